@@ -1,0 +1,1 @@
+"""Voice commands from a text grammar."""

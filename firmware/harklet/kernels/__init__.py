@@ -1,0 +1,1 @@
+"""The hot loops: small typed functions over buffers, which call nothing."""

@@ -1,0 +1,42 @@
+"""The search graph's format, for its writer and its readers.
+
+The graph is an array of cells, each two little-endian 16-bit halves, cut into pages. A node
+is one cell and then one cell for each of its arcs, all in one page, and is named by the
+index of its first cell. Cell 0 is unused, so that 0 can mean no node.
+
+    node   kind | FALLS | arc count << ARCS_SHIFT,   value
+    arc    target node,                              cost
+
+Costs are in 1/NAT of a nat. Arcs are tried in order, and the first of equals wins.
+"""
+
+from .portable import const
+
+NAT = const(8)
+PAGE_SHIFT = const(12)  # 4,096 cells, 16 KB
+MAX_CELLS = const(65536)
+MAX_ARC_COST = const(1023)
+
+KIND_MASK = const(15)
+FALLS = const(16)  # a free arc, tried first, to the node that follows this one in its page
+ARCS_SHIFT = const(5)
+MAX_ARCS = const(255)
+
+# Kinds that take at least one step of sound, and may be stayed in.
+SOUND = const(0)  # value: a senone
+BRIEF = const(1)  # value: a senone. May also be passed in no time, at SKIP_COST
+GARBAGE = const(2)  # any sound
+TAIL = const(3)  # what follows a sentence. No arcs. value: 1 if no pause need follow, else 0
+# Kinds that take no time. They form no cycle, and no run of them is longer than MAX_RUN.
+JUNCTION = const(4)
+WORD = const(5)  # value: a label. Stands between the two states of the word's last phone
+GATE = const(6)  # value: an intent. Passed only while that intent is enabled
+END = const(7)  # value: the label that ends a sentence and names its intent
+CALL = const(8)  # value: a node. Goes there; a RETURN then takes this node's arcs. Not nested
+RETURN = const(9)  # no arcs
+KINDS = const(10)
+
+MAX_RUN = const(32)
+SKIP_COST = const(12)
+SILENCE = const(0)  # the senone
+MAX_LABELS = const(16384)

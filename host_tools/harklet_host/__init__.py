@@ -1,0 +1,1 @@
+"""Harklet's host tools."""

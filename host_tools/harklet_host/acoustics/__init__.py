@@ -1,0 +1,1 @@
+"""The acoustic model as the host sees it: its front end, units and file."""

@@ -1,0 +1,1 @@
+"""From a grammar's text to a graph of words."""

@@ -1,0 +1,13 @@
+"""The sounds of the shipped models: CMUdict's, with unstressed AH set apart as AX."""
+
+SILENCE = "SIL"
+VOWELS = ("AA", "AE", "AH", "AO", "AW", "AX", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW")
+CONSONANTS = (
+    "B", "CH", "D", "DH", "F", "G", "HH", "JH", "K", "L", "M", "N",
+    "NG", "P", "R", "S", "SH", "T", "TH", "V", "W", "Y", "Z", "ZH",
+)  # fmt: skip
+PHONES = (SILENCE, *VOWELS, *CONSONANTS)
+
+
+def from_cmudict(symbol: str) -> str:
+    return "AX" if symbol == "AH0" else symbol.rstrip("012")

@@ -1,0 +1,1 @@
+"""Training of the network models. Needs the `train` extra."""

@@ -1,0 +1,88 @@
+"""Readers for speech corpora, each in the layout that its publisher ships."""
+
+import csv
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One recording and what is said in it. `speaker` is empty where it is not known."""
+
+    audio: Path
+    text: str
+    speaker: str = ""
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8").splitlines()
+
+
+def librispeech(root: Path) -> Iterator[Utterance]:
+    for transcript in sorted(root.rglob("*.trans.txt")):
+        for line in _lines(transcript):
+            key, text = line.split(" ", 1)
+            yield Utterance(transcript.parent / f"{key}.flac", text, key.split("-")[0])
+
+
+def common_voice(root: Path) -> Iterator[Utterance]:
+    """Validated clips of any release: the first lists them in CSV, later ones in TSV."""
+    for listing in sorted(root.rglob("validated.tsv")):
+        for row in csv.DictReader(_lines(listing), delimiter="\t", quoting=csv.QUOTE_NONE):
+            audio = listing.parent / "clips" / row["path"]
+            yield Utterance(audio, row["sentence"], row["client_id"][:12])
+    for listing in sorted(root.rglob("cv-valid-*.csv")):
+        for row in csv.DictReader(_lines(listing)):
+            yield Utterance(listing.parent / row["filename"], row["text"])
+
+
+def speechocean(root: Path) -> Iterator[Utterance]:
+    for line in _lines(root / "train/text") + _lines(root / "test/text"):
+        key, text = line.split(None, 1)
+        yield Utterance(root / f"WAVE/SPEAKER{key[1:5]}/{key}.WAV", text, key[1:5])
+
+
+def arctic(root: Path) -> Iterator[Utterance]:
+    for prompts in sorted(root.glob("cmu_us_*_arctic/etc/txt.done.data")):
+        voice = prompts.parents[1]
+        for key, text in re.findall(r'\( (\w+) "(.*)" \)', prompts.read_text(encoding="utf-8")):
+            yield Utterance(voice / f"wav/{key}.wav", text, voice.name.split("_")[2])
+
+
+def an4(root: Path) -> Iterator[Utterance]:
+    """The training part alone. A lone letter is spelled, so "a" gets its letter's name."""
+    keys = _lines(root / "etc/an4_train.fileids")
+    for key, line in zip(keys, _lines(root / "etc/an4_train.transcription"), strict=True):
+        text = re.sub(r"\bA\b", "A.", re.sub(r"</?s>|\(.*\)", "", line))
+        yield Utterance(root / f"wav/{key}.wav", text, key.split("/")[1])
+
+
+def speech_commands(root: Path) -> Iterator[Utterance]:
+    """Every speaker outside the corpus's own test split, which it defines by a hash."""
+    most = 2**27 - 1
+    for audio in sorted(root.glob("*/*_nohash_*.wav")):
+        speaker = audio.name.split("_")[0]
+        percent = int(hashlib.sha1(speaker.encode()).hexdigest(), 16) % (most + 1) * 100 / most
+        if not 10 <= percent < 20:
+            yield Utterance(audio, audio.parent.name, speaker)
+
+
+def sounds(root: Path) -> Iterator[Utterance]:
+    """Noise and music: every audio file below `root`."""
+    for audio in sorted(root.rglob("*")):
+        if audio.suffix.lower() in {".wav", ".flac", ".ogg", ".mp3"}:
+            yield Utterance(audio, "")
+
+
+READERS: dict[str, Callable[[Path], Iterator[Utterance]]] = {
+    reader.__name__: reader
+    for reader in (librispeech, common_voice, speechocean, arctic, an4, speech_commands, sounds)
+}
+
+
+def read(layout: str, root: Path) -> list[Utterance]:
+    """The utterances whose audio is present, so that part of a corpus will do."""
+    return [utterance for utterance in READERS[layout](root) if utterance.audio.exists()]
