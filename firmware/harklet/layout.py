@@ -1,0 +1,30 @@
+"""The format of tables and models, for their writer and their readers.
+
+A header, a directory of sections, then the sections. Everything is little-endian.
+"""
+
+from .portable import const
+
+MAGIC = b"HARK"
+VERSION = const(1)
+HEADER = "<4sHHI"  # magic, version, number of sections, CRC-32 of the directory
+HEADER_BYTES = const(12)
+ENTRY = "<4sIII"  # tag, offset in the file, size, CRC-32
+ENTRY_BYTES = const(16)
+MAX_SECTION = const(32768)  # a board's heap may hold no larger block
+MAX_SECTIONS = const(255)
+
+# Sections of any other tag belong to the model's front end and scorer.
+MODEL = b"MODL"  # JSON
+UNITS = b"UNIT"  # JSON, cut into as many sections as it needs. Only in a model's own file
+GRAMMAR = b"GRAM"  # JSON
+PAGE = b"PAGE"  # cells of the graph
+LABELS = b"LABL"  # a 16-bit count, count + 1 16-bit offsets, and that many JSON texts
+
+# An intent's flags.
+WAKE = const(1)
+ALWAYS = const(2)
+CAREFUL = const(4)
+# An ending's flags.
+CAN_GO_ON = const(1)
+OPEN_ENDED = const(2)

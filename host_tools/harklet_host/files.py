@@ -1,0 +1,50 @@
+"""Reading users' files, and writing files that are never left half-written."""
+
+import json
+import os
+from pathlib import Path
+
+from .errors import HarkletError
+
+FilePath = str | os.PathLike[str]
+
+
+def read_bytes(path: FilePath) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise HarkletError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_text(path: FilePath) -> str:
+    """Unicode text, with or without a byte-order mark. Every line ends in a bare newline."""
+    data = read_bytes(path)
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise HarkletError(f"{path}:{line}: this is not UTF-8 text; save it as UTF-8") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: FilePath, data: bytes, *, overwrite: bool = True) -> None:
+    """After a failure or Ctrl-C, `path` holds what it held before. Missing folders are made."""
+    target = Path(os.path.realpath(path))
+    if not overwrite and target.exists():
+        raise HarkletError(f"{path} already exists; choose another name, or delete it first")
+    partial = target.parent / f".{target.name}.{os.getpid()}.partial"
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)  # a device or a pipe must not be replaced
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise HarkletError(f"cannot write {path}: {error.strerror}") from error

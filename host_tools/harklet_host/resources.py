@@ -1,0 +1,25 @@
+"""Where the shipped files are: inside the package in a wheel, else in the checkout."""
+
+from pathlib import Path
+
+import harklet
+
+_PACKAGE = Path(__file__).resolve().parent
+_ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
+
+
+def models() -> Path:
+    return _ROOT / "models"
+
+
+def boards() -> Path:
+    return _ROOT / "boards"
+
+
+def examples() -> Path:
+    return _ROOT / "examples"
+
+
+def firmware() -> Path:
+    """The folder of the `harklet` package."""
+    return Path(harklet.__file__).resolve().parent

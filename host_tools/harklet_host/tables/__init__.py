@@ -1,0 +1,1 @@
+"""Writing and reading the files whose format `harklet.layout` defines."""
