@@ -1,5 +1,7 @@
 """The sounds of the shipped models: CMUdict's, with unstressed AH set apart as AX."""
 
+Phones = tuple[str, ...]
+
 SILENCE = "SIL"
 VOWELS = ("AA", "AE", "AH", "AO", "AW", "AX", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW")
 CONSONANTS = (

@@ -1,0 +1,168 @@
+"""From written forms to spoken words: case, punctuation, accents, digits, units and acronyms.
+
+A spoken word is in lower case. Letters that are spelled out carry full stops: "a.", "t.v.".
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, islice, product
+
+from anyascii import anyascii
+
+from ..errors import HarkletError
+from . import numbers
+from .abbreviations import ABBREVIATIONS, SIGNS, UNITS, UNITS_AFTER_NUMBER, expand
+from .dictionary import look_up
+from .numbers import Reading
+
+MAX_READINGS = 16
+_APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
+_PUNCTUATION = ",;:!?\"'()[]{}<>*_~^|\\\u2026\u201c\u201d\u201e\u00ab\u00bb\u00a1\u00bf\u2018\u2019"
+_DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
+_PIECE = re.compile(
+    r"""(?P<currency>[$£€])(?P<amount>\d{1,3}(?:,\d{3})+|\d+)(?:\.(?P<cents>\d\d))?(?!\.?\d)
+      | (?<![\d:])(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?!\d)
+      | (?<![\d/])(?P<above>\d)/(?P<below>[2-9]|1[06])(?![\d/])
+      | (?P<rank>\d{1,9})(?i:st|nd|rd|th)(?![a-z])
+      | (?P<decade>(?:19|20)?[2-9]0)'s | (?P<century>(?:19|20)[1-9]0)s(?![a-z])
+      | (?P<integer>\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<!\w)(?=\.\d))
+        (?:(?<!\.\d)\.(?P<fraction>\d+)(?!\.?\d))?
+      | (?P<word>°[cfCF](?![a-z])|km/h|(?:[a-zA-Z]\.){2,}|[a-zA-Z]+(?:'[a-zA-Z]+)*)
+      | (?P<minus>^-(?=[\d.]))
+      | (?P<dot>(?<=[a-zA-Z]{2})\.(?=[a-z]{2})|(?<=\d)\.(?=\d))
+      | (?P<other>.)""",
+    re.VERBOSE | re.ASCII | re.DOTALL,
+)
+_CAMEL_CASE = re.compile(r"[A-Z]+(?:'?s(?![a-z]))|[A-Z]+(?![a-z])|[A-Z]?[a-z][a-z']*")
+
+
+class UnspeakableError(HarkletError):
+    """A token holds a character that has no English reading."""
+
+
+def trim(token: str) -> str:
+    """The token as its author spelled it, less the punctuation of the sentence around it."""
+    token = "".join(c for c in token if unicodedata.category(c) != "Cf")  # invisible marks
+    token = unicodedata.normalize("NFC", token).strip(_PUNCTUATION)
+    if not re.fullmatch(r"(?:[^\W\d]\.){2,}|[aA]\.", token):
+        token = token.rstrip("." + _PUNCTUATION + _DASHES)
+    return token if re.match(f"[{_DASHES}]?\\.?\\d", token) else token.lstrip(_DASHES + ".")
+
+
+def _fold(character: str) -> str:
+    if character.isascii() or character in SIGNS:
+        return character
+    kind = unicodedata.category(character)
+    if kind[0] == "L" and not unicodedata.name(character, "").startswith("LATIN"):
+        raise UnspeakableError(f"'{character}' is not a letter of English")
+    if kind[0] == "S" and character not in _DASHES + "\N{FRACTION SLASH}":
+        return " "  # emoji and ornaments are not said
+    return anyascii(character)
+
+
+def _plain(token: str) -> str:
+    token = re.sub("(?<=\\d)(?=[¼-¾\u2150-\u215e])", " and ", token.translate(_APOSTROPHES))
+    token = re.sub("[\u00ae\u2122]", "", token).replace("\u00ba", "°")
+    return "".join(map(_fold, unicodedata.normalize("NFKC", token)))
+
+
+def _spelled(letters: str) -> Reading:
+    stem = re.sub("(?<=[A-Z])s$|'[sS]$", "", letters)
+    spelled = "".join(letter + "." for letter in stem.lower() if letter.isalpha())
+    return (spelled + ("'s" if stem != letters else ""),)
+
+
+def _word(word: str, cased: bool, after_number: bool) -> list[Reading]:
+    lower = word.lower()
+    if entry := UNITS.get(lower) or (after_number and UNITS_AFTER_NUMBER.get(lower)):
+        return expand(entry)
+    if lower in ABBREVIATIONS:
+        return expand(ABBREVIATIONS[lower])
+    if "." in word:
+        return [(lower,)]
+    stem = re.sub("'?s$", "", word)
+    capitals = cased and stem.isupper() and len(stem) > 1
+    if look_up(lower):
+        # LED and US may be words or letters; STOP is only shouted.
+        return [(lower,), _spelled(word)] if capitals and len(stem) <= 3 else [(lower,)]
+    if not re.search("[aeiouy]", lower) or (capitals and len(stem) <= 3):
+        return [_spelled(word)]
+    if capitals and len(stem) <= 5:
+        return [_spelled(word), (lower,)]
+    parts = _CAMEL_CASE.findall(word)
+    if len(parts) > 1 and not word.isupper() and not re.match("Ma?c|.'", word):
+        return _joined([_word(part, cased, False) for part in parts])  # LivingRoom
+    return [(lower,)]
+
+
+def _number(piece: re.Match[str]) -> list[Reading]:
+    if piece["currency"]:
+        names = expand(SIGNS[piece["currency"]])
+        amounts = numbers.whole(piece["amount"].replace(",", ""))
+        cents = numbers.two_digits(int(piece["cents"])) if int(piece["cents"] or 0) else ()
+        name = names[piece["amount"] == "1"]
+        return [a + n + cents for n in ([name, ()] if cents else [name]) for a in amounts]
+    if piece["hour"]:
+        return numbers.clock(int(piece["hour"]), int(piece["minute"]))
+    if piece["above"]:
+        return numbers.fraction(int(piece["above"]), int(piece["below"]))
+    if piece["rank"]:
+        return numbers.ordinals(int(piece["rank"]))
+    if decade := piece["decade"] or piece["century"]:
+        *head, last = numbers.whole(decade)[0]
+        return [(*head, re.sub("y$", "ie", last) + "s")]
+    integer = piece["integer"].replace(",", "")
+    if piece["fraction"]:
+        return numbers.decimal(integer, piece["fraction"])
+    if "," in piece["integer"] and len(integer) <= numbers.MAX_DIGITS:
+        return numbers.quantities(int(integer))
+    return numbers.whole(integer)
+
+
+def _pieces(token: str, cased: bool) -> Iterator[list[Reading]]:
+    after_number = False
+    for piece in _PIECE.finditer(token):
+        if piece["word"]:
+            beside_digit = token[piece.end() : piece.end() + 1].isdigit()
+            if beside_digit and len(piece["word"]) <= 2 and not after_number:
+                yield [_spelled(piece["word"])]  # CO2, A4, mp3
+            else:
+                yield _word(piece["word"], cased, after_number)
+        elif piece["minus"]:
+            yield [("minus",), ("negative",)]
+        elif piece["dot"]:
+            yield [("dot",)]
+        elif piece["other"]:
+            if piece["other"] in SIGNS:
+                yield expand(SIGNS[piece["other"]])
+        else:
+            yield _number(piece)
+        after_number = piece[0][-1].isdigit()
+
+
+def _joined(parts: list[list[Reading]]) -> list[Reading]:
+    whole = (tuple(chain.from_iterable(choice)) for choice in product(*parts))
+    return list(dict.fromkeys(islice(whole, MAX_READINGS)))
+
+
+@lru_cache(maxsize=1 << 16)
+def readings(token: str, cased: bool = True) -> list[Reading]:
+    """The ways to say one written token, the likeliest first. Punctuation gives `[()]`.
+
+    `cased` is false where all the text around is in capitals, which then mark no acronym.
+    """
+    token = _plain(trim(token))
+    lower = token.lower()
+    if lower in ABBREVIATIONS:
+        return expand(ABBREVIATIONS[lower])
+    if not re.fullmatch("[a-z]+(?:'[a-z]+)*", lower) and look_up(lower):
+        return [(lower,)]  # wi-fi, a., u.s.
+    return _joined(list(_pieces(token, cased)))
+
+
+def spoken(text: str) -> list[str]:
+    """The words that someone reading `text` aloud would most likely say."""
+    cased = not text.isupper()
+    return [word for token in text.split() for word in readings(token, cased)[0]]
