@@ -1,1 +1,11 @@
-"""The hot loops: small typed functions over buffers, which call nothing."""
+"""The hot loops: small typed functions over buffers, which call nothing.
+
+`NAME_thumb` is the twin of `NAME` in assembler for any Cortex-M, and `NAME_dsp` for the M4
+and M33. Twins give the same bits, and a board imports only the one that suits it.
+"""
+
+import sys
+
+_ARCH = getattr(sys.implementation, "_mpy", 0) >> 10 & 15
+THUMB = 4 <= _ARCH <= 8  # armv6m to armv7emdp
+DSP = 6 <= _ARCH <= 8

@@ -1,0 +1,113 @@
+"""Samples in, log-mel features out: three frames of 33 for each 30 ms step."""
+
+from struct import pack_into
+
+from .kernels import levels, spectrum
+from .portable import address, allocate, const
+from .table import Table, TableError
+
+KEPT_STEPS = const(3)  # how many steps before the newest can still be computed
+FIRST_BIN = const(4)  # those below are in no band
+
+_STEP = const(480)
+_HOP = const(160)
+_HISTORY = const(241)  # what a step's first frame needs from before the step
+_RING = const(2176)  # at least (KEPT_STEPS + 1) * _STEP + _HISTORY
+_FOREVER = const(4096)  # steps, in which any peak decays to nothing
+_SUMS = const(2048)  # byte offsets in the work buffer, which starts with the FFT's points
+_PEAK = const(_SUMS + 256)
+_FEATURES = const(_PEAK + 12)
+_SIZES = (800, 768, 256, 258, 266, 288)  # window, twiddles, order, cosines, slopes, scales
+
+
+class FrontEnd:
+    """Call `take` until `step_ready`; then, before taking more, `compute` if the step matters.
+
+    `energy` is the newest whole step's level above about 1 kHz, in 1/8 of a doubling of power
+    (0.38 dB): 0 for digital silence, and about 81 for white noise of one LSB.
+    """
+
+    def __init__(self, table: Table, rate: int = 16000) -> None:
+        if rate != 16000 and rate != 8000:
+            raise ValueError("the rate must be 16000 or 8000")
+        self._tables = table.sections(b"FRNT")
+        _validate(self._tables)
+        self._tables_at = tuple(address(section) for section in self._tables)
+        self._spread = 16000 // rate - 1  # at 8 kHz, each sample is held for two
+        self._heard = self._tables[2]  # where each bin's power is
+        if self._spread:
+            self._heard = allocate(256)  # from 4 kHz up, in bin 0, which is always empty
+            memoryview(self._heard)[:128] = memoryview(self._tables[2])[:128]
+        self._heard_at = address(self._heard) + FIRST_BIN
+        self._ring = allocate(2 * _RING + 12)
+        self._work = allocate(_FEATURES + 99)
+        self._ring_at = address(self._ring)
+        self._work_at = address(self._work)
+        self.features_at = self._work_at + _FEATURES
+        self.features = memoryview(self._work)[_FEATURES:]
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all audio, as at the start."""
+        pack_into("<III", self._ring, 2 * _RING, 0, 0, 0)
+        pack_into("<III", self._work, _PEAK, 1 << 19, 0, self._spread)
+        self._at = 0
+        self._room = _STEP
+        self._behind = _FOREVER  # whole steps since the last that was computed
+        self.step_ready = False
+        self.energy = 0
+
+    def take(self, samples_at: int, count: int) -> int:
+        """Copy 16-bit samples, no further than the end of the step. Returns how many."""
+        spread = self._spread
+        return self._store(samples_at, count << spread, spread) >> spread
+
+    def pad(self) -> None:
+        """Finish the step, or make a whole one, with silence that joins on without a click."""
+        self._store(self._ring_at + 2 * _RING, _STEP, 9)
+
+    def _store(self, samples_at: int, count: int, spread: int) -> int:
+        room = self._room
+        if count > room:
+            count = room
+        if count:
+            levels.store(self._ring_at, samples_at, self._at << 9 | count, spread)
+            self._at = (self._at + count) % _RING
+        self.step_ready = count == room
+        if count == room:
+            self._room = _STEP
+            self.energy = levels.energy(self._ring_at + 2 * _RING)
+            if self._behind < _FOREVER:
+                self._behind += 1
+        else:
+            self._room = room - count
+        return count
+
+    def compute(self, steps_ago: int = 0) -> None:
+        """Make a step's features. Steps may be left out, but must be computed in order."""
+        work = self._work_at
+        shape, twiddles, order, cosines, slopes, scales = self._tables_at
+        missed = self._behind - steps_ago - 1
+        if missed > 0:
+            pack_into("<I", self._work, _PEAK + 4, 3 * missed)
+        self._behind = steps_ago
+        before = self._at - (steps_ago + 1) * _STEP - _HISTORY
+        for out in range(work + _FEATURES, work + _FEATURES + 99, 33):
+            shift = spectrum.window(work, self._ring_at, before % _RING, shape)
+            spectrum.transform(work, twiddles)
+            spectrum.power(work, order, cosines)
+            spectrum.bands(slopes, self._heard_at, work, work + _SUMS)
+            levels.features(work + _SUMS, scales, shift, out)
+            before += _HOP
+
+
+def _validate(sections: list[bytearray]) -> None:
+    if tuple(len(section) for section in sections) == _SIZES:
+        slopes = sections[4]
+        at = runs = 0
+        while at < len(slopes) and slopes[at]:
+            at += slopes[at] + 1
+            runs += 1
+        if at == len(slopes) and runs == 33:
+            return
+    raise TableError("its front end is not one that this firmware has")
