@@ -135,7 +135,7 @@ class Table:
         struct.pack_into("<10I", bounds, 0, *limits)
         size = len(self.pages) << (nodes.PAGE_SHIFT - 3)
         settled, found = allocate(size), allocate(size)
-        for _ in range(nodes.MAX_RUN + 2):
+        for _ in range(nodes.MAX_RUN + 1):
             unsettled = 0
             for number, page in enumerate(self.pages):
                 _require(len(page) % 4 == 0 and len(page) <= 4 << nodes.PAGE_SHIFT, "page")

@@ -72,6 +72,13 @@ def write(path: FilePath, samples: Samples, rate: int = RATE, *, overwrite: bool
     write_atomically(path, content.getvalue(), overwrite=overwrite)
 
 
+class _Onward(soundfile.SoundFile):  # type: ignore[misc]
+    """Otherwise soundfile seeks after every read, and each seek in an MP3 leaves a gap."""
+
+    def seekable(self) -> bool:
+        return False
+
+
 @contextmanager
 def _open(path: FilePath) -> Iterator[soundfile.SoundFile]:
     try:
@@ -82,7 +89,7 @@ def _open(path: FilePath) -> Iterator[soundfile.SoundFile]:
                 raise HarkletError(f"{path} holds no sound: the file is empty")
         if Path(path).suffix.lower() == ".raw":
             raise HarkletError(f"{path} has no header to tell its rate; save it as WAV")
-        with soundfile.SoundFile(path) as file:
+        with _Onward(path) as file:
             if file.samplerate not in _RATES:
                 raise HarkletError(
                     f"{path} has {file.samplerate} samples a second; record at 8 to 48 kHz"
@@ -112,7 +119,7 @@ def _channel_weights(path: FilePath, file: soundfile.SoundFile) -> NDArray[np.fl
         return np.ones(1, np.float32)
     covariance = np.zeros((file.channels, file.channels))
     peak = 1.0
-    with _open(path) as again:  # not every format can seek
+    with _open(path) as again:
         for block in _blocks(again):
             centred = block - block.mean(axis=0, dtype=np.float64)
             covariance += centred.T @ centred

@@ -1,0 +1,52 @@
+"""Compiles an automaton of words to the graph that the firmware searches."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+from harklet import layout, nodes
+
+from ..acoustics.units import Units
+from ..grammar.automaton import Automaton, Intent
+from .cells import lay_out
+from .expansion import Expansion
+from .junctions import tidy_junctions
+from .store import GraphTooLarge
+
+__all__ = ["Graph", "GraphTooLarge", "compile_graph"]
+
+
+@dataclass(frozen=True)
+class Graph:
+    """`description` becomes a table's `.grammar`. Each label is a JSON text."""
+
+    description: dict[str, object]
+    pages: list[bytes]
+    labels: list[bytes]
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(map(len, self.pages)) + sum(2 + len(label) for label in self.labels)
+
+
+def compile_graph(automaton: Automaton, units: Units, free: Container[int] = ()) -> Graph:
+    """The same input gives the same bytes. `free` holds the states of a language model."""
+    expansion = Expansion(automaton, units, free)
+    entries = {"start": expansion.start, "anywhere": expansion.anywhere}
+    roots = [node for node in entries.values() if node is not None]
+    tidy_junctions(expansion.store, roots)
+    pages, cells = lay_out(expansion.store, roots)
+    description = {
+        **{name: 0 if node is None else cells[node] for name, node in entries.items()},
+        "cells": (len(pages) - 1 << nodes.PAGE_SHIFT) + len(pages[-1]) // 4,
+        "intents": [
+            [intent.name, _flags(intent), automaton.list_slots.get(intent.name, [])]
+            for intent in automaton.intents
+        ],
+    }
+    return Graph(description, pages, list(expansion.labels))
+
+
+def _flags(intent: Intent) -> int:
+    return (
+        layout.WAKE * intent.wake | layout.ALWAYS * intent.always | layout.CAREFUL * intent.careful
+    )

@@ -1,0 +1,198 @@
+"""Expands an automaton of words into nodes, with the phones' contexts across the words."""
+
+from collections.abc import Container
+
+from harklet import layout, nodes
+
+from ..acoustics.units import Units
+from ..grammar.automaton import Automaton, Ending
+from ..tables.container import to_json
+from .pauses import Pauses
+from .pronunciations import Pronouncer
+from .sounds import ANY, SILENCE, Branch, Sounds, Tree
+from .store import GraphTooLarge, Link, NodeStore, to_cost
+
+# Costs in nats. Among free words a hesitation must cost as much as a rare word, or it would
+# stand in for "a" and "her"; and there "please" is a word like any other.
+FILLERS = {"uh": 2.0, "um": 2.0, "er": 2.0, "please": 2.0}
+FILLERS_IN_DICTATION = {"uh": 9.0, "um": 7.0}
+SAME_BREATH_COST = 4.0  # of a sentence that follows another with no pause
+
+
+class Expansion:
+    """`start` and `anywhere` are nodes of `store`, or None. `free` holds the dictation states."""
+
+    def __init__(self, automaton: Automaton, units: Units, free: Container[int]) -> None:
+        self.store = NodeStore()
+        self.labels: dict[bytes, int] = {}
+        self._automaton = automaton
+        self._states = automaton.states
+        self._free = free
+        self._sounds = Sounds(self.store, units)
+        self._pronouncer = Pronouncer(automaton.respellings, units)
+        self._trees: dict[int, Tree] = {}
+        self._unguarded = _before_any_gate(automaton)
+        self._pauses = self._pauses_with(FILLERS)
+        self._free_pauses = self._pauses_with(FILLERS_IN_DICTATION)
+
+        self.start = self.anywhere = None
+        if automaton.start is not None:
+            self.start = self.store.junction(self._opening(SILENCE) + self._hesitant_opening())
+        if automaton.anywhere is not None:
+            words = self._onset(automaton.anywhere, ANY)
+            self.anywhere = self.store.junction(self._gated(automaton.anywhere, words))
+        self.store.keep_promises()
+
+    def _tree(self, state: int) -> Tree:
+        if state not in self._trees:
+            branches = []
+            for arc in self._states[state].arcs:
+                if arc.word is None:
+                    continue
+                label = self._label([arc.word.text, arc.word.actions])
+                for phones, cost in self._pronouncer.numbered(arc.word.spoken):
+                    rest = self._after_word(arc.target, phones[-1])
+                    word = self.store.chain(nodes.WORD, label, rest)
+                    branches.append(Branch(phones, word, to_cost(arc.cost + cost)))
+            self._trees[state] = self._sounds.tree(branches)
+        return self._trees[state]
+
+    def _after_word(self, state: int, phone: int) -> int:
+        """All that may follow the first half of `phone`, which ends a word into `state`."""
+
+        def links() -> list[Link]:
+            at_once = self._endings(state, need_pause=False)
+            at_once += self._garbage(state)
+            pauses = self._pauses_at(state)
+            endings = self._endings(state, need_pause=True)
+            quiet = endings + at_once + pauses.after(endings)
+            quiet += pauses.between(self._onset(state, SILENCE) + self._garbage(state))
+            return self._gated(
+                state,
+                self._across(state, phone)
+                + self._sounds.leave(phone, SILENCE, quiet)
+                + self._sounds.leave(phone, ANY, at_once),
+            )
+
+        return self.store.promise(("after", state, phone), links)
+
+    def _across(self, state: int, phone: int) -> list[Link]:
+        """Straight on from `phone` into the next word."""
+
+        def links() -> list[Link]:
+            own = self._sounds.join(phone, self._tree(state))
+            for target, cost in self._empty_arcs(state):
+                own += self._gated(target, self._across(target, phone), cost)
+            return own
+
+        if not self._states[state].arcs:
+            return []
+        return [(self.store.promise(("across", state, phone), links), 0)]
+
+    def _onset(self, state: int, before: int) -> list[Link]:
+        """Into the next word, after silence or unknown speech."""
+
+        def links() -> list[Link]:
+            own = self._sounds.enter(before, self._tree(state))
+            for target, cost in self._empty_arcs(state):
+                own += self._gated(target, self._onset(target, before), cost)
+            return own
+
+        if not self._states[state].arcs:
+            return []
+        return [(self.store.promise(("onset", state, before), links), 0)]
+
+    def _garbage(self, state: int) -> list[Link]:
+        """Into any speech, and through it to the next word."""
+
+        def links() -> list[Link]:
+            pause = self._pauses.between(self._onset(state, SILENCE) + self._garbage(state))
+            return [(self.store.add(nodes.GARBAGE, 0, self._onset(state, ANY) + pause), 0)]
+
+        own = []
+        if self._states[state].garbage and self._states[state].arcs:
+            own.append((self.store.promise(("garbage", state), links), 0))
+        for target, cost in self._empty_arcs(state):
+            own += self._gated(target, self._garbage(target), cost)
+        return own
+
+    def _endings(self, state: int, need_pause: bool, went_on: bool = False) -> list[Link]:
+        """The endings that need a pause after them, or those that need none."""
+        here = self._states[state]
+        can_go_on = went_on or self._has_words(state)
+        links = []
+        for ending in here.endings:
+            if self._needs_pause(ending) == need_pause:
+                end = self._end(ending, can_go_on)
+                if state in self._unguarded:
+                    end = self.store.chain(nodes.GATE, ending.intent, end)
+                links.append((end, to_cost(ending.cost)))
+        for target, cost in self._empty_arcs(state):
+            links += self._gated(target, self._endings(target, need_pause, can_go_on), cost)
+        return links
+
+    def _end(self, ending: Ending, can_go_on: bool) -> int:
+        links = [(self.store.add(nodes.TAIL, int(not self._needs_pause(ending)), []), 0)]
+        if ending.open_ended:
+            pass
+        elif self._automaton.intents[ending.intent].wake:
+            links += self._opening(ANY) + self._hesitant_opening()
+        else:
+            links += self._opening(SILENCE, to_cost(SAME_BREATH_COST))
+        flags = layout.CAN_GO_ON * can_go_on | layout.OPEN_ENDED * ending.open_ended
+        return self.store.add(nodes.END, self._label([ending.intent, ending.actions, flags]), links)
+
+    def _opening(self, before: int, cost: int = 0) -> list[Link]:
+        start = self._automaton.start
+        return [] if start is None else self._gated(start, self._onset(start, before), cost)
+
+    def _hesitant_opening(self) -> list[Link]:
+        start = self._automaton.start
+        return [] if start is None else self._pauses_at(start).before(self._opening(SILENCE))
+
+    def _gated(self, state: int, links: list[Link], cost: int = 0) -> list[Link]:
+        """`links` lead on from `state`, and are taken only while its intent is enabled."""
+        intent = self._states[state].only_intent
+        if intent is None or not links:
+            return [(target, own + cost) for target, own in links]
+        return [(self.store.add(nodes.GATE, intent, links), cost)]
+
+    def _needs_pause(self, ending: Ending) -> bool:
+        intent = self._automaton.intents[ending.intent]
+        return not (intent.wake or intent.always or ending.open_ended)
+
+    def _empty_arcs(self, state: int) -> list[Link]:
+        return [(a.target, to_cost(a.cost)) for a in self._states[state].arcs if a.word is None]
+
+    def _has_words(self, state: int) -> bool:
+        return any(arc.word or self._has_words(arc.target) for arc in self._states[state].arcs)
+
+    def _pauses_at(self, state: int) -> Pauses:
+        return self._free_pauses if state in self._free else self._pauses
+
+    def _pauses_with(self, costs: dict[str, float]) -> Pauses:
+        fillers = {
+            phones: to_cost(cost)
+            for word, cost in costs.items()
+            for phones in self._pronouncer.filler(word)
+        }
+        return Pauses(self.store, self._sounds, fillers, self._label(["", []]))
+
+    def _label(self, content: list[object]) -> int:
+        number = self.labels.setdefault(to_json(content), len(self.labels))
+        if number >= nodes.MAX_LABELS:
+            raise GraphTooLarge(f"there are more than {nodes.MAX_LABELS:,} words, the limit")
+        return number
+
+
+def _before_any_gate(automaton: Automaton) -> set[int]:
+    """The states that some path reaches without passing a gate."""
+    states = automaton.states
+    found = set()
+    waiting = [entry for entry in (automaton.start, automaton.anywhere) if entry is not None]
+    while waiting:
+        state = waiting.pop()
+        if state not in found and states[state].only_intent is None:
+            found.add(state)
+            waiting.extend(arc.target for arc in states[state].arcs)
+    return found

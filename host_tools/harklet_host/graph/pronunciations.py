@@ -1,0 +1,67 @@
+"""Chooses how each word of a grammar may sound to a model."""
+
+from collections.abc import Mapping
+
+from .. import lexicon
+from ..acoustics.units import Units
+from ..errors import HarkletError
+from ..lexicon import Phones
+
+ACCENT_COST = 1.5  # nats
+MAX_PHONES = 100
+
+# A dictionary spells these as a reader would say them, not as a hesitation sounds.
+_HESITATIONS = {"uh": [("AH",)], "um": [("AH", "M")], "er": [("ER",)]}
+
+
+class Pronouncer:
+    """A grammar's respelling comes first, then what the model has learned, then the lexicon."""
+
+    def __init__(self, respellings: Mapping[str, list[Phones]], units: Units) -> None:
+        self._respellings = respellings
+        self._units = units
+        self._numbers = {phone: number for number, phone in enumerate(units.phones)}
+        self._numbered: dict[str, list[tuple[tuple[int, ...], float]]] = {}
+
+    def __call__(self, word: str) -> list[tuple[Phones, float]]:
+        """The ways to say a spoken word, each with its cost in nats."""
+        if self._units.lexicon is not None:
+            return [(phones, 0.0) for phones in _own_word(word, self._units.lexicon)]
+        if word not in self._respellings and word in self._units.learned:
+            return [(phones, 0.0) for phones in self._units.learned[word]]
+        ways = dict.fromkeys(self._respellings.get(word) or lexicon.pronounce(word), 0.0)
+        for phones in list(ways):
+            for variant in lexicon.accent_variants(phones):
+                ways.setdefault(variant, ACCENT_COST)
+        return list(ways.items())
+
+    def numbered(self, word: str) -> list[tuple[tuple[int, ...], float]]:
+        """The same, in the model's phone numbers."""
+        if word not in self._numbered:
+            ways = [(self._number(phones), cost) for phones, cost in self(word) if phones]
+            if not ways or any(len(phones) > MAX_PHONES for phones, _ in ways):
+                raise HarkletError(
+                    f"'{word[:40]}' cannot be said in 1 to {MAX_PHONES} sounds; "
+                    "respell it, or write it as several words"
+                )
+            self._numbered[word] = ways
+        return self._numbered[word]
+
+    def filler(self, word: str) -> list[tuple[int, ...]]:
+        """Nothing for a model of a user's own words, which knows no fillers."""
+        if self._units.lexicon is not None:
+            return []
+        return [self._number(way) for way in _HESITATIONS.get(word) or lexicon.pronounce(word)]
+
+    def _number(self, phones: Phones) -> tuple[int, ...]:
+        return tuple(self._numbers[phone] for phone in phones)
+
+
+def _own_word(word: str, own: Mapping[str, list[Phones]]) -> list[Phones]:
+    if word not in own:
+        known = ", ".join(sorted(own)[:20]) + (", ..." if len(own) > 20 else "")
+        raise HarkletError(
+            f"the model was not trained on '{word}'. It knows: {known}. "
+            "Record the word and train again, or take it out of the grammar"
+        )
+    return own[word]

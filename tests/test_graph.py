@@ -1,0 +1,199 @@
+import itertools
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from graph_paths import UNITS, phrases, senones_of, table_of, walk
+from harklet import layout, nodes
+from harklet.table import Table
+from harklet_host.errors import HarkletError
+from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.graph import GraphTooLarge, compile_graph
+from harklet_host.graph.reader import read_nodes, sentences
+from harklet_host.lexicon.phones import CONSONANTS, VOWELS
+
+
+def heard(automaton, speech, units=UNITS, **options):
+    return walk(compile_graph(automaton, units), senones_of(speech), **options)
+
+
+LIGHTS = phrases("lights on", "lights off", "lights on now")
+
+
+@pytest.mark.parametrize(
+    ("speech", "cost"),
+    [
+        ("lights on", 0),
+        ("lights _ on", 0),
+        ("lights _ AH.M _ on", 2),
+        ("AH _ lights on", 2),
+        ("lights on _ please", 2),
+        ("ER _ AH _ lights _ on _ please", 6),
+    ],
+)
+def test_pauses_and_fillers_may_stand_anywhere(speech, cost):
+    assert heard(LIGHTS, speech) == {"lights on <0> 0": cost}
+
+
+@pytest.mark.parametrize("speech", ["_ lights on", "lights on _", "lights", "lights now", "AH"])
+def test_a_sentence_is_whole_and_neither_starts_nor_ends_in_silence(speech):
+    assert heard(LIGHTS, speech) == {}
+
+
+def test_contexts_reach_across_words():
+    apart = senones_of("lights") + senones_of("on")
+    assert apart != senones_of("lights on")
+    assert walk(compile_graph(LIGHTS, UNITS), apart) == {}
+
+
+def test_a_spelled_out_please_beats_the_filler():
+    assert heard(phrases("go", "go please"), "go _ please")["go please <1> 0"] == 0
+
+
+def test_among_free_words_please_is_not_a_filler():
+    graph = compile_graph(LIGHTS, UNITS, free=range(len(LIGHTS.states)))
+    assert walk(graph, senones_of("lights _ please _ on")) == {}
+    assert walk(graph, senones_of("lights _ AH.M _ on"))
+
+
+def test_two_commands_in_one_breath():
+    graph = compile_graph(LIGHTS, UNITS)
+    both = senones_of("lights off") + senones_of("lights on")
+    assert walk(graph, both) == {"lights off <1> lights on <0> 0": 4}
+
+
+def test_a_command_follows_the_wake_phrase_for_free():
+    automaton = phrases("go")
+    automaton.intents.append(Intent("WAKE", wake=True))
+    automaton.states += [State([Arc(Word("hey", "hey"), 3)]), State(endings=[Ending(1)])]
+    automaton.anywhere = 2
+    graph = compile_graph(automaton, UNITS)
+    assert walk(graph, senones_of("hey"), "anywhere") == {"hey <1> 1": 0}
+    assert walk(graph, senones_of("hey") + senones_of("go"), "anywhere") == {"hey <1> go <0> 0": 0}
+
+
+def test_an_always_intent_allows_speech_as_its_context():
+    graph = compile_graph(phrases("stop", always=True), UNITS)
+    amid = [senones_of(f"{phone} stop {phone}")[2:-2] for phone in (*VOWELS, *CONSONANTS)]
+    found = [walk(graph, senones, "anywhere") for senones in amid]
+    assert found.count({"stop <0> 1": 0}) > len(amid) / 2
+    assert heard(phrases("stop", always=True), "stop _ please", entry="anywhere") == {}
+
+
+@pytest.mark.parametrize("marked", [False, True])
+def test_every_ending_is_gated(marked):
+    automaton = phrases("go", "go left")
+    automaton.states[2].only_intent = 1 if marked else None
+    assert heard(automaton, "go left", disabled=[0])
+    assert not heard(automaton, "go left", disabled=[1])
+    assert not heard(automaton, "go", disabled=[0])
+    gates = [n for n in read_nodes(compile_graph(automaton, UNITS)).values() if n[0] == nodes.GATE]
+    assert len(gates) == 2
+
+
+@pytest.mark.parametrize("between", [[], [None], [0, None], [None, 0], [None, 0, None]])
+def test_garbage_is_optional_with_optional_silence(between):
+    automaton = phrases("play now")
+    automaton.states[1].garbage = True
+    senones = senones_of("play") + (between or [0]) + senones_of("now")
+    assert walk(compile_graph(automaton, UNITS), senones) == {"play now <0> 0": 0}
+
+
+def test_an_ending_tells_whether_the_grammar_can_go_on():
+    flags = {s.text: s.flags for s in sentences(compile_graph(LIGHTS, UNITS))}
+    assert flags == {"lights on": layout.CAN_GO_ON, "lights off": 0, "lights on now": 0}
+
+
+def test_costs_are_paid_at_the_start_of_the_tree():
+    arcs = [Arc(Word("stop", "stop"), 1, 3.0), Arc(Word("stay", "stay"), 1, 5.0)]
+    automaton = Automaton([State(arcs), State(endings=[Ending(0)])], None, 0, [Intent("a")])
+    graph = compile_graph(automaton, UNITS)
+    entry = read_nodes(graph)[graph.description["anywhere"]]
+    assert {cost for _, cost in entry.links} == {3 * nodes.NAT}
+    assert walk(graph, senones_of("stay"), "anywhere") == {"stay <0> 0": 5}
+
+
+def test_where_pronunciations_come_from():
+    car = phrases("car")
+    assert heard(car, "K.AA") == {"car <0> 0": 1.5}
+    learned = replace(UNITS, learned={"car": [("K", "OW")]})
+    assert heard(car, "K.OW", learned)
+    assert not heard(car, "car", learned)
+    assert heard(replace(car, respellings={"car": [("G", "OW")]}), "G.OW", learned)
+
+
+def test_a_model_of_own_words_has_no_fillers_and_no_other_words():
+    own = replace(UNITS, lexicon={"lumière": [("L", "UW")]})
+    assert heard(phrases("lumière lumière"), "L.UW _ L.UW", own)
+    assert not heard(phrases("lumière"), "L.UW _ please", own)
+    with pytest.raises(HarkletError, match=r"not trained on 'porte'.*lumière"):
+        compile_graph(phrases("porte"), own)
+
+
+def _syllables(count, length):
+    sounds = itertools.product(CONSONANTS, VOWELS, CONSONANTS)
+    words = {f"w{n}": [next(sounds) + ("IY", "N") * length] for n in range(count)}
+    arcs = [Arc(Word(word, word), 1) for word in words]
+    return Automaton([State(arcs), State(endings=[Ending(0)])], 0, None, [Intent("a")], {}, words)
+
+
+def test_many_pages_and_long_lists_of_arcs():
+    automaton = _syllables(600, 3)
+    automaton.states[0].arcs += [Arc(Word("w0", f"same{n}"), 1) for n in range(600)]
+    graph = compile_graph(automaton, UNITS)
+    assert len(Table(table_of(graph)).pages) > 2
+    assert {s.text for s in sentences(graph)} == {a.word.text for a in automaton.states[0].arcs}
+
+
+def test_a_graph_past_the_format_is_refused():
+    with pytest.raises(GraphTooLarge, match="262,144 bytes"):
+        compile_graph(_syllables(3000, 8), UNITS)
+
+
+@st.composite
+def automata(draw):
+    count = draw(st.integers(2, 5))
+    costs = st.integers(0, 40).map(lambda eighths: eighths / 8)
+    words = st.sampled_from(["a", "an", "and", "to", "two", "tune"])
+    states = []
+    for number in range(count):
+        arcs = st.builds(Arc, words.map(lambda w: Word(w, w)), st.integers(1, count - 1), costs)
+        state = State(draw(st.lists(arcs, min_size=number == 0, max_size=3)))
+        if 0 < number < count - 1 and draw(st.booleans()):
+            state.arcs.append(Arc(None, draw(st.integers(number + 1, count - 1)), draw(costs)))
+        if number:
+            endings = st.builds(Ending, st.integers(0, 1), st.just(()), costs)
+            state.endings = draw(st.lists(endings, max_size=2))
+        states.append(state)
+    return Automaton(states, 0, None, [Intent("0"), Intent("1")])
+
+
+def _paths(automaton, state, words_left):
+    for ending in automaton.states[state].endings:
+        yield (), ending.intent, ending.cost
+    for arc in automaton.states[state].arcs:
+        said = (arc.word.text,) if arc.word else ()
+        if words_left or not said:
+            for rest, intent, cost in _paths(automaton, arc.target, words_left - len(said)):
+                yield said + rest, intent, cost + arc.cost
+
+
+@settings(max_examples=60)
+@given(automata())
+def test_a_graph_has_its_automatons_sentences_costs_and_sounds(automaton):
+    expected = {}
+    for said, intent, cost in _paths(automaton, 0, 3):
+        key = (" ".join(said), str(intent))
+        expected[key] = min(cost, expected.get(key, cost))
+    graph = compile_graph(automaton, UNITS)
+    Table(table_of(graph))
+    assert graph == compile_graph(automaton, UNITS)
+    found = {}
+    for sentence in sentences(graph, 3):
+        key = (sentence.text, sentence.intent)
+        found[key] = min(sentence.cost, found.get(key, sentence.cost))
+    assert found == expected
+    for (text, intent), cost in list(expected.items())[:5]:
+        assert walk(graph, senones_of(text))[f"{text} <{intent}> 0"] == cost

@@ -1,0 +1,174 @@
+import json
+import struct
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from graph_paths import MODEL, UNITS, phrases, table_of
+from harklet import layout, nodes
+from harklet.kernels import validate
+from harklet.nodes import BRIEF, CALL, END, FALLS, GATE, JUNCTION, RETURN, SOUND, TAIL, WORD
+from harklet.table import Table, TableError
+from harklet_host import resources
+from harklet_host.acoustics.model import Model
+from harklet_host.errors import HarkletError
+from harklet_host.graph import Graph, compile_graph
+from harklet_host.graph.reader import read_nodes
+from harklet_host.tables.writer import write_table
+
+ARC = 1 << nodes.ARCS_SHIFT
+GRAPH = compile_graph(phrases("lights on", "lights off"), UNITS)
+TABLE = table_of(GRAPH)
+
+
+def graph_of(*cells, start=1):
+    page = b"".join(struct.pack("<HH", *cell) for cell in [(0, 0), *cells])
+    about = {"start": start, "anywhere": 0, "cells": len(cells) + 1, "intents": [["a", 0, []]]}
+    return Graph(about, [page], [b"[0,[],0]"])
+
+
+def test_a_table_gives_back_what_was_written():
+    table = Table(TABLE)
+    assert table.grammar == GRAPH.description
+    assert table.pages == GRAPH.pages
+    assert table.sections(b"NETW") == [b"weights!"]
+    assert [table.label(n) for n in range(len(GRAPH.labels))] == list(map(json.loads, GRAPH.labels))
+
+
+def test_labels_fill_several_sections():
+    labels = [json.dumps([f"café {n}" * 9, []], ensure_ascii=False).encode() for n in range(900)]
+    table = Table(table_of(replace(GRAPH, labels=labels)))
+    assert len(table.sections(layout.LABELS)) > 1
+    assert [table.label(n)[0] for n in (0, 450, 899)] == [f"café {n}" * 9 for n in (0, 450, 899)]
+
+
+def test_only_the_same_model_is_kept_in_memory():
+    first = Table(TABLE)
+    second = Table(table_of(compile_graph(phrases("stop"), UNITS)), keep=first)
+    assert second.sections(b"NETW")[0] is first.sections(b"NETW")[0]
+    other = replace(MODEL, sections=[(b"NETW", b"another!")]).table_sections()
+    third = Table(write_table(other, GRAPH.description, GRAPH.pages, GRAPH.labels), keep=first)
+    assert third.sections(b"NETW") == [b"another!"]
+
+
+def test_every_flipped_bit_is_refused():
+    for bit in range(8 * len(TABLE)):
+        damaged = bytearray(TABLE)
+        damaged[bit >> 3] ^= 1 << (bit & 7)
+        with pytest.raises(TableError):
+            Table(bytes(damaged))
+
+
+def test_every_cut_is_refused():
+    for length in range(layout.HEADER_BYTES, len(TABLE)):
+        with pytest.raises(TableError, match="cut short"):
+            Table(TABLE[:length])
+
+
+def test_another_version_is_named():
+    with pytest.raises(TableError, match="version 7"):
+        Table(TABLE[:4] + b"\7\0" + TABLE[6:])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pytest.param([(nodes.KINDS, 0)], id="unknown kind"),
+        pytest.param([(SOUND, MODEL.info["senones"])], id="senone"),
+        pytest.param([(WORD, 1)], id="word's label"),
+        pytest.param([(END, 1)], id="end's label"),
+        pytest.param([(GATE, 1)], id="intent"),
+        pytest.param([(TAIL, 2)], id="tail's value"),
+        pytest.param([(TAIL | ARC, 0), (1, 0)], id="tail with an arc"),
+        pytest.param([(RETURN | FALLS, 0), (SOUND, 0)], id="return that falls"),
+        pytest.param([(SOUND | FALLS, 0)], id="fall off the page"),
+        pytest.param([(SOUND | 2 * ARC, 0), (1, 0)], id="arcs past the page"),
+        pytest.param([(SOUND | ARC, 0), (0, 0)], id="arc to no node"),
+        pytest.param([(SOUND | ARC, 0), (2, 0)], id="arc to an arc"),
+        pytest.param([(SOUND | ARC, 0), (60000, 0)], id="arc past the graph"),
+        pytest.param([(SOUND | ARC, 0), (1, nodes.MAX_ARC_COST + 1)], id="cost"),
+        pytest.param([(CALL | ARC, 2), (3, 0), (SOUND, 0)], id="call to an arc"),
+        pytest.param([(JUNCTION | FALLS, 0), (BRIEF | ARC, 0), (1, 0)], id="timeless loop"),
+        pytest.param([(CALL, 1)], id="call to itself"),
+        pytest.param([(JUNCTION | FALLS, 0)] * nodes.MAX_RUN + [(RETURN, 0)], id="long run"),
+    ],
+)
+def test_an_unsafe_graph_is_refused(cells):
+    with pytest.raises(TableError, match="graph"):
+        Table(table_of(graph_of(*cells)))
+
+
+def test_the_longest_run_is_allowed():
+    assert Table(table_of(graph_of(*[(JUNCTION | FALLS, 0)] * nodes.MAX_RUN, (SOUND, 0))))
+
+
+@pytest.mark.parametrize("start", [2, 3, -1, "1", None])
+def test_an_entry_must_be_a_node(start):
+    with pytest.raises(TableError):
+        Table(table_of(graph_of((SOUND | ARC, 0), (1, 0), start=start)))
+
+
+@settings(max_examples=300)
+@given(st.integers(0, len(GRAPH.pages[0]) - 1), st.integers(0, 255))
+def test_an_altered_graph_that_passes_is_safe(at, byte):
+    page = bytearray(GRAPH.pages[0])
+    page[at] = byte
+    graph = replace(GRAPH, pages=[bytes(page)])
+    try:
+        Table(table_of(graph))
+    except TableError:
+        return
+    found = read_nodes(graph)
+    for kind, value, links in found.values():
+        assert all(target in found and cost <= nodes.MAX_ARC_COST for target, cost in links)
+        assert kind < nodes.KINDS
+        assert kind != CALL or value in found
+        assert kind not in (SOUND, BRIEF) or value < MODEL.info["senones"]
+        assert kind not in (WORD, END) or value < len(graph.labels)
+
+
+def test_the_validator_has_the_formats_constants():
+    copied = {name[1:]: value for name, value in vars(validate).items() if hasattr(nodes, name[1:])}
+    assert len(copied) >= 10
+    assert copied == {name: getattr(nodes, name) for name in copied}
+
+
+def test_micropython_loads_and_refuses_the_same(tool, tmp_path):
+    (tmp_path / "good").write_bytes(TABLE)
+    (tmp_path / "loop").write_bytes(table_of(graph_of((JUNCTION | ARC, 0), (1, 0))))
+    program = f"""
+import sys
+sys.path.insert(0, {str(resources.firmware().parent)!r})
+from harklet.table import Table, TableError
+print(Table("good").label(1))
+try:
+    Table("loop")
+except TableError as error:
+    print(error)
+"""
+    printed = subprocess.check_output([tool("micropython"), "-c", program], cwd=tmp_path, text=True)
+    assert printed.splitlines() == [str(Table(TABLE).label(1)), "damaged (an arc of the graph)"]
+
+
+def test_a_model_survives_its_file(tmp_path):
+    lexicon = {f"слово{n}": [("AA", "B")] for n in range(3000)}
+    model = replace(MODEL, units=replace(UNITS, lexicon=lexicon, learned={"a": [("EY",)]}))
+    model.save(tmp_path / "own.model")
+    loaded = Model.load(tmp_path / "own.model")
+    assert loaded.table_sections() == model.table_sections()
+    assert (loaded.units.lexicon, loaded.units.learned) == (lexicon, {"a": [("EY",)]})
+    assert np.array_equal(loaded.units.second, UNITS.second)
+    with pytest.raises(TableError, match="no grammar"):
+        Table(str(tmp_path / "own.model"))
+
+
+def test_what_is_not_a_model_is_named(tmp_path):
+    (tmp_path / "lamp.hark").write_bytes(TABLE)
+    with pytest.raises(HarkletError, match="a table, not a model"):
+        Model.load(tmp_path / "lamp.hark")
+    with pytest.raises(HarkletError, match="no model huge"):
+        Model.load("huge")
