@@ -1,0 +1,95 @@
+"""Drives the front end and the scorer by themselves, and makes networks to drive them with."""
+
+import numpy as np
+
+from harklet_host.acoustics.network import MAX_CODE, TAPS, Block, Dense, Filter, Network
+
+
+class Sections:
+    """As much of a table as one stage reads."""
+
+    def __init__(self, portable, sections, senones=0):
+        self.model = {"senones": senones}
+        self.buffers = [filled(portable, content) for _, content in sections]
+
+    def sections(self, tag):
+        return self.buffers
+
+
+def filled(portable, content):
+    buffer = portable.allocate(len(content))
+    buffer[:] = content
+    return buffer
+
+
+def steps(portable, front, samples, chunk=1 << 20):
+    """Feeds the samples, pausing at each whole step."""
+    buffer = filled(portable, np.asarray(samples, "<i2").tobytes())
+    done = 0
+    while done < len(samples):
+        done += front.take(portable.address(buffer) + 2 * done, min(chunk, len(samples) - done))
+        if front.step_ready:
+            yield
+
+
+def features(portable, front, samples, chunk=1 << 20):
+    """(frames, 33), without their bias."""
+    made = b""
+    for _ in steps(portable, front, samples, chunk):
+        front.compute()
+        made += bytes(front.features)
+    return np.frombuffer(made, np.uint8).reshape(-1, 33).astype(int) - 128
+
+
+def costs(portable, scorer_class, sections, senones, inputs):
+    """(steps, senones) for (steps, 99) features."""
+    given = portable.allocate(99)
+    scorer = scorer_class(Sections(portable, sections, senones), portable.address(given))
+    made = []
+    for step in inputs:
+        given[:] = (step + 128).astype(np.uint8).tobytes()
+        scorer.step()
+        made.append(list(scorer.costs))
+    return np.array(made)
+
+
+def random_network(seed, channels=32, blocks=2, narrow=16, scores=48, extreme=False):
+    """Activations are about half zero. If `extreme`, every number is at one of its limits."""
+    random = np.random.default_rng(seed)
+
+    def draw(low, high, shape, kind, limits=None):
+        if extreme:
+            return random.choice(limits or [low, high], shape).astype(kind)
+        return random.integers(low, high + 1, shape).astype(kind)
+
+    def dense(rows, inputs, shift):
+        indices = draw(0, 15, (rows, inputs), np.uint8)
+        if extreme:  # whole rows of one sign, whose sums are the largest that there can be
+            indices[: rows // 2] = indices[: rows // 2, :1]
+        return Dense(
+            indices,
+            draw(64, 255, rows, np.uint8, [0, 1, 255, 255]),
+            draw(-40, 40, rows, np.int16, [-32768, 0, 32767]),
+            int(random.choice([0, 8, 14, 31])) if extreme else shift,
+        )
+
+    def block(rows, shift, delay):
+        taps = draw(-128, 127, (TAPS, channels), np.int8)
+        shifts = draw(10, 12, channels, np.uint8, [0, 17, 31])
+        biases = draw(-10, 10, channels, np.int16, [-32768, 0, 127, 32767])
+        return Block(Filter(taps, shifts, biases), dense(rows, channels, shift), delay)
+
+    return Network(
+        np.rint(np.linspace(-MAX_CODE, MAX_CODE, 16)).astype(np.int8),
+        dense(channels, 99, 12),
+        [block(channels, 12, int(random.integers(4))) for _ in range(blocks)],
+        block(narrow, 14, 0),
+        dense(scores, narrow, 14),
+    )
+
+
+def random_features(seed, count, extreme=False):
+    random = np.random.default_rng(seed)
+    if extreme:
+        return random.choice([-127, 0, 127], (count, 1)) * random.choice([1, 1, 1, -1], (count, 99))
+    return np.clip(np.rint(random.normal(0, 25, (count, 99))), -127, 127).astype(int)
