@@ -58,22 +58,6 @@ def test_among_free_words_please_is_not_a_filler():
     assert walk(graph, senones_of("lights _ AH.M _ on"))
 
 
-def test_two_commands_in_one_breath():
-    graph = compile_graph(LIGHTS, UNITS)
-    both = senones_of("lights off") + senones_of("lights on")
-    assert walk(graph, both) == {"lights off <1> lights on <0> 0": 4}
-
-
-def test_a_command_follows_the_wake_phrase_for_free():
-    automaton = phrases("go")
-    automaton.intents.append(Intent("WAKE", wake=True))
-    automaton.states += [State([Arc(Word("hey", "hey"), 3)]), State(endings=[Ending(1)])]
-    automaton.anywhere = 2
-    graph = compile_graph(automaton, UNITS)
-    assert walk(graph, senones_of("hey"), "anywhere") == {"hey <1> 1": 0}
-    assert walk(graph, senones_of("hey") + senones_of("go"), "anywhere") == {"hey <1> go <0> 0": 0}
-
-
 def test_an_always_intent_allows_speech_as_its_context():
     graph = compile_graph(phrases("stop", always=True), UNITS)
     amid = [senones_of(f"{phone} stop {phone}")[2:-2] for phone in (*VOWELS, *CONSONANTS)]

@@ -9,16 +9,23 @@ from .errors import HarkletError
 FilePath = str | os.PathLike[str]
 
 
-def read_bytes(path: FilePath) -> bytes:
+def read_bytes(path: FilePath, limit: int | None = None) -> bytes:
     try:
-        return Path(path).read_bytes()
+        with open(path, "rb") as file:
+            data = file.read(-1 if limit is None else limit + 1)
     except OSError as error:
         raise HarkletError(f"cannot read {path}: {error.strerror}") from error
+    if limit is not None and len(data) > limit:
+        raise HarkletError(f"{path} is larger than the limit of {limit:,} bytes; use part of it")
+    return data
 
 
 def read_text(path: FilePath) -> str:
+    return decode_text(read_bytes(path), path)
+
+
+def decode_text(data: bytes, path: FilePath) -> str:
     """Unicode text, with or without a byte-order mark. Every line ends in a bare newline."""
-    data = read_bytes(path)
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:

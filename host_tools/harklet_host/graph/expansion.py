@@ -16,7 +16,6 @@ from .store import GraphTooLarge, Link, NodeStore, to_cost
 # stand in for "a" and "her"; and there "please" is a word like any other.
 FILLERS = {"uh": 2.0, "um": 2.0, "er": 2.0, "please": 2.0}
 FILLERS_IN_DICTATION = {"uh": 9.0, "um": 7.0}
-SAME_BREATH_COST = 4.0  # of a sentence that follows another with no pause
 
 
 class Expansion:
@@ -37,7 +36,9 @@ class Expansion:
 
         self.start = self.anywhere = None
         if automaton.start is not None:
-            self.start = self.store.junction(self._opening(SILENCE) + self._hesitant_opening())
+            words = self._onset(automaton.start, SILENCE)
+            words += self._pauses_at(automaton.start).before(words)
+            self.start = self.store.junction(self._gated(automaton.start, words))
         if automaton.anywhere is not None:
             words = self._onset(automaton.anywhere, ANY)
             self.anywhere = self.store.junction(self._gated(automaton.anywhere, words))
@@ -132,23 +133,10 @@ class Expansion:
         return links
 
     def _end(self, ending: Ending, can_go_on: bool) -> int:
-        links = [(self.store.add(nodes.TAIL, int(not self._needs_pause(ending)), []), 0)]
-        if ending.open_ended:
-            pass
-        elif self._automaton.intents[ending.intent].wake:
-            links += self._opening(ANY) + self._hesitant_opening()
-        else:
-            links += self._opening(SILENCE, to_cost(SAME_BREATH_COST))
+        tail = self.store.add(nodes.TAIL, int(not self._needs_pause(ending)), [])
         flags = layout.CAN_GO_ON * can_go_on | layout.OPEN_ENDED * ending.open_ended
-        return self.store.add(nodes.END, self._label([ending.intent, ending.actions, flags]), links)
-
-    def _opening(self, before: int, cost: int = 0) -> list[Link]:
-        start = self._automaton.start
-        return [] if start is None else self._gated(start, self._onset(start, before), cost)
-
-    def _hesitant_opening(self) -> list[Link]:
-        start = self._automaton.start
-        return [] if start is None else self._pauses_at(start).before(self._opening(SILENCE))
+        label = self._label([ending.intent, ending.actions, flags])
+        return self.store.chain(nodes.END, label, tail)
 
     def _gated(self, state: int, links: list[Link], cost: int = 0) -> list[Link]:
         """`links` lead on from `state`, and are taken only while its intent is enabled."""
