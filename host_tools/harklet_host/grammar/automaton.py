@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, field
 
-Phones = tuple[str, ...]
+from ..lexicon.phones import Phones
+
 # One step in filling a slot, as the firmware's `meaning` module reads it.
 Action = tuple[str | int, ...]
+# An arc whose word has this as `spoken` stands for one or more free words. A language model's
+# graph takes its place, and each of those words gets the arc's actions.
+DICTATION = "<DICTATION>"
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,7 @@ class Word:
 
 @dataclass(frozen=True)
 class Arc:
-    """`word` is None for an empty arc (a language model's back-off). `cost` is in nats."""
+    """`word` is None for an empty arc: into garbage, or a back-off. `cost` is in nats."""
 
     word: Word | None
     target: int
@@ -67,3 +71,7 @@ class Automaton:
     intents: list[Intent]
     list_slots: dict[str, list[str]] = field(default_factory=dict)  # by intent: they can repeat
     respellings: dict[str, list[Phones]] = field(default_factory=dict)  # by spoken word
+
+    @property
+    def entries(self) -> list[int]:
+        return list(dict.fromkeys(s for s in (self.start, self.anywhere) if s is not None))

@@ -3,6 +3,17 @@
 from .accents import accent_variants
 from .phones import Phones
 from .pronunciation import known, pronounce
-from .written import readings, spoken
+from .respelling import respell
+from .written import is_foreign, readings, spoken, trim
 
-__all__ = ["Phones", "accent_variants", "known", "pronounce", "readings", "spoken"]
+__all__ = [
+    "Phones",
+    "accent_variants",
+    "is_foreign",
+    "known",
+    "pronounce",
+    "readings",
+    "respell",
+    "spoken",
+    "trim",
+]

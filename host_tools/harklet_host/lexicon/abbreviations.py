@@ -57,11 +57,13 @@ UNITS = {
     "mb": "megabyte(s), meg(s)",
     "mg": "milligram(s)",
     "mhz": "megahertz",
+    "min": "min, minute(s)",
     "mins": "minutes, mins",
     "ml": "milliliter(s), m.l.",
     "mm": "millimeter(s)",
     "mph": "mile(s) per hour, mile(s) an hour, m.p.h.",
     "oz": "ounce(s), oz",
+    "sec": "sec, second(s)",
     "secs": "seconds, secs",
     "tbsp": "tablespoon(s)",
     "tsp": "teaspoon(s)",
@@ -87,6 +89,12 @@ UNITS_AFTER_NUMBER = {
     "w": "watt(s), w.",
     "x": "times, x.",
 }
+
+# In capitals these are stressed, not spelled out.
+_SHOUTED = """add all and are at big by can dim do end fan for get go hey hi hot how if in is low
+    max me mid mix my new no not now of off oh on one or out put red run say set six ten the to top
+    two up we yes you"""
+SHOUTED = frozenset(_SHOUTED.split())
 
 
 def expand(entry: str) -> list[tuple[str, ...]]:

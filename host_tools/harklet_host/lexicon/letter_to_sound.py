@@ -100,7 +100,7 @@ class LetterToSound:
             wanted = grams & order.mask
             chance *= _find(order.contexts, order.left_over, wanted[:, :1] >> BITS, 1.0)
             chance += _find(order.grams, order.shares, wanted, 0.0)
-        return np.log(chance)
+        return np.log(chance, out=chance)
 
     def guess(self, word: str) -> Phones:
         """The likeliest sounds that hold a vowel; the letters' names if there are none."""

@@ -3,7 +3,10 @@
 Phones = tuple[str, ...]
 
 SILENCE = "SIL"
-VOWELS = ("AA", "AE", "AH", "AO", "AW", "AX", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW")
+VOWELS = (
+    "AA", "AE", "AH", "AO", "AW", "AX", "AY", "EH",
+    "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW",
+)  # fmt: skip
 CONSONANTS = (
     "B", "CH", "D", "DH", "F", "G", "HH", "JH", "K", "L", "M", "N",
     "NG", "P", "R", "S", "SH", "T", "TH", "V", "W", "Y", "Z", "ZH",

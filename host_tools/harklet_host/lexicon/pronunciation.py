@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from ..errors import HarkletError
 from .dictionary import look_up
 from .phones import Phones
 
@@ -10,7 +11,7 @@ _HISSING = ("S", "Z", "SH", "ZH", "CH", "JH")
 _VOICELESS = ("P", "T", "K", "F", "TH")
 
 
-def _with_s(stem: Phones) -> Phones:
+def possessive(stem: Phones) -> Phones:
     if stem[-1] in _HISSING:
         return (*stem, "IH", "Z")
     return (*stem, "S" if stem[-1] in _VOICELESS else "Z")
@@ -22,7 +23,7 @@ def known(word: str) -> list[Phones]:
         return [tuple(phone for letter in word[::2] for phone in look_up(letter + ".")[0])]
     if listed := look_up(word):
         return listed
-    return [_with_s(stem) for stem in known(word[:-2])] if word.endswith("'s") else []
+    return [possessive(stem) for stem in known(word[:-2])] if word.endswith("'s") else []
 
 
 @lru_cache(maxsize=1 << 16)
@@ -31,6 +32,11 @@ def pronounce(word: str) -> list[Phones]:
     word = word.lower()
     if sounds := known(word):
         return sounds
-    from .letter_to_sound import shipped
+    if not word.isascii():
+        raise HarkletError(
+            f"'{word}' is not in English letters. Say how it sounds ({word} = \"...\";), "
+            "or train a model of your own words"
+        )
+    from .letter_to_sound import shipped  # only now is numpy needed
 
     return [shipped().guess(word)]

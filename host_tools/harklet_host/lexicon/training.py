@@ -35,13 +35,13 @@ def split_dictionary() -> tuple[list[Entry], list[Entry]]:
     return training, held_out
 
 
-@njit
+@njit()
 def _code(letter: int, phones: Integers, end: int, taken: int) -> int:
     first = phones[end - taken] if taken else 0
     return int((letter * _SIDE + first) * _SIDE + (phones[end - 1] if taken == 2 else 0))
 
 
-@njit
+@njit()
 def _forward(letters: Integers, phones: Integers, chance: Reals, best_only: bool) -> Reals:
     table = np.zeros((len(letters) + 1, len(phones) + 1))
     table[0, 0] = 1.0
@@ -53,7 +53,7 @@ def _forward(letters: Integers, phones: Integers, chance: Reals, best_only: bool
     return table
 
 
-@njit
+@njit()
 def _add_expected_counts(letters: Integers, phones: Integers, chance: Reals, counts: Reals) -> None:
     forward = _forward(letters, phones, chance, False)
     if forward[-1, -1] == 0:
@@ -69,7 +69,7 @@ def _add_expected_counts(letters: Integers, phones: Integers, chance: Reals, cou
                 counts[code] += forward[i, j - taken] * onward
 
 
-@njit
+@njit()
 def _best_alignment(letters: Integers, phones: Integers, chance: Reals) -> Integers:
     """Graphone codes from the last letter to the first; none if the word cannot be aligned."""
     forward = _forward(letters, phones, chance, True)
@@ -99,9 +99,9 @@ def train(entries: Iterable[Entry]) -> LetterToSound:
         for word, sounds in entries
         for phones in sounds
     ]
-    chance = np.full((len(_LETTERS), _SIDE, _SIDE), 0.1)
-    chance[:, 1:, 0] = 1.0  # start from one phone for each letter
-    chance = chance.ravel()
+    first_guess = np.full((len(_LETTERS), _SIDE, _SIDE), 0.1)
+    first_guess[:, 1:, 0] = 1.0  # one phone for each letter
+    chance = first_guess.ravel()
     for _ in range(_ROUNDS):
         counts = np.zeros_like(chance)
         for letters, phones in pairs:

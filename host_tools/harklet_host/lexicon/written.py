@@ -11,11 +11,11 @@ from itertools import chain, islice, product
 
 from anyascii import anyascii
 
-from ..errors import HarkletError
 from . import numbers
-from .abbreviations import ABBREVIATIONS, SIGNS, UNITS, UNITS_AFTER_NUMBER, expand
+from .abbreviations import ABBREVIATIONS, SHOUTED, SIGNS, UNITS, UNITS_AFTER_NUMBER, expand
 from .dictionary import look_up
 from .numbers import Reading
+from .pronunciation import known
 
 MAX_READINGS = 16
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
@@ -38,12 +38,10 @@ _PIECE = re.compile(
 _CAMEL_CASE = re.compile(r"[A-Z]+(?:'?s(?![a-z]))|[A-Z]+(?![a-z])|[A-Z]?[a-z][a-z']*")
 
 
-class UnspeakableError(HarkletError):
-    """A token holds a character that has no English reading."""
-
-
 def trim(token: str) -> str:
     """The token as its author spelled it, less the punctuation of the sentence around it."""
+    if token.isascii() and token.isalnum():
+        return token
     token = "".join(c for c in token if unicodedata.category(c) != "Cf")  # invisible marks
     token = unicodedata.normalize("NFC", token).strip(_PUNCTUATION)
     if not re.fullmatch(r"(?:[^\W\d]\.){2,}|[aA]\.", token):
@@ -51,13 +49,18 @@ def trim(token: str) -> str:
     return token if re.match(f"[{_DASHES}]?\\.?\\d", token) else token.lstrip(_DASHES + ".")
 
 
+def is_foreign(word: str) -> bool:
+    """Whether it has letters of another script, which only a user's own model can know."""
+    names = (unicodedata.name(c, "") for c in word if c.isalpha() and not c.isascii())
+    return not all(
+        re.match("LATIN|MODIFIER|FULLWIDTH|M[AI]\\w+ (ORD|SIGN)", name) for name in names
+    )
+
+
 def _fold(character: str) -> str:
     if character.isascii() or character in SIGNS:
         return character
-    kind = unicodedata.category(character)
-    if kind[0] == "L" and not unicodedata.name(character, "").startswith("LATIN"):
-        raise UnspeakableError(f"'{character}' is not a letter of English")
-    if kind[0] == "S" and character not in _DASHES + "\N{FRACTION SLASH}":
+    if unicodedata.category(character)[0] == "S" and character not in "\u2212\u2044":
         return " "  # emoji and ornaments are not said
     return anyascii(character)
 
@@ -76,7 +79,7 @@ def _spelled(letters: str) -> Reading:
 
 def _word(word: str, cased: bool, after_number: bool) -> list[Reading]:
     lower = word.lower()
-    if entry := UNITS.get(lower) or (after_number and UNITS_AFTER_NUMBER.get(lower)):
+    if entry := (after_number and UNITS_AFTER_NUMBER.get(lower)) or UNITS.get(lower):
         return expand(entry)
     if lower in ABBREVIATIONS:
         return expand(ABBREVIATIONS[lower])
@@ -84,9 +87,11 @@ def _word(word: str, cased: bool, after_number: bool) -> list[Reading]:
         return [(lower,)]
     stem = re.sub("'?s$", "", word)
     capitals = cased and stem.isupper() and len(stem) > 1
-    if look_up(lower):
-        # LED and US may be words or letters; STOP is only shouted.
-        return [(lower,), _spelled(word)] if capitals and len(stem) <= 3 else [(lower,)]
+    if sounds := known(lower):
+        if capitals and len(stem) <= 3 and lower not in SHOUTED:  # LED: a word, or letters?
+            letters = _spelled(word)
+            return [(lower,)] if known(letters[0])[0] in sounds else [(lower,), letters]
+        return [(lower,)]
     if not re.search("[aeiouy]", lower) or (capitals and len(stem) <= 3):
         return [_spelled(word)]
     if capitals and len(stem) <= 5:
@@ -153,7 +158,10 @@ def readings(token: str, cased: bool = True) -> list[Reading]:
 
     `cased` is false where all the text around is in capitals, which then mark no acronym.
     """
-    token = _plain(trim(token))
+    token = trim(token)
+    if is_foreign(token):
+        return [(token.casefold(),)]
+    token = _plain(token)
     lower = token.lower()
     if lower in ABBREVIATIONS:
         return expand(ABBREVIATIONS[lower])

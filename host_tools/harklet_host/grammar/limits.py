@@ -1,0 +1,25 @@
+"""What a grammar may not pass. Each is well beyond what fits a board, and is quick to test."""
+
+MAX_CHARACTERS = 1_000_000  # in one file
+MAX_SYMBOLS = 100_000  # words, rule names, tags and signs, in all files together
+MAX_WORD_LENGTH = 80
+MAX_NESTING = 100  # groups, tags and repeats within one rule
+MAX_EXPANDED = 100_000  # words, with every rule written out where it is used
+MAX_NUMBER = 999_999_999  # fits a MicroPython small integer
+MAX_STEPS = 500_000  # of any one stage of compiling
+
+
+class OutOfSteps(Exception):
+    """A stage used up its budget."""
+
+
+class Budget:
+    """Counts work instead of timing it, so that every computer takes the same grammars."""
+
+    def __init__(self) -> None:
+        self._left = MAX_STEPS
+
+    def spend(self, steps: int = 1) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise OutOfSteps
