@@ -52,10 +52,10 @@ def test_a_spelled_out_please_beats_the_filler():
     assert heard(phrases("go", "go please"), "go _ please")["go please <1> 0"] == 0
 
 
-def test_among_free_words_please_is_not_a_filler():
-    graph = compile_graph(LIGHTS, UNITS, free=range(len(LIGHTS.states)))
-    assert walk(graph, senones_of("lights _ please _ on")) == {}
-    assert walk(graph, senones_of("lights _ AH.M _ on"))
+def test_among_free_words_fillers_are_dear_and_never_hide_a_word():
+    graph = compile_graph(phrases("go on", "please"), UNITS, free=range(4))
+    assert walk(graph, senones_of("go _ please _ on")) == {}
+    assert walk(graph, senones_of("go _ AH.M _ on"))["go on <0> 0"] > 5
 
 
 def test_an_always_intent_allows_speech_as_its_context():

@@ -61,11 +61,25 @@ class Model:
         ]
         write_atomically(path, pack(self.table_sections() + pieces), overwrite=overwrite)
 
-    def table_sections(self) -> list[Section]:
-        """All of the model that a board needs."""
+    @property
+    def hash(self) -> str:
+        """Names the model, by all of it that a board holds."""
         info = {key: value for key, value in self.info.items() if key != "hash"}
-        digest = hashlib.sha256(pack([(layout.MODEL, to_json(info)), *self.sections]))
-        return [(layout.MODEL, to_json({**info, "hash": digest.hexdigest()[:16]})), *self.sections]
+        content = pack([(layout.MODEL, to_json(info)), *self.sections])
+        return hashlib.sha256(content).hexdigest()[:16]
+
+    @property
+    def has_own_words(self) -> bool:
+        """Such a model knows only its own words, in any language, as they are written."""
+        return self.units.lexicon is not None
+
+    @property
+    def size_bytes(self) -> int:
+        """What it adds to a table."""
+        return len(pack(self.table_sections()))
+
+    def table_sections(self) -> list[Section]:
+        return [(layout.MODEL, to_json({**self.info, "hash": self.hash})), *self.sections]
 
 
 def _units_to_json(units: Units) -> bytes:

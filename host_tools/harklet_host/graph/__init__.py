@@ -1,6 +1,6 @@
 """Compiles an automaton of words to the graph that the firmware searches."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from harklet import layout, nodes
@@ -28,7 +28,7 @@ class Graph:
         return sum(map(len, self.pages)) + sum(2 + len(label) for label in self.labels)
 
 
-def compile_graph(automaton: Automaton, units: Units, free: Container[int] = ()) -> Graph:
+def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()) -> Graph:
     """The same input gives the same bytes. `free` holds the states of a language model."""
     expansion = Expansion(automaton, units, free)
     entries = {"start": expansion.start, "anywhere": expansion.anywhere}

@@ -1,6 +1,6 @@
 """Expands an automaton of words into nodes, with the phones' contexts across the words."""
 
-from collections.abc import Container
+from collections.abc import Collection
 
 from harklet import layout, nodes
 
@@ -12,16 +12,16 @@ from .pronunciations import Pronouncer
 from .sounds import ANY, SILENCE, Branch, Sounds, Tree
 from .store import GraphTooLarge, Link, NodeStore, to_cost
 
-# Costs in nats. Among free words a hesitation must cost as much as a rare word, or it would
-# stand in for "a" and "her"; and there "please" is a word like any other.
+# Costs in nats. Among free words a filler must cost as much as a rare word, or it would stand
+# in for "a" and "her".
 FILLERS = {"uh": 2.0, "um": 2.0, "er": 2.0, "please": 2.0}
-FILLERS_IN_DICTATION = {"uh": 9.0, "um": 7.0}
+FILLERS_IN_DICTATION = {"uh": 12.0, "um": 10.0, "er": 12.0, "please": 10.0}
 
 
 class Expansion:
     """`start` and `anywhere` are nodes of `store`, or None. `free` holds the dictation states."""
 
-    def __init__(self, automaton: Automaton, units: Units, free: Container[int]) -> None:
+    def __init__(self, automaton: Automaton, units: Units, free: Collection[int]) -> None:
         self.store = NodeStore()
         self.labels: dict[bytes, int] = {}
         self._automaton = automaton
@@ -32,7 +32,10 @@ class Expansion:
         self._trees: dict[int, Tree] = {}
         self._unguarded = _before_any_gate(automaton)
         self._pauses = self._pauses_with(FILLERS)
-        self._free_pauses = self._pauses_with(FILLERS_IN_DICTATION)
+        free_words = {arc.word.spoken for n in free for arc in self._states[n].arcs if arc.word}
+        self._free_pauses = self._pauses_with(
+            {word: cost for word, cost in FILLERS_IN_DICTATION.items() if word not in free_words}
+        )
 
         self.start = self.anywhere = None
         if automaton.start is not None:
@@ -177,7 +180,7 @@ def _before_any_gate(automaton: Automaton) -> set[int]:
     """The states that some path reaches without passing a gate."""
     states = automaton.states
     found = set()
-    waiting = [entry for entry in (automaton.start, automaton.anywhere) if entry is not None]
+    waiting = automaton.entries
     while waiting:
         state = waiting.pop()
         if state not in found and states[state].only_intent is None:

@@ -12,7 +12,8 @@ from .store import Link, NodeStore
 def tidy_junctions(store: NodeStore, roots: Sequence[int]) -> None:
     _dissolve(store, roots)
     for node in store.reachable(roots):
-        links = store.links[node]
+        # Cheapest first, since a crowded search drops what it meets last.
+        links = tuple(sorted(store.links[node], key=lambda link: link[1]))
         while len(links) > nodes.MAX_ARCS:
             pieces = range(0, len(links), nodes.MAX_ARCS)
             links = tuple((store.junction(links[at : at + nodes.MAX_ARCS]), 0) for at in pieces)

@@ -35,6 +35,11 @@ class Pronouncer:
                 ways.setdefault(variant, ACCENT_COST)
         return list(ways.items())
 
+    def knows(self, word: str) -> bool:
+        if self._units.lexicon is not None:
+            return word in self._units.lexicon
+        return word.isascii() or word in self._respellings or word in self._units.learned
+
     def numbered(self, word: str) -> list[tuple[tuple[int, ...], float]]:
         """The same, in the model's phone numbers."""
         if word not in self._numbered:

@@ -1,0 +1,73 @@
+"""Building and recognising on the host, with the code that a board runs."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from harklet.command import Command
+from harklet.table import TableError
+
+from . import audio as audio_files
+from .audio import RATE, Samples
+from .building import build, choose_model, compile_grammar
+from .dictation.language import Dictation
+from .errors import HarkletError
+from .files import FilePath
+
+__all__ = [
+    "Command",
+    "Dictation",
+    "HarkletError",
+    "build",
+    "choose_model",
+    "compile_grammar",
+    "recognize",
+    "recognize_stream",
+]
+
+
+def recognize(
+    table: bytes | FilePath,
+    audio: FilePath | Samples,
+    *,
+    rate: int = RATE,
+    sensitivity: float = 0.5,
+) -> list[Command]:
+    """The commands in an audio file, or in mono 16-bit samples at `rate`, 8 or 16 kHz.
+
+    `table` is what `build` gave, or the file of a table or a grammar.
+    """
+    if not isinstance(table, bytes):
+        table = build(table)
+    if isinstance(audio, np.ndarray):
+        return list(recognize_stream(table, [audio], rate, sensitivity))
+    rate = audio_files.listening_rate(audio)
+    return list(recognize_stream(table, audio_files.stream(audio, rate), rate, sensitivity))
+
+
+def recognize_stream(
+    table: bytes,
+    blocks: Iterable[Samples],
+    rate: int = RATE,
+    sensitivity: float = 0.5,
+    on_rejected: Callable[[Command], None] | None = None,
+) -> Iterator[Command]:
+    """Feed a fresh recogniser the blocks, then silence. Each command is given as it is heard."""
+    from harklet.recognizer import Recognizer  # building needs none of its kernels
+
+    def on_event(name: str, detail: Command | None) -> None:
+        if name == "rejected" and on_rejected and detail:
+            on_rejected(detail)
+
+    try:
+        recognizer = Recognizer(table, rate, on_event=on_event, sensitivity=sensitivity)
+    except TableError as error:
+        raise HarkletError(f"cannot use the table: {error}. Build it again") from error
+    except ValueError as error:
+        raise HarkletError(str(error)) from error
+    for block in blocks:
+        if block.dtype != np.int16 or block.ndim != 1:
+            raise HarkletError("samples must be a one-dimensional array of int16")
+        if len(block):
+            yield from recognizer.feed(np.require(block, requirements="CW"))
+    yield from recognizer.flush()

@@ -1,0 +1,180 @@
+"""From a grammar, or a text to dictate from, to a table that fits a board."""
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from harklet import layout
+from harklet.table import Table, TableError
+
+from . import profiles
+from .acoustics.model import Model
+from .dictation.language import Dictation, Language
+from .dictation.ngrams import LanguageModel
+from .dictation.splicing import free_speech, splice, takes_dictation
+from .errors import HarkletError
+from .files import FilePath, read_bytes
+from .grammar import Grammar, load
+from .grammar.automaton import Automaton
+from .graph import GraphTooLarge, compile_graph
+from .graph.pronunciations import Pronouncer
+from .tables.writer import write_table
+from .usage import read_log, weigh
+
+Report = Callable[[str], None]
+
+_DICTATION_SHARE = 5 / 6  # of a board's heap. Dictation fills what it is given
+
+
+def build(
+    grammar: FilePath | None,
+    board: str = "pico",
+    model: FilePath | None = None,
+    *,
+    dictation: Dictation | None = None,
+    usage: FilePath | None = None,
+    report: Report = lambda line: None,
+) -> bytes:
+    """The table for a grammar's file, or with no grammar for free `dictation`.
+
+    A file that is already a table is checked and given back. `model` is a shipped model's name
+    or a file, by default the board's. `usage` is a monitor's log. `report` is told of warnings.
+    """
+    profile = profiles.load(board)
+    if grammar is not None and is_table(grammar):
+        if dictation or usage:
+            raise HarkletError(f"{grammar} is already built; give its grammar instead")
+        return _built_table(grammar, model)
+    chosen = choose_model(board, model)
+    loaded = None if grammar is None else load(grammar, as_written=chosen.has_own_words)
+    automaton = loaded.automaton if loaded else free_speech()
+    for warning in loaded.warnings if loaded else []:
+        report(str(warning))
+    if usage is not None:
+        automaton = _weighted(automaton, usage, report)
+    try:
+        if takes_dictation(automaton):
+            table = compile_dictation(
+                automaton, dictation or _text_beside(grammar), chosen, profile, report
+            )[0]
+        elif dictation:
+            raise HarkletError(f"{grammar} has no <DICTATION> for the text to fill; add one")
+        else:
+            table = _compile(automaton, chosen)
+    except GraphTooLarge as error:
+        raise HarkletError(f"{grammar or 'dictation'}: {error}. {_advice(loaded)}") from error
+    if len(table) > profile.max_table_bytes:
+        raise HarkletError(_too_big(len(table), profile, chosen, loaded))
+    return table
+
+
+def choose_model(board: str, model: FilePath | None) -> Model:
+    return Model.load(profiles.load(board).model if model is None else model)
+
+
+def compile_grammar(grammar: Grammar, model: Model) -> bytes:
+    """The table, whatever its size."""
+    if takes_dictation(grammar.automaton):
+        raise HarkletError(f"{grammar.name} takes dictation, so it must be built for a board")
+    return _compile(grammar.automaton, model)
+
+
+def compile_dictation(
+    automaton: Automaton,
+    dictation: Dictation,
+    model: Model,
+    profile: profiles.Profile,
+    report: Report,
+) -> tuple[bytes, LanguageModel]:
+    """The table, and the language model in it, pruned to the board."""
+    language = Language(dictation, as_written=model.has_own_words)
+    only_dictation = automaton == free_speech()
+    automaton = replace(automaton, respellings=language.respellings | automaton.respellings)
+
+    def table_with(candidate: LanguageModel) -> bytes:
+        spliced, free = splice(automaton, candidate, language.spellings)
+        return _compile(spliced, model, free, only_dictation)
+
+    room = profile.max_table_bytes - round((1 - _DICTATION_SHARE) * profile.heap_bytes)
+    fitted = language.fitted(
+        Pronouncer(automaton.respellings, model.units),
+        lambda candidate: len(table_with(candidate)) - model.size_bytes,
+        room - model.size_bytes,
+    )
+    for line in language.report(fitted):
+        report(line)
+    return table_with(fitted), fitted
+
+
+def _compile(
+    automaton: Automaton, model: Model, free: Collection[int] = (), only_dictation: bool = False
+) -> bytes:
+    graph = compile_graph(automaton, model.units, free)
+    description = graph.description | ({"dictation": True} if only_dictation else {})
+    table = write_table(model.table_sections(), description, graph.pages, graph.labels)
+    try:
+        Table(table)
+    except TableError as error:
+        raise GraphTooLarge("there are too many <GARBAGE> or empty steps in a row") from error
+    return table
+
+
+def is_table(path: FilePath) -> bool:
+    """Whether a file is meant as a table, sound or not."""
+    if Path(path).suffix.lower() in (".hark", ".model"):
+        return Path(path).suffix.lower() == ".hark"
+    start = b""
+    if os.path.isfile(path) and os.access(path, os.R_OK):
+        with open(path, "rb") as file:
+            start = file.read(layout.HEADER_BYTES)
+    # A list of phrases may begin with the same letters, but holds no zero byte.
+    return start.startswith(layout.MAGIC) and 0 in start
+
+
+def _built_table(path: FilePath, model: FilePath | None) -> bytes:
+    table = read_bytes(path)
+    try:
+        own = Table(table).model["hash"]
+    except TableError as error:
+        raise HarkletError(f"cannot use {path}: {error}. Build it from its grammar") from error
+    if model is not None and Model.load(model).hash != own:
+        raise HarkletError(f"{path} holds another model than {model}; give its grammar instead")
+    return table
+
+
+def _text_beside(grammar: FilePath | None) -> Dictation:
+    if grammar is None:
+        raise HarkletError("give a grammar, or a text to learn dictation from")
+    text = Path(grammar).with_suffix(".txt")
+    if text == Path(grammar) or not text.is_file():
+        raise HarkletError(
+            f"{grammar} has a <DICTATION>, which needs samples of what is said there. "
+            f"Save them as {text.name} beside it, or build it with --text FILE or --text general"
+        )
+    return Dictation([text])
+
+
+def _weighted(automaton: Automaton, log: FilePath, report: Report) -> Automaton:
+    said = read_log(log)
+    weighted, used = weigh(automaton, said)
+    if not used:
+        raise HarkletError(f"no command in {log} is a sentence of this grammar; check both")
+    report(f"Weighted by {used:,} of the {said.total():,} commands in {log}.")
+    return weighted
+
+
+def _advice(grammar: Grammar | None) -> str:
+    return f"The largest rules are {grammar.largest_rules()}" if grammar else "Add fewer words"
+
+
+def _too_big(size: int, profile: profiles.Profile, model: Model, grammar: Grammar | None) -> str:
+    needs = (
+        f"{grammar.name if grammar else 'dictation'} needs {size:,} bytes, {model.size_bytes:,} of "
+        f"them for the model, and the board {profile.name} has {profile.max_table_bytes:,}."
+    )
+    if model.size_bytes > profile.max_table_bytes:
+        return f"{needs} Use a smaller model (harklet train makes one), or a larger board"
+    larger = [name for name in profiles.names() if profiles.load(name).max_table_bytes >= size]
+    boards = f". With this model it would fit: {', '.join(larger)}" if larger else ""
+    return f"{needs} {_advice(grammar)}{boards}"

@@ -1,0 +1,1 @@
+"""Language models of free text, compiled for the same decoder as grammars."""

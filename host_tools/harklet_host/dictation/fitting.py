@@ -1,0 +1,58 @@
+"""Cuts a language model down until its graph fits: rare words go first, then weak n-grams."""
+
+from collections.abc import Callable, Collection
+
+from ..graph import GraphTooLarge
+from .ngrams import LanguageModel, restrict
+from .pruning import keep, rank
+
+SizeOf = Callable[[LanguageModel], int]
+
+_WORDS_SHARE = 0.75  # of the room; the rest is worth more as n-grams than as rare words
+_NGRAM_BYTES = 40  # a first guess
+_TRIES = 6
+_FULL_ENOUGH = 0.98
+_TOO_LARGE = 1 << 30
+
+
+def fit(
+    model: LanguageModel, size_of: SizeOf, room: int, most_words: int, kept: Collection[str]
+) -> LanguageModel:
+    """`size_of` compiles a model. The words in `kept` stay, even if they then do not fit."""
+
+    def size(candidate: LanguageModel) -> int:
+        try:
+            return size_of(candidate)
+        except GraphTooLarge:
+            return _TOO_LARGE
+
+    others = [word for word in model.words if word not in kept]
+    count = min(len(others), max(most_words - len(kept), 0))
+    fewest = 0 if kept else 1
+    while True:
+        smaller = restrict(model, {*kept, *others[:count]})
+        least = size(keep(smaller, []))
+        if least <= _WORDS_SHARE * room or count <= fewest:
+            return _fit_ngrams(smaller, size, room, least)
+        count = max(int(count * max(0.97 * _WORDS_SHARE * room / least, 0.5)), fewest)
+
+
+def _fit_ngrams(model: LanguageModel, size: SizeOf, room: int, least: int) -> LanguageModel:
+    ranked = rank(model)
+    fits, too_many = 0, len(ranked) + 1
+    count = (room - least) // _NGRAM_BYTES
+    for _ in range(_TRIES):
+        count = min(count, too_many - 1)
+        if count <= fits:
+            break
+        needed = size(keep(model, ranked[:count]))
+        if needed > room:
+            too_many = count
+        else:
+            fits = count
+            if needed >= _FULL_ENOUGH * room:
+                break
+        count = int(count * (0.99 * room - least) / max(needed - least, 1))
+        if count <= fits or fits < too_many <= min(count, len(ranked)):
+            count = (fits + too_many) // 2
+    return keep(model, ranked[:fits])

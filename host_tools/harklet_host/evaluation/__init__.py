@@ -1,0 +1,1 @@
+"""Measures a table on labelled recordings."""
