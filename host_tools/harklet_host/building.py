@@ -48,24 +48,52 @@ def build(
         return _built_table(grammar, model)
     chosen = choose_model(board, model)
     loaded = None if grammar is None else load(grammar, as_written=chosen.has_own_words)
-    automaton = loaded.automaton if loaded else free_speech()
     for warning in loaded.warnings if loaded else []:
         report(str(warning))
-    if usage is not None:
-        automaton = _weighted(automaton, usage, report)
+    if loaded and usage is not None:
+        loaded = replace(loaded, automaton=_weighted(loaded.automaton, usage, report))
+    elif usage is not None:
+        raise HarkletError("a log weights a grammar; for dictation, give what is said as a text")
+    return table_for(loaded, chosen, profile, dictation, report)
+
+
+def table_for(
+    grammar: Grammar | None,
+    model: Model,
+    profile: profiles.Profile,
+    dictation: Dictation | None = None,
+    report: Report = lambda line: None,
+) -> bytes:
+    """The table for a loaded grammar. One that is too big for the board is refused."""
+    automaton = grammar.automaton if grammar else free_speech()
+    name = grammar.name if grammar else "dictation"
+    if dictation and not takes_dictation(automaton):
+        raise HarkletError(f"{name} has no <DICTATION> for the text to fill; add one")
+    if model.size_bytes > profile.max_table_bytes:
+        raise HarkletError(
+            f"the model needs {model.size_bytes:,} bytes, and the board {profile.name} has "
+            f"{profile.max_table_bytes:,}. Use a smaller model (harklet train makes one from "
+            "your own recordings), or a larger board"
+        )
+    advice = f"The largest rules are {grammar.largest_rules()}" if grammar else "Add fewer words"
     try:
         if takes_dictation(automaton):
-            table = compile_dictation(
-                automaton, dictation or _text_beside(grammar), chosen, profile, report
-            )[0]
-        elif dictation:
-            raise HarkletError(f"{grammar} has no <DICTATION> for the text to fill; add one")
+            dictation = dictation or _text_beside(grammar)
+            table, _ = compile_dictation(automaton, dictation, model, profile, report)
         else:
-            table = _compile(automaton, chosen)
+            table = _compile(automaton, model)
     except GraphTooLarge as error:
-        raise HarkletError(f"{grammar or 'dictation'}: {error}. {_advice(loaded)}") from error
+        raise HarkletError(
+            f"{name}: {error}; the board {profile.name} has "
+            f"{profile.max_table_bytes - model.size_bytes:,} beside the model. {advice}"
+        ) from error
     if len(table) > profile.max_table_bytes:
-        raise HarkletError(_too_big(len(table), profile, chosen, loaded))
+        larger = [n for n in profiles.names() if profiles.load(n).max_table_bytes >= len(table)]
+        raise HarkletError(
+            f"{name} needs {len(table):,} bytes, {model.size_bytes:,} of them for the model, and "
+            f"the board {profile.name} has {profile.max_table_bytes:,}. {advice}"
+            + (f". With this model it would fit: {', '.join(larger)}" if larger else "")
+        )
     return table
 
 
@@ -116,7 +144,7 @@ def _compile(
     try:
         Table(table)
     except TableError as error:
-        raise GraphTooLarge("there are too many <GARBAGE> or empty steps in a row") from error
+        raise HarkletError("too many <GARBAGE> stand in a row; one is enough") from error
     return table
 
 
@@ -143,13 +171,13 @@ def _built_table(path: FilePath, model: FilePath | None) -> bytes:
     return table
 
 
-def _text_beside(grammar: FilePath | None) -> Dictation:
+def _text_beside(grammar: Grammar | None) -> Dictation:
     if grammar is None:
         raise HarkletError("give a grammar, or a text to learn dictation from")
-    text = Path(grammar).with_suffix(".txt")
-    if text == Path(grammar) or not text.is_file():
+    text = Path(grammar.name).with_suffix(".txt")
+    if text == Path(grammar.name) or not text.is_file():
         raise HarkletError(
-            f"{grammar} has a <DICTATION>, which needs samples of what is said there. "
+            f"{grammar.name} has a <DICTATION>, which needs samples of what is said there. "
             f"Save them as {text.name} beside it, or build it with --text FILE or --text general"
         )
     return Dictation([text])
@@ -162,19 +190,3 @@ def _weighted(automaton: Automaton, log: FilePath, report: Report) -> Automaton:
         raise HarkletError(f"no command in {log} is a sentence of this grammar; check both")
     report(f"Weighted by {used:,} of the {said.total():,} commands in {log}.")
     return weighted
-
-
-def _advice(grammar: Grammar | None) -> str:
-    return f"The largest rules are {grammar.largest_rules()}" if grammar else "Add fewer words"
-
-
-def _too_big(size: int, profile: profiles.Profile, model: Model, grammar: Grammar | None) -> str:
-    needs = (
-        f"{grammar.name if grammar else 'dictation'} needs {size:,} bytes, {model.size_bytes:,} of "
-        f"them for the model, and the board {profile.name} has {profile.max_table_bytes:,}."
-    )
-    if model.size_bytes > profile.max_table_bytes:
-        return f"{needs} Use a smaller model (harklet train makes one), or a larger board"
-    larger = [name for name in profiles.names() if profiles.load(name).max_table_bytes >= size]
-    boards = f". With this model it would fit: {', '.join(larger)}" if larger else ""
-    return f"{needs} {_advice(grammar)}{boards}"
