@@ -3,6 +3,8 @@
 Each name is imported on first use, so a board holds only the code that it runs.
 """
 
+import sys
+
 TYPE_CHECKING = False  # editors take this name to be true; a board has no `typing`
 if TYPE_CHECKING:
     from .command import Command
@@ -12,6 +14,18 @@ if TYPE_CHECKING:
 __all__ = ["Command", "Recognizer", "listen"]
 
 _MODULES = {"Command": "command", "Recognizer": "recognizer", "listen": "listener"}
+
+if sys.implementation.name == "micropython":
+    # This script exists only if the power failed while `harklet flash` switched files over.
+    try:
+        _switch = open(__file__.rsplit("/", 1)[0] + "/switch.txt")  # noqa: SIM115
+    except OSError:
+        pass
+    else:
+        with _switch:
+            _script = _switch.read()
+        exec(_script, {})
+        __import__("machine").soft_reset()
 
 
 def __getattr__(name: str) -> object:

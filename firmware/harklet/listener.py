@@ -1,0 +1,250 @@
+"""`listen`: the microphone, the recogniser and the serial reports, as one object."""
+
+# mypy: disable-error-code="attr-defined"
+
+import gc
+import json
+import sys
+import time
+
+from .portable import const
+from .recognizer import Recognizer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import AsyncIterator, Callable
+    from typing import Any
+
+    from .command import Command
+
+_BLOCK = const(480)  # samples: 30 ms, as a capture gives them
+_SAMPLES_PER_MS = const(16)
+_MOST_BLOCKS = const(20)  # in one go, so that a board that cannot keep up still returns
+_MOST_NEWS = const(16)  # commands and events that wait for the program; the oldest give way
+_STATUS_BLOCKS = const(167)  # 5 s
+_DEAD_BLOCKS = const(167)  # of unchanging samples
+_DEAD_BLOCKS_AT_START = const(67)  # 2 s. An INMP441 is silent for its first 256 ms
+
+_MIC_FAULT = (
+    "the microphone gives no signal: its L/R pin selects the other channel (tie it to GND), "
+    "or a wire is off"
+)
+
+# DMA writes into the open listener's buffers, so it must outlive a program that drops it.
+_open: "list[Listener]" = []
+
+
+def listen(
+    path: str,
+    window_ms: int = 5000,
+    on_event: "Callable[[str, Any], object] | None" = None,
+    *,
+    sensitivity: float = 0.5,
+    second_core: bool = False,
+    report: bool = True,
+    **pins: "int | str",
+) -> "Listener":
+    """Listen for the commands of the table at `path`. Closes the listener before, if any.
+
+    window_ms    how long after the wake phrase a command may start
+    on_event     called with (name, detail) for rejected, overrun, wake_expired and mic_fault
+    sensitivity  0 to 1: higher misses fewer commands, and accepts more that nobody said
+    second_core  recognise in a thread of its own
+    report       write lines for `harklet monitor` to the serial port
+    pins         sck, ws, sd and bus, where they are not those given to `harklet flash`
+    """
+    for earlier in _open:
+        earlier.close()
+    kind = Listener
+    if second_core:
+        from .second_core import ThreadedListener
+
+        kind = ThreadedListener
+    listener = kind(on_event, report)
+    _open.append(listener)
+    try:
+        listener._start(open_capture(pins), path, window_ms, sensitivity)
+    except BaseException:
+        listener.close()
+        raise
+    return listener
+
+
+def open_capture(pins: "dict[str, int | str]") -> "Any":
+    try:
+        with open(__file__.rsplit("/", 1)[0] + "/settings.json") as file:
+            settings = json.load(file)["capture"]
+    except OSError:  # not installed by `harklet flash`
+        settings = {}
+    settings.update(pins)
+    if sys.platform == "rp2":
+        from .capture_rp2 import PioCapture
+
+        return PioCapture(**settings)
+    from .capture_i2s import I2sCapture
+
+    return I2sCapture(**settings)
+
+
+class Listener:
+    """Gives commands to `for`, `async for` and `next`; closes itself after `with`."""
+
+    def __init__(self, on_event: "Callable[[str, Any], object] | None", report: bool) -> None:
+        self.overruns = 0  # how often audio was lost because the program came back too late
+        self._on_event = on_event
+        self._report: Any = None
+        if report:
+            from .report import send
+
+            self._report = send
+        self._capture: Any = None
+        self._recognizer: Any = None
+        self._news: list[tuple[str, Any]] = []
+        self._iterator: object = None  # of the latest `async for`
+        self._paused = False
+        self._blocks = self._busy_us = 0  # since the last status
+        self._dead_blocks = _DEAD_BLOCKS - _DEAD_BLOCKS_AT_START
+
+    def _start(self, capture: "Any", path: str, window_ms: int, sensitivity: float) -> None:
+        self._capture = capture  # the microphone wakes while the table loads
+        self._recognizer = Recognizer(
+            path, window_ms=window_ms, on_event=self._post, sensitivity=sensitivity
+        )
+        gc.collect()
+        if self._report:
+            self._report("listening", path)
+        capture.drop()
+
+    def next(self, timeout_ms: "int | None" = None) -> "Command | None":
+        """The next command, or None after `timeout_ms` or once closed. 0 does not wait."""
+        began = time.ticks_ms()
+        while self._capture:
+            wait_ms = self._hear()
+            if self._news:
+                command = self._deliver()
+                if command:
+                    return command
+            if timeout_ms is not None:
+                left_ms = timeout_ms - time.ticks_diff(time.ticks_ms(), began)
+                if left_ms <= 0:
+                    break
+                wait_ms = min(wait_ms, left_ms)
+            time.sleep_ms(wait_ms)
+        return None
+
+    def only(self, *intents: str) -> None:
+        """Hear these intents alone; with none, all of them again."""
+        self._recognizer.only(*intents)
+
+    def wake(self) -> None:
+        """Open the window for one command, as the wake phrase does."""
+        self._recognizer.wake()
+
+    def pause(self) -> None:
+        """Hear nothing, at no cost, until `resume`."""
+        self._paused = True
+
+    def resume(self) -> None:
+        if self._paused:
+            self._skip()
+            self._paused = False
+
+    def load(self, path: str) -> None:
+        """Change the grammar. The model stays in memory."""
+        self._recognizer.load(path)
+        self._skip()
+
+    def close(self) -> None:
+        """Give back the pins, channels and memory."""
+        if self._capture:
+            self._capture.close()
+        self._capture = self._recognizer = None
+        self._news.clear()
+        if self in _open:
+            _open.clear()
+        gc.collect()
+
+    def __enter__(self) -> "Listener":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __iter__(self) -> "Listener":
+        return self
+
+    def __next__(self) -> "Command":
+        command = self.next()
+        if not command:
+            raise StopIteration
+        return command
+
+    def __aiter__(self) -> "AsyncIterator[Command]":
+        from .listener_async import Commands
+
+        return Commands(self)
+
+    def _hear(self) -> int:
+        """Recognise all the audio that waits. Returns the milliseconds until there is more.
+
+        A command is handed over only after this, so the program has the whole buffer's time.
+        """
+        if self._paused:
+            return _BLOCK // _SAMPLES_PER_MS
+        capture = self._capture
+        began = time.ticks_us()
+        wait_ms = 0
+        for _ in range(_MOST_BLOCKS):
+            waiting: int = capture.waiting()
+            if waiting < _BLOCK:
+                wait_ms = (_BLOCK - waiting) // _SAMPLES_PER_MS + 1
+                break
+            if waiting > capture.room:
+                self.overruns += 1
+                self._post("overrun", self._skip() // _SAMPLES_PER_MS)
+                continue
+            block = capture.read()
+            # Three samples of a block stand for all: a live microphone's never agree for long.
+            if block[0] == block[154] == block[666] and block[1] == block[155] == block[667]:
+                self._dead_blocks += 1
+                if self._dead_blocks == _DEAD_BLOCKS:
+                    self._post("mic_fault", _MIC_FAULT)
+            else:
+                self._dead_blocks = 0
+            for command in self._recognizer.feed(block):
+                self._post("command", command)
+            self._blocks += 1
+        self._busy_us += time.ticks_diff(time.ticks_us(), began)
+        if self._blocks >= _STATUS_BLOCKS:
+            percent = self._busy_us // (self._blocks * 300)
+            fault = _MIC_FAULT if self._dead_blocks >= _DEAD_BLOCKS else None
+            self._post("status", (percent, self.overruns, fault))
+            self._blocks = self._busy_us = 0
+        return wait_ms
+
+    def _skip(self) -> int:
+        """Drop the audio that waits, and what was heard of a command. Returns the samples."""
+        samples: int = self._capture.drop()
+        self._recognizer.skip(samples)
+        return samples
+
+    def _post(self, name: str, detail: "Any") -> None:
+        if len(self._news) == _MOST_NEWS:
+            self._news.pop(0)
+        self._news.append((name, detail))
+
+    def _take(self) -> "tuple[str, Any]":
+        return self._news.pop(0)
+
+    def _deliver(self) -> "Command | None":
+        """Tell the monitor and the program the news, as far as the first command."""
+        while self._news:
+            name, detail = self._take()
+            if self._report:
+                self._report(name, detail.as_dict() if name in ("command", "rejected") else detail)
+            if name == "command":
+                command: Command = detail
+                return command
+            if self._on_event and name != "status":
+                self._on_event(name, detail)
+        return None

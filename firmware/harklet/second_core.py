@@ -1,0 +1,81 @@
+"""A listener that recognises in its own thread, which on a Pico is the second core.
+
+That thread only posts news. Reports and `on_event` stay with the program's thread, as USB
+and the program's own state are not safe to share. There is no GIL on rp2, hence the locks.
+"""
+
+# mypy: disable-error-code="attr-defined"
+
+import _thread
+import time
+
+from .listener import Listener
+from .portable import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_POLL_MS = const(10)
+_STACK_BYTES = const(8192)
+
+
+class ThreadedListener(Listener):
+    def __init__(self, on_event: "Callable[[str, Any], object] | None", report: bool) -> None:
+        super().__init__(on_event, report)
+        self._hearing = _thread.allocate_lock()  # guards the capture and the recogniser
+        self._posting = _thread.allocate_lock()  # guards the news
+        self._error: Exception | None = None
+
+    def _start(self, capture: "Any", path: str, window_ms: int, sensitivity: float) -> None:
+        super()._start(capture, path, window_ms, sensitivity)
+        usual = _thread.stack_size(_STACK_BYTES)
+        try:
+            _thread.start_new_thread(self._work, ())
+        finally:
+            _thread.stack_size(usual)
+
+    def _work(self) -> None:
+        try:
+            while True:
+                with self._hearing:
+                    if not self._capture:
+                        return
+                    wait_ms = Listener._hear(self)
+                time.sleep_ms(wait_ms or 1)  # the lock is not fair: let the program have it
+        except Exception as error:
+            self._error = error
+
+    def _hear(self) -> int:
+        if self._error:
+            raise self._error
+        return _POLL_MS
+
+    def _post(self, name: str, detail: "Any") -> None:
+        with self._posting:
+            super()._post(name, detail)
+
+    def _take(self) -> "tuple[str, Any]":
+        with self._posting:
+            return super()._take()
+
+    def only(self, *intents: str) -> None:
+        with self._hearing:
+            super().only(*intents)
+
+    def wake(self) -> None:
+        with self._hearing:
+            super().wake()
+
+    def resume(self) -> None:
+        with self._hearing:
+            super().resume()
+
+    def load(self, path: str) -> None:
+        with self._hearing:
+            super().load(path)
+
+    def close(self) -> None:
+        with self._hearing:
+            super().close()

@@ -1,0 +1,122 @@
+"""What is attached, and whether the firmware can run on it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from .. import native, profiles
+from ..errors import HarkletError
+from .link import BoardError, Link
+
+PACKAGE = "lib/harklet"
+SETTINGS = f"{PACKAGE}/settings.json"
+_OLDEST = (1, 23)
+_PORTS = {"pyboard": "stm32"}  # where `sys.platform` is not the port's name
+
+# Any MicroPython can run this, however old.
+_DESCRIBE = """
+import gc, os, sys
+def describe():
+    gc.collect()
+    it = sys.implementation
+    return (it.name, tuple(it.version[:3]), getattr(it, "_mpy", 0), os.uname().machine,
+            sys.platform, gc.mem_free())
+def read_text(path):
+    with open(path) as file:
+        return file.read()
+"""
+
+Pins = dict[str, int | str]
+
+
+@dataclass(frozen=True)
+class Identity:
+    profile: profiles.Profile
+    arch: str  # its own word: a Pico 2 may run as RISC-V
+    free_bytes: int
+    settings: dict[str, Any]  # as the last flash left them
+
+
+def identify(link: Link, board: str | None = None) -> Identity:
+    link.run(_DESCRIBE)
+    name, version, mpy, machine, platform, free_bytes = link.call("describe")
+    arch = check_interpreter(name, version, mpy)
+    try:
+        settings = json.loads(link.call("read_text", SETTINGS))
+    except (BoardError, ValueError):
+        settings = {}
+    return Identity(_profile(machine, platform, board, settings), arch, free_bytes, settings)
+
+
+def check_interpreter(name: str, version: tuple[int, ...], mpy: int) -> str:
+    """Returns the architecture of the native code that it loads."""
+    release = ".".join(map(str, version))
+    if name != "micropython" or version < _OLDEST:
+        raise HarkletError(
+            f"the board runs {name} {release}, and Harklet needs MicroPython 1.23 or newer; "
+            "install it from micropython.org/download"
+        )
+    arch = dict(enumerate(native.ARCHES)).get(mpy >> 10 & 15)
+    if not arch:
+        raise HarkletError(
+            f"this build of MicroPython {release} cannot load native code for any architecture "
+            "that Harklet compiles for; install a stock build (for the virtual board, x86-64)"
+        )
+    if (mpy & 255, mpy >> 8 & 3) != native.MPY_VERSION:
+        raise HarkletError(
+            f"MicroPython {release} loads .mpy format {mpy & 255}.{mpy >> 8 & 3}, and Harklet "
+            "makes {}.{}; update Harklet, or install MicroPython 1.29".format(*native.MPY_VERSION)
+        )
+    return arch
+
+
+def _profile(
+    machine: str, platform: str, board: str | None, settings: dict[str, Any]
+) -> profiles.Profile:
+    found = profiles.identify(machine)
+    if not board:
+        if found:
+            return found
+        if settings.get("board") not in profiles.names():
+            raise HarkletError(
+                f"there is no profile for '{machine}'; name the nearest with --board: "
+                + ", ".join(profiles.names())
+            )
+        board = settings["board"]
+    wanted = profiles.load(board)
+    if found and (found.port, found.arch) != (wanted.port, wanted.arch):
+        raise HarkletError(
+            f"--board {board} has the architecture {wanted.arch}, but the board attached is a "
+            f"{found.title} ({found.arch}); leave out --board"
+        )
+    if not found and _PORTS.get(platform, platform) != wanted.port:
+        raise HarkletError(
+            f"--board {board} is for MicroPython's {wanted.port} port, but '{machine}' runs "
+            f"{platform}; choose a board with the same architecture"
+        )
+    return wanted
+
+
+def choose_pins(link: Link, identity: Identity, given: Pins) -> Pins:
+    """Those given now, else those given before, else the profile's."""
+    profile = identity.profile
+    before = identity.settings.get("capture", {})
+    pins = {role: before.get(role, pin) for role, pin in profile.pins.items()} | given
+    if pins.keys() != profile.pins.keys():
+        raise HarkletError(f"a {profile.title} has no I2S bus to choose; leave out --bus")
+    wires = [pins["sck"], pins["ws"], pins["sd"]]
+    if len(set(wires)) < len(wires):
+        raise HarkletError("sck={}, ws={} and sd={} must be three different pins".format(*wires))
+    if profile.port == "rp2":
+        sck, ws, sd = wires
+        if not (isinstance(sck, int) and isinstance(ws, int) and isinstance(sd, int)):
+            raise HarkletError("give a Pico's pins as GPIO numbers, as in --sck 10")
+        if ws != sck + 1:
+            raise HarkletError(f"on a Pico WS must be the pin after SCK; use --ws {sck + 1}")
+    link.run("from machine import Pin\ndef check_pin(pin): Pin(pin)")
+    for pin in wires:
+        try:
+            link.call("check_pin", pin)
+        except BoardError as error:
+            raise HarkletError(f"the board has no pin {pin}; see its pinout") from error
+    return pins

@@ -1,0 +1,103 @@
+"""The one way from the host to a board's interpreter, over mpremote's transport."""
+
+import ast
+import contextlib
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mpremote.transport import TransportError
+from mpremote.transport_serial import SerialTransport
+
+from ..errors import HarkletError
+from . import ports
+
+_TIMEOUT_S = 60  # of silence from a board that is at work
+_ANSWER_S = 10  # for a board to come to its prompt
+_SOFT_RESET = b"\x04"
+
+
+class BoardError(HarkletError):
+    """Code raised an exception on the board."""
+
+    def __init__(self, traceback: str) -> None:
+        self.reason = traceback.strip().splitlines()[-1]
+        super().__init__(f"the board says: {self.reason}")
+
+
+class Link:
+    def __init__(self, port: str) -> None:
+        self.port = port
+        try:
+            self._transport = SerialTransport(port, ports.BAUD, timeout=_ANSWER_S)
+        except (TransportError, ValueError) as error:
+            ports.open_port(port).close()  # mpremote hides the cause; this raises it
+            raise HarkletError(f"{port} was busy; try again") from error
+        self._transport.serial.write_timeout = _TIMEOUT_S
+
+    def stop_program(self) -> None:
+        """Interrupt whatever runs, and start the interpreter afresh without main.py."""
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):  # mpremote prints what it got
+                self._transport.enter_raw_repl(timeout_overall=_ANSWER_S)
+        except (TransportError, OSError) as error:
+            raise HarkletError(
+                f"no MicroPython prompt at {self.port}; close any other program that reads the "
+                "port, check that MicroPython is installed, and press the board's reset button"
+            ) from error
+
+    def run(self, code: str) -> str:
+        """Run code on the board. Returns what it prints."""
+        try:
+            output, traceback = self._transport.exec_raw(code, timeout=_TIMEOUT_S)
+        except (TransportError, OSError) as error:
+            raise HarkletError(
+                f"lost the board at {self.port}; check its cable, and try again"
+            ) from error
+        if traceback:
+            raise BoardError(traceback.decode(errors="replace"))
+        return str(output.decode(errors="replace"))
+
+    def define(self, script: str) -> None:
+        """Run one of the scripts in remote/, whose functions can then be called."""
+        self.run((Path(__file__).parent / "remote" / script).read_text(encoding="utf-8"))
+
+    def call(self, function: str, *arguments: object) -> Any:
+        """Call a function on the board. Arguments and result travel as literals."""
+        printed = self.run(f"print(repr({function}(*{arguments!a})))")
+        return ast.literal_eval(printed.strip().splitlines()[-1])
+
+    def restart(self) -> None:
+        """Start main.py, as at power-up."""
+        if self._transport.in_raw_repl:
+            with contextlib.suppress(OSError):
+                self._transport.serial.write(b"\x03")  # in case Ctrl-C here left code running
+                self._transport.exit_raw_repl()
+                self._transport.read_until(1, b">>> ", timeout_overall=_ANSWER_S)
+                self._transport.serial.write(_SOFT_RESET)
+                self._transport.read_until(1, b"reboot\r\n", timeout_overall=_ANSWER_S)
+
+    def read_line(self) -> str:
+        """What the running program prints next; empty if it stays silent."""
+        with contextlib.suppress(OSError):
+            return str(self._transport.serial.readline().decode(errors="replace"))
+        return ""
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._transport.close()
+        self._transport.serial.close()
+
+
+@contextlib.contextmanager
+def connect(port: str | None, *, restart: bool = True) -> Iterator[Link]:
+    """Borrow a board. Its own program starts again afterwards, whatever happens."""
+    link = Link(ports.choose(port))
+    try:
+        link.stop_program()
+        yield link
+    finally:
+        if restart:
+            link.restart()
+        link.close()

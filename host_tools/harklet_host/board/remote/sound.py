@@ -1,0 +1,103 @@
+"""Runs on the board: its side of `harklet mic`. Nothing is written to its storage."""
+
+# mypy: ignore-errors
+
+import binascii
+import gc
+import io
+import os
+import sys
+import time
+from array import array
+
+from machine import I2S, Pin
+
+_BLOCK = 480
+_RESERVE = 12000  # bytes that a recording leaves for sending it
+_modules = {}
+_recording = []
+
+
+class _Lent:
+    """A read-only filesystem of the modules that the host has sent."""
+
+    def mount(self, readonly: bool, mkfs: bool) -> None:
+        pass
+
+    def stat(self, path: str) -> tuple:
+        if path in _modules:
+            return (0x8000,) + (0,) * 9
+        if any(name.startswith(path + "/") for name in _modules):
+            return (0x4000,) + (0,) * 9
+        raise OSError(2)
+
+    def open(self, path: str, mode: str) -> io.BytesIO:
+        return io.BytesIO(_modules[path])
+
+
+def lend(path: str, encoded: str) -> None:
+    _modules["/lent/" + path] = binascii.a2b_base64(encoded)
+
+
+def probe(pins: dict) -> str:
+    """Both channels' raw words: the first 32 ms in which they change, waiting up to 3 s."""
+    frames = bytearray(8 * 512)
+    wires = {"sck": Pin(pins["sck"]), "ws": Pin(pins["ws"])}
+    wires["sd"] = Pin(pins["sd"], Pin.IN, Pin.PULL_DOWN)
+    i2s = I2S(
+        pins.get("bus", 0), mode=I2S.RX, bits=32, format=I2S.STEREO, rate=16000, ibuf=8192, **wires
+    )
+    try:
+        for turn in range(94):
+            i2s.readinto(frames)
+            if turn >= 16 and frames[8:] != frames[:-8]:  # it has had half a second to wake
+                break
+    finally:
+        i2s.deinit()
+    return binascii.b2a_base64(frames).decode()
+
+
+def start(pins: dict) -> None:
+    """Open the firmware's own capture."""
+    global _capture
+    os.mount(_Lent(), "/ram")
+    sys.path.insert(0, "/ram")
+    if sys.platform == "rp2":
+        from lent.capture_rp2 import PioCapture as Capture
+    else:
+        from lent.capture_i2s import I2sCapture as Capture
+    _modules.clear()
+    _capture = Capture(**pins)
+    time.sleep_ms(500)
+
+
+def _read() -> memoryview:
+    while _capture.waiting() < _BLOCK:
+        time.sleep_ms(5)
+    return _capture.read()
+
+
+def extremes(blocks: int) -> tuple:
+    _capture.drop()
+    samples = array("h", b"".join([bytes(_read()) for _ in range(blocks)]))
+    return min(samples), max(samples)
+
+
+def reserve(blocks: int) -> int:
+    """Make room for a recording. Returns the blocks that fit."""
+    _recording.clear()
+    gc.collect()
+    for _ in range(min(blocks, (gc.mem_free() - _RESERVE) // (2 * _BLOCK + 64))):
+        _recording.append(bytearray(2 * _BLOCK))
+    return len(_recording)
+
+
+def record() -> None:
+    _capture.drop()
+    for block in _recording:
+        block[:] = _read()
+
+
+def send() -> None:
+    while _recording:
+        print(binascii.b2a_base64(_recording.pop(0)).decode(), end="")

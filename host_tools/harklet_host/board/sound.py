@@ -1,0 +1,55 @@
+"""A board's microphone, heard through the firmware's own capture. It need not be flashed."""
+
+import base64
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import audio, native
+from .identity import Pins, choose_pins, identify
+from .link import Link
+
+_BLOCK = 480
+_METER_BLOCKS = 4
+METER_S = _METER_BLOCKS * _BLOCK / audio.RATE
+_CAPTURE = ("portable", "capture_i2s", "kernels/narrow", "capture_rp2", "i2s_pio")
+
+
+class BoardMicrophone:
+    def __init__(self, link: Link, board: str | None = None, pins: Pins | None = None) -> None:
+        self._link = link
+        self._identity = identify(link, board)
+        self.pins = choose_pins(link, self._identity, pins or {})
+        self._started = False
+        link.define("sound.py")
+
+    def raw_words(self) -> NDArray[np.int32]:
+        """A few frames of left and right words, as on the wire. Before any other call."""
+        frames = base64.b64decode(self._link.call("probe", self.pins))
+        return np.frombuffer(frames, "<i4").reshape(-1, 2)
+
+    def extremes(self) -> tuple[int, int]:
+        """The lowest and the highest sample of the next METER_S."""
+        self._start()
+        low, high = self._link.call("extremes", _METER_BLOCKS)
+        return low, high
+
+    def record(self, seconds: float, ready: Callable[[], object] = lambda: None) -> audio.Samples:
+        """Unbroken, so no longer than the board's memory holds. `ready` is called as it begins."""
+        self._start()
+        self._link.call("reserve", math.ceil(seconds * audio.RATE / _BLOCK))
+        ready()
+        self._link.call("record")
+        blocks = map(base64.b64decode, self._link.run("send()").split())
+        return np.frombuffer(b"".join(blocks), "<i2")
+
+    def _start(self) -> None:
+        if not self._started:
+            firmware = native.compile_firmware(self._identity.arch)
+            for name in _CAPTURE:
+                code = base64.b64encode(firmware[f"harklet/{name}.mpy"]).decode()
+                self._link.call("lend", f"{name}.mpy", code)
+            self._link.call("start", self.pins)
+            self._started = True

@@ -1,0 +1,30 @@
+"""Options that the commands for an attached board share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+port = click.option(
+    "--port", metavar="PORT", help="The board's serial port.  [default: the one attached]"
+)
+attached_board = click.option(
+    "--board", metavar="NAME", help="The board's profile.  [default: the one attached]"
+)
+
+_PINS = {
+    "sck": "The pin of the microphone's SCK (or BCLK).",
+    "ws": "The pin of its WS (or LRCL).",
+    "sd": "The pin of its SD (or DOUT).",
+    "bus": "The I2S bus, on an ESP32 or a pyboard.",
+}
+
+
+def pins(command: Callable[..., Any]) -> Callable[..., Any]:
+    for role, text in reversed(_PINS.items()):
+        command = click.option(f"--{role}", metavar="N", help=text)(command)
+    return command
+
+
+def given_pins(options: dict[str, str | None]) -> dict[str, int | str]:
+    return {role: int(pin) if pin.isdecimal() else pin for role, pin in options.items() if pin}

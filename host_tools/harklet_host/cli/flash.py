@@ -1,0 +1,51 @@
+"""`harklet flash`."""
+
+import click
+
+from . import board_options, options
+
+
+@click.command()
+@click.argument("grammars", metavar="GRAMMAR...", nargs=-1, required=True)
+@board_options.port
+@click.option("--main", metavar="FILE", help="Your program, to run at power-up as main.py.")
+@board_options.attached_board
+@options.model
+@board_options.pins
+def command(
+    grammars: tuple[str, ...],
+    port: str | None,
+    main: str | None,
+    board: str | None,
+    model: str | None,
+    **pins: str | None,
+) -> None:
+    """Install the firmware and grammars on a board: lamp.gram becomes /lamp.hark.
+
+    The board remembers its pins. Without --main it listens for the first GRAMMAR at power-up,
+    unless it has a main.py of yours, which is left alone.
+    """
+    from ..board.install import confirm_listening, install
+    from ..board.link import connect
+
+    with connect(port) as link:
+        done = install(
+            link, grammars, main=main, board=board, model=model, pins=board_options.given_pins(pins)
+        )
+        if done.main == "default":
+            confirm_listening(link)
+    count = len(done.copied)
+    copied = f"{count} file{'s' * (count > 1)} copied" if count else "nothing had changed"
+    click.echo(f"{done.profile.title} at {link.port} has {', '.join(done.tables)} ({copied}).")
+    wires = ", ".join(f"{role.upper()} {done.pins[role]}" for role in ("sck", "ws", "sd"))
+    notes = [f"Microphone: {wires}, L/R to GND."]
+    if done.backup:
+        notes.append(f"The main.py that was there is now {done.backup}.")
+    if done.main == "kept":
+        notes.append(
+            f"Your main.py was left as it is. It can call harklet.listen({done.tables[0]!r}), "
+            "or be replaced with --main FILE."
+        )
+    else:
+        notes.append("Watch it with `harklet monitor`.")
+    click.echo("\n".join(notes), err=True)

@@ -1,0 +1,63 @@
+"""`harklet mic`."""
+
+import click
+
+from ..errors import HarkletError
+from . import board_options
+from .live_line import LiveLine
+
+
+@click.command()
+@board_options.port
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0.5, 3600),
+    default=5,
+    show_default=True,
+    help="How long to listen.",
+)
+@click.option("--record", "-o", metavar="FILE", help="Save what it hears, as WAV or FLAC.")
+@board_options.attached_board
+@board_options.pins
+def command(
+    port: str | None, seconds: float, record: str | None, board: str | None, **pins: str | None
+) -> None:
+    """Check a board's microphone: its wiring, then its level while you speak.
+
+    The board need not be flashed, and its files are not touched.
+    """
+    import os
+
+    import numpy as np
+
+    from .. import audio, levels
+    from ..board import diagnosis
+    from ..board.link import connect
+    from ..board.sound import METER_S, BoardMicrophone
+
+    def ask() -> None:
+        click.echo(f"The wiring is right. Speak now, for {seconds:g} s.", err=True)
+
+    if record and os.path.exists(record):
+        raise HarkletError(f"{record} already exists; choose another name, or delete it first")
+    with connect(port) as link:
+        microphone = BoardMicrophone(link, board, board_options.given_pins(pins))
+        if fault := diagnosis.wiring_fault(microphone.raw_words(), microphone.pins):
+            raise HarkletError(fault)
+        if record:
+            samples = microphone.record(seconds, ask)
+            audio.write(record, samples)
+            length = len(samples) / audio.RATE
+            limit = ", all that the board's memory holds" if length < seconds else ""
+            click.echo(f"Saved {length:.1f} s as {record}{limit}.", err=True)
+            stretches = np.array_split(samples, max(1, round(length / METER_S)))
+            extremes = [(int(part.min()), int(part.max())) for part in stretches]
+        else:
+            ask()
+            line = LiveLine()
+            extremes = []
+            for _ in range(round(seconds / METER_S)):
+                extremes.append(microphone.extremes())
+                line.show(levels.meter(*extremes[-1]))
+            line.clear()
+    click.echo(diagnosis.level_verdict(extremes))

@@ -1,0 +1,1 @@
+"""Boards without hardware: desktop MicroPython, or a whole Pico, behind a serial port."""

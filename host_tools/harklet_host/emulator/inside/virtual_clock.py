@@ -1,0 +1,123 @@
+"""The virtual board's time. It passes while every thread sleeps; computing takes none.
+
+So a program hears the same however busy the host is, and a test can outrun real time.
+"""
+
+# mypy: ignore-errors
+
+import _thread
+import select
+import time
+
+from virtual_host import announce_end, config
+
+_LOOK_US = 5  # what reading the clock takes, so that a loop that watches it ends
+_POLL_US = 2000
+_PATIENCE_US = 2_000_000  # real time. A thread that is awake for longer is taken to be blocked
+_AWAKE, _ABSENT = 0, 1 << 61
+_MOST_THREADS = 8
+
+# asyncio stamps tasks that are ready with the real clock. Staying far ahead keeps them due.
+_origin_us = (time.ticks_ms() + 1_000_000_000) * 1000
+_now_us = _origin_us
+_real_us = time.ticks_us()  # when the board may reach `_now_us`
+# Lists of a fixed length need no lock.
+_threads = [_thread.get_ident()] + [None] * _MOST_THREADS
+_wake_us = [_AWAKE] + [_ABSENT] * _MOST_THREADS
+timers = []
+
+
+def uptime_us() -> int:
+    return _now_us - _origin_us
+
+
+def _advance(to_us: int) -> None:
+    global _now_us, _real_us
+    if config["speed"]:
+        real_us = time.ticks_us()
+        _real_us = max(_real_us + int((to_us - _now_us) / config["speed"]), real_us - 100_000)
+        if _real_us > real_us + 1000:
+            time.sleep_us(_real_us - real_us)
+    _now_us = max(_now_us, to_us)
+    if config["stop_ms"] is not None and uptime_us() > 1000 * config["stop_ms"]:
+        announce_end()
+        while True:
+            time.sleep(1)
+    for timer in timers[:]:
+        timer.check()
+
+
+def ticks_us() -> int:
+    _advance(_now_us + _LOOK_US)
+    return _now_us
+
+
+def sleep_us(duration_us: int) -> None:
+    me = _threads.index(_thread.get_ident())
+    end_us = _now_us + duration_us
+    try:
+        while _now_us < end_us:
+            _wake_us[me] = min(end_us, _now_us + (1000 if timers else 100_000))
+            _await_turn(me)
+            _advance(_wake_us[me])
+    finally:
+        _wake_us[me] = _AWAKE
+
+
+def _await_turn(me: int) -> None:
+    began_us = time.ticks_us()
+    while min(_wake_us) < _wake_us[me]:
+        time.sleep_us(100)
+        if time.ticks_us() - began_us > _PATIENCE_US:
+            _wake_us[_wake_us.index(min(_wake_us))] = _ABSENT
+            began_us = time.ticks_us()
+
+
+def start_new_thread(function: object, arguments: tuple) -> int:
+    me = _threads.index(None)
+    _threads[me] = "starting"
+    _wake_us[me] = _AWAKE
+
+    def run() -> None:
+        _threads[me] = _thread.get_ident()
+        try:
+            function(*arguments)
+        finally:
+            _wake_us[me] = _ABSENT
+            _threads[me] = None
+
+    return _thread.start_new_thread(run, ())
+
+
+class Poll:
+    def __init__(self) -> None:
+        real = select.poll()
+        self.register, self.unregister, self.modify = real.register, real.unregister, real.modify
+        self._look = real.poll
+
+    def poll(self, timeout_ms: int | None = -1, flags: int = 0) -> list:
+        forever = timeout_ms is None or timeout_ms < 0
+        end_us = _ABSENT if forever else _now_us + 1000 * timeout_ms
+        while not (ready := self._look(0)) and _now_us < end_us:
+            sleep_us(min(_POLL_US, end_us - _now_us))
+        return ready
+
+    ipoll = poll
+
+
+_started_s = time.time()
+REPLACEMENTS = (
+    (_thread, {"start_new_thread": start_new_thread}),
+    (select, {"poll": Poll}),
+    (
+        time,
+        {
+            "ticks_us": ticks_us,
+            "ticks_ms": lambda: ticks_us() // 1000,
+            "time": lambda: int(_started_s) + uptime_us() // 1_000_000,
+            "sleep_us": sleep_us,
+            "sleep_ms": lambda ms: sleep_us(1000 * ms),
+            "sleep": lambda seconds: sleep_us(int(1_000_000 * seconds)),
+        },
+    ),
+)

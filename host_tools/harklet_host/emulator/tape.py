@@ -1,0 +1,27 @@
+"""What an emulated microphone plays."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .. import audio
+from ..files import FilePath
+
+_BLOCK = 480  # samples. Each recording starts on a step of the recogniser, as a file does
+LEAD_SAMPLES = 33 * _BLOCK  # 1 s of silence before each recording
+TAIL_SAMPLES = 55 * _BLOCK  # and after it, for as long as a command can take to come
+
+Recording = FilePath | audio.Samples
+
+
+def join(recordings: Iterable[Recording]) -> audio.Samples:
+    pieces = []
+    for recording in recordings:
+        samples = recording if isinstance(recording, np.ndarray) else audio.read(recording)
+        pieces.append(np.pad(samples, (LEAD_SAMPLES, TAIL_SAMPLES + -len(samples) % _BLOCK)))
+    return np.concatenate(pieces or [np.zeros(_BLOCK)]).astype(np.int16)
+
+
+def i2s_words(samples: audio.Samples) -> bytes:
+    """The 32-bit words from which a board's capture makes exactly these samples."""
+    return (samples.astype("<i4") << 13).tobytes()

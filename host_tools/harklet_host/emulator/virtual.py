@@ -1,0 +1,191 @@
+"""The virtual board: desktop MicroPython with a board's storage, prompts and microphone."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from .. import profiles
+from ..errors import HarkletError
+from . import tape
+from .port import VirtualPort
+
+END_LINE = "#virtual board stopped"
+TRACEBACK = "Traceback (most recent call last):"
+DISK_BYTES = 848 * 1024  # a Pico W's
+_START = Path(__file__).parent / "inside" / "start.py"
+_RESTART, _RESTART_RAW = 10, 11  # exit statuses
+_CTRL_C = b"\x03"
+_HEAP_FACTOR = 3  # 64-bit objects, and the virtual hardware's own code
+
+
+class Output(NamedTuple):
+    seconds: float  # since the board started
+    name: int | str  # a pin; "uart"; or "i2s"
+    value: Any  # a level, or a duty from 0 to 1; the text written; the pins, or None once closed
+
+
+def find_micropython() -> str:
+    program = shutil.which("micropython")
+    if not program:
+        raise HarkletError(
+            "the virtual board needs MicroPython's unix port, 1.23 or newer for x86-64, as "
+            "`micropython` on PATH; get it with `conda install -c conda-forge micropython`"
+        )
+    return program
+
+
+class VirtualBoard:
+    """Plugged in within `with`. Its microphone plays `recordings` in a loop.
+
+    port     where its serial port appears; by default in a temporary folder
+    disk     a file that keeps its storage; by default it starts empty
+    speed    of its clock against real time; 0 is as fast as the host can
+    channel  "right" is a microphone whose L/R pin is wired wrongly
+    uart     bytes that arrive at `machine.UART`
+    """
+
+    def __init__(
+        self,
+        recordings: Iterable[tape.Recording] = (),
+        *,
+        board: str = "pico",
+        port: Path | None = None,
+        disk: Path | None = None,
+        speed: float = 1,
+        channel: str = "left",
+        uart: bytes = b"",
+    ) -> None:
+        self._program = find_micropython()
+        self._profile = profiles.load(board)
+        self.samples = tape.join(recordings)
+        self._temporary = tempfile.TemporaryDirectory(prefix="harklet-")
+        self._folder = Path(self._temporary.name)
+        self.port = port or self._folder / "port"
+        self.disk = disk or self._folder / "disk"
+        self._settings = {"speed": speed, "channel": channel}
+        _prepare_disk(self.disk)
+        (self._folder / "tape").write_bytes(tape.i2s_words(self.samples))
+        (self._folder / "uart").write_bytes(uart)
+        self._relay: threading.Thread | None = None
+        self._plugged_in = False
+
+    def __enter__(self) -> Self:
+        self.plug_in()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.unplug()
+        self._temporary.cleanup()
+
+    def plug_in(self) -> None:
+        self._serial = VirtualPort(self.port)
+        self._plugged_in = True
+        self.reset()
+
+    def unplug(self) -> None:
+        """Cut the power at once. The storage stays."""
+        self.halt()
+        if self._plugged_in:
+            self._serial.close()
+            self._plugged_in = False
+
+    def reset(self, stop_after_s: float | None = None) -> None:
+        """Press the reset button. The board writes END_LINE and halts at `stop_after_s`."""
+        self.halt()
+        self._stop_ms = None if stop_after_s is None else 1000 * stop_after_s
+        (self._folder / "log").write_bytes(b"")
+        self._powered = True
+        self._relay = threading.Thread(target=self._run, daemon=True)
+        self._relay.start()
+
+    def outputs(self) -> list[Output]:
+        """What programs have done with the pins since the last `reset`."""
+        lines = (self._folder / "log").read_text(encoding="utf-8").splitlines()
+        return [Output(*json.loads(line)) for line in lines]
+
+    def halt(self) -> None:
+        """Stop the processor where it is, until `reset`."""
+        if self._relay:
+            self._powered = False
+            self._relay.join()
+            self._relay = None
+
+    def _run(self) -> None:
+        # The channels outlive each process, as a board's USB outlives a soft reset.
+        to_board, board_input = socket.socketpair()
+        from_board, board_output = os.pipe()
+        with to_board, board_input, open(from_board), open(board_output, "w"):
+            raw = False
+            while self._powered:
+                process = self._spawn(raw, board_input.fileno(), board_output)
+                while self._powered and process.poll() is None:
+                    received = self._serial.exchange(from_board)
+                    to_board.sendall(self._interrupt(process, board_input, received))
+                process.kill()
+                status = process.wait()
+                if self._powered and status not in (_RESTART, _RESTART_RAW):
+                    os.set_blocking(board_output, False)
+                    crash = f"\r\n{TRACEBACK}\r\nMicroPython died ({status})\r\n{END_LINE}\r\n"
+                    with contextlib.suppress(BlockingIOError):
+                        os.write(board_output, crash.encode())
+                    while self._powered:  # until reset, as after a hard fault
+                        self._serial.exchange(from_board)
+                raw = status == _RESTART_RAW
+
+    def _interrupt(
+        self, process: subprocess.Popen[bytes], board_input: socket.socket, received: bytes
+    ) -> bytes:
+        """Make a signal of a Ctrl-C, new or unread, while code runs. Returns the input left."""
+        unread = b""
+        with contextlib.suppress(BlockingIOError):
+            unread = board_input.recv(4096, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+        if _CTRL_C not in unread + received or (self._folder / "state").read_bytes() != b"1":
+            return received
+        with contextlib.suppress(BlockingIOError):
+            received = board_input.recv(4096, socket.MSG_DONTWAIT) + received
+        process.send_signal(signal.SIGINT)
+        return received.rpartition(_CTRL_C)[2]
+
+    def _spawn(self, raw: bool, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
+        profile = self._profile
+        (self._folder / "state").write_bytes(b"0")
+        config = {
+            **self._settings,
+            **{name: str(self._folder / name) for name in ("tape", "uart", "log", "state")},
+            "disk": str(self.disk),
+            "machine": f"{profile.machines[0]} virtual hardware",
+            "port": profile.port,
+            "pin_count": 30 if profile.port == "rp2" else 49,
+            "clock_hz": profile.clock_hz,
+            "raw": raw,
+            "stop_ms": self._stop_ms,
+            "end_line": END_LINE,
+            "restart": _RESTART,
+            "restart_raw": _RESTART_RAW,
+        }
+        heap = f"heapsize={_HEAP_FACTOR * profile.heap_bytes}"
+        (self._folder / "config").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
+        command = [self._program, "-X", heap, str(_START), str(self._folder / "config")]
+        return subprocess.Popen(
+            command, stdin=stdin, stdout=stdout, stderr=stdout, start_new_session=True
+        )
+
+
+def _prepare_disk(disk: Path) -> None:
+    """Make an empty one. A board formats what it cannot mount, so other files are refused."""
+    try:
+        if not disk.exists():
+            disk.write_bytes(b"\xff" * DISK_BYTES)
+        elif disk.stat().st_size != DISK_BYTES:
+            raise HarkletError(f"{disk} is not a virtual board's storage; give a new file's name")
+    except OSError as error:
+        raise HarkletError(f"cannot write {disk}: {error.strerror}") from error

@@ -1,0 +1,98 @@
+"""Test your own board program on recordings, under pytest or anything else.
+
+def test_the_lamp_goes_on():
+    run = run_on_board("main.py", ["lamp.gram"], ["lights_on.flac"])
+    assert run.levels(15) == [1]
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from . import audio
+from .board import ports, reports, transfer
+from .board.install import install
+from .board.link import connect
+from .emulator.tape import Recording
+from .emulator.virtual import END_LINE, TRACEBACK, Output, VirtualBoard
+from .files import FilePath, read_bytes
+
+
+class ProgramError(AssertionError):
+    """The board program raised an exception, or hung."""
+
+
+@dataclass
+class Run:
+    commands: list[dict[str, Any]] = field(default_factory=list)  # as `monitor --json` gives them
+    events: list[reports.Report] = field(default_factory=list)  # what `on_event` is told
+    printed: list[str] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
+
+    def levels(self, pin: int | str) -> list[Any]:
+        """Each value that the program gave a pin: 0 or 1, or a duty from 0 to 1."""
+        return [output.value for output in self.outputs if output.name == pin]
+
+
+def run_on_board(
+    program: FilePath | None,
+    grammars: Sequence[FilePath],
+    recordings: Iterable[Recording] = (),
+    *,
+    seconds: float | None = None,
+    board: str = "pico",
+    model: str | None = None,
+    files: Mapping[str, FilePath | bytes] | None = None,
+    uart: bytes = b"",
+    timeout_s: float = 120,
+) -> Run:
+    """Flash a virtual board, play the recordings to it, and return what it did.
+
+    program     becomes main.py; None for the one that `harklet flash` writes
+    recordings  files or 16 kHz samples. Each has 1 s of silence before it, and 1.65 s after
+    seconds     when to stop, by the board's clock; by default after the last recording
+    files       more files for the board, by their paths on it
+    uart        bytes that arrive at `machine.UART`
+    timeout_s   real time after which the program is taken to hang
+    """
+    with VirtualBoard(recordings, board=board, speed=0, uart=uart) as virtual:
+        with connect(str(virtual.port), restart=False) as link:
+            install(link, grammars, main=program, model=model)
+            transfer.replace(
+                link,
+                {
+                    Path(path).as_posix().lstrip("/"): (
+                        content if isinstance(content, bytes) else read_bytes(content)
+                    )
+                    for path, content in (files or {}).items()
+                },
+            )
+        return watch_run(virtual, seconds, timeout_s)
+
+
+def watch_run(virtual: VirtualBoard, seconds: float | None = None, timeout_s: float = 120) -> Run:
+    """Reset a virtual board, and collect what its main.py does."""
+    run = Run()
+    deadline = monotonic() + timeout_s
+    virtual.halt()
+    with ports.open_port(str(virtual.port)) as serial_port:
+        virtual.reset(len(virtual.samples) / audio.RATE if seconds is None else seconds)
+        for report in reports.read(serial_port):
+            if monotonic() > deadline:
+                raise ProgramError(f"the program hangs. It printed: {run.printed}")
+            if report == ("print", END_LINE):
+                break
+            if report and report.name == "print":
+                run.printed.append(report.detail)
+            elif report and report.name == "command":
+                run.commands.append(report.detail)
+            elif report and report.name not in ("listening", "status"):
+                run.events.append(report)
+    if run.printed[-1:] == [""]:  # from starting END_LINE on a line of its own
+        run.printed.pop()
+    if TRACEBACK in run.printed:
+        raise ProgramError("\n".join(run.printed[run.printed.index(TRACEBACK) :]))
+    run.outputs = virtual.outputs()
+    return run
