@@ -3,23 +3,7 @@
 import numpy as np
 
 from harklet_host.acoustics.network import MAX_CODE, TAPS, Block, Dense, Filter, Network
-
-
-class Sections:
-    """As much of a table as one stage reads."""
-
-    def __init__(self, portable, sections, senones=0):
-        self.model = {"senones": senones}
-        self.buffers = [filled(portable, content) for _, content in sections]
-
-    def sections(self, tag):
-        return self.buffers
-
-
-def filled(portable, content):
-    buffer = portable.allocate(len(content))
-    buffer[:] = content
-    return buffer
+from kernel_trace import Sections, filled
 
 
 def steps(portable, front, samples, chunk=1 << 20):

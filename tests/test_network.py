@@ -31,7 +31,7 @@ def defined_costs(network, features, senones):
 
     stream = clamp16(dense(network.first, features))
     for block in network.blocks:
-        stream = clamp16(delayed(stream, block.delay) + np.maximum(through(block, stream), 0))
+        stream = clamp16(delayed(stream, block.delay) + through(block, stream))
     narrow = np.clip(through(network.narrowing, stream), -127, 127)
     scores = clamp16(dense(network.last, narrow))[:, :senones]
     return np.minimum(scores.max(axis=1, keepdims=True) - scores, 255)

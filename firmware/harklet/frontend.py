@@ -2,17 +2,26 @@
 
 from struct import pack_into
 
-from .kernels import levels, spectrum
+from .kernels import THUMB
 from .portable import address, allocate, const
 from .table import Table, TableError
+
+if THUMB:
+    from .kernels.fft_thumb import transform
+    from .kernels.levels_thumb import energy, features, store
+    from .kernels.spectrum_thumb import bands, power, window
+else:
+    from .kernels.fft import transform
+    from .kernels.levels import energy, features, store
+    from .kernels.spectrum import bands, power, window
 
 KEPT_STEPS = const(3)  # how many steps before the newest can still be computed
 FIRST_BIN = const(4)  # those below are in no band
 
 _STEP = const(480)
 _HOP = const(160)
-_HISTORY = const(241)  # what a step's first frame needs from before the step
-_RING = const(2176)  # at least (KEPT_STEPS + 1) * _STEP + _HISTORY
+_NEWEST = const(12 + 2 * 1696)  # the step's byte offset in the audio buffer; see `levels`
+_HISTORY = const(241)  # the samples that a step's first frame needs from before it
 _FOREVER = const(4096)  # steps, in which any peak decays to nothing
 _SUMS = const(2048)  # byte offsets in the work buffer, which starts with the FFT's points
 _PEAK = const(_SUMS + 256)
@@ -39,9 +48,9 @@ class FrontEnd:
             self._heard = allocate(256)  # from 4 kHz up, in bin 0, which is always empty
             memoryview(self._heard)[:128] = memoryview(self._tables[2])[:128]
         self._heard_at = address(self._heard) + FIRST_BIN
-        self._ring = allocate(2 * _RING + 12)
+        self._audio = allocate(_NEWEST + 2 * _STEP)
         self._work = allocate(_FEATURES + 99)
-        self._ring_at = address(self._ring)
+        self._audio_at = address(self._audio)
         self._work_at = address(self._work)
         self.features_at = self._work_at + _FEATURES
         self.features = memoryview(self._work)[_FEATURES:]
@@ -49,9 +58,8 @@ class FrontEnd:
 
     def reset(self) -> None:
         """Forget all audio, as at the start."""
-        pack_into("<III", self._ring, 2 * _RING, 0, 0, 0)
+        pack_into("<III", self._audio, 0, 0, 0, 0)
         pack_into("<III", self._work, _PEAK, 1 << 19, 0, self._spread)
-        self._at = 0
         self._room = _STEP
         self._behind = _FOREVER  # whole steps since the last that was computed
         self.step_ready = False
@@ -60,45 +68,47 @@ class FrontEnd:
     def take(self, samples_at: int, count: int) -> int:
         """Copy 16-bit samples, no further than the end of the step. Returns how many."""
         spread = self._spread
-        return self._store(samples_at, count << spread, spread) >> spread
+        room = self._room
+        count <<= spread
+        if count < room:
+            if count:
+                store((_STEP - room) << 9 | count, self._audio_at, samples_at, 2 >> spread)
+            self._room = room - count
+            self.step_ready = False
+            return count >> spread
+        self._finish(samples_at, 2 >> spread)
+        return room >> spread
 
     def pad(self) -> None:
         """Finish the step, or make a whole one, with silence that joins on without a click."""
-        self._store(self._ring_at + 2 * _RING, _STEP, 9)
+        self._finish(self._audio_at, 0)
 
-    def _store(self, samples_at: int, count: int, spread: int) -> int:
+    def _finish(self, samples_at: int, pace: int) -> None:
         room = self._room
-        if count > room:
-            count = room
-        if count:
-            levels.store(self._ring_at, samples_at, self._at << 9 | count, spread)
-            self._at = (self._at + count) % _RING
-        self.step_ready = count == room
-        if count == room:
-            self._room = _STEP
-            self.energy = levels.energy(self._ring_at + 2 * _RING)
-            if self._behind < _FOREVER:
-                self._behind += 1
-        else:
-            self._room = room - count
-        return count
+        store((_STEP - room) << 9 | room, self._audio_at, samples_at, pace)
+        self._room = _STEP
+        self.step_ready = True
+        self.energy = energy(self._audio_at)
+        if self._behind < _FOREVER:
+            self._behind += 1
 
     def compute(self, steps_ago: int = 0) -> None:
         """Make a step's features. Steps may be left out, but must be computed in order."""
         work = self._work_at
+        sums = work + _SUMS
         shape, twiddles, order, cosines, slopes, scales = self._tables_at
         missed = self._behind - steps_ago - 1
         if missed > 0:
             pack_into("<I", self._work, _PEAK + 4, 3 * missed)
         self._behind = steps_ago
-        before = self._at - (steps_ago + 1) * _STEP - _HISTORY
-        for out in range(work + _FEATURES, work + _FEATURES + 99, 33):
-            shift = spectrum.window(work, self._ring_at, before % _RING, shape)
-            spectrum.transform(work, twiddles)
-            spectrum.power(work, order, cosines)
-            spectrum.bands(slopes, self._heard_at, work, work + _SUMS)
-            levels.features(work + _SUMS, scales, shift, out)
-            before += _HOP
+        frame = self._audio_at + (_NEWEST - 2 * _HISTORY) - steps_ago * (2 * _STEP)
+        for out in range(work + _FEATURES, work + (_FEATURES + 99), 33):
+            shift = window(work, frame, shape)
+            transform(work, twiddles)
+            power(work, order, cosines)
+            bands(work, slopes, self._heard_at, sums)
+            features(shift, sums, scales, out)
+            frame += 2 * _HOP
 
 
 def _validate(sections: list[bytearray]) -> None:

@@ -6,10 +6,20 @@ block and for the narrowing, and the last dense layer.
 
 from struct import pack_into, unpack_from
 
-from .kernels.gather import gather
-from .kernels.layers import convolve, dense, to_costs
+from .kernels import DSP, THUMB
 from .portable import address, allocate, const
 from .table import Table, TableError
+
+if DSP:
+    from .kernels.activations_thumb import gather
+    from .kernels.dense_thumb import to_costs
+    from .kernels.layers_dsp import convolve, multiply
+elif THUMB:
+    from .kernels.activations_thumb import convolve, gather
+    from .kernels.dense_thumb import multiply, to_costs
+else:
+    from .kernels.activations import convolve, gather
+    from .kernels.dense import multiply, to_costs
 
 MAX_INPUTS = const(256)
 MAX_DELAY = const(3)
@@ -68,14 +78,14 @@ class Scorer:
         pairs = self._pairs_at
         entries = pairs + _PAIRS
         stream = self._stream_at
-        gather(entries, self._features_at, _FEATURES, 0)
-        dense(self._first_at, pairs, stream, 0)
+        gather(_FEATURES, entries, self._features_at, 0)
+        multiply(0, pairs, self._first_at, stream)
         for taps, past, weights, residual in self._blocks:
             convolve(taps, past, stream, entries)
-            dense(weights, pairs, stream, residual)
-        gather(entries, stream, self._narrow, 1)
-        dense(self._last_at, pairs, stream, 0)
-        to_costs(stream, self.costs_at, self._senones)
+            multiply(residual, pairs, weights, stream)
+        gather(self._narrow, entries, stream, 1)
+        multiply(0, pairs, self._last_at, stream)
+        to_costs(self._senones, stream, self.costs_at)
 
 
 def _require(sound: object) -> None:

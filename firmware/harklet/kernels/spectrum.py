@@ -1,4 +1,4 @@
-"""From a frame of samples to the power in each mel band. Twin: `spectrum_thumb`.
+"""From a frame of samples to the power in each mel band.
 
 The frame's 512 real values are transformed as 256 complex ones. They are scaled so that their
 magnitudes sum to less than 2**18. That sum bounds every later value, so no stage scales, and
@@ -7,7 +7,6 @@ a product with a Q12 twiddle fits 31 bits. Each is stored with a bias of 2**18.
 
 from ..portable import const, micropython, ptr8, ptr16, ptr32
 
-_RING = const(2176)  # samples
 _BIAS = const(1 << 18)
 _WIDE_BIAS = const(1 << 29)
 _LEAST_SHIFT = const(6)
@@ -15,162 +14,112 @@ _LIMIT = const(127 << 10)  # of sum(|value| >> 7) at the least shift; the rest i
 
 
 @micropython.viper
-def window(z: ptr32, ring: ptr16, before: int, shape: ptr8) -> int:
-    """Pre-emphasise and window the 400 samples after `ring[before]`, without their DC.
+def window(x: int, at: ptr16, shape: ptr8) -> int:
+    """Pre-emphasise and window the 400 samples after `at[0]`, without their DC, into `x`.
 
     Returns how much further than the least they were shifted right, 0 to 13.
     """
-    first = int(z)
-    dc = 0
-    at = before + 73
-    for _ in range(256):  # a power of two, so that an offset changes the mean by just itself
-        if at >= _RING:
-            at -= _RING
-        dc += ring[at]
-        at += 1
-    dc >>= 8
+    points = x
+    start = int(at)
+    at = ptr16(start + 146)
+    x = 0
+    while int(at) - start - 658:  # the middle 256, so that an offset moves the mean by just itself
+        x = x + at[0] + at[1] + at[2] + at[3] + at[4] + at[5] + at[6] + at[7]
+        at = ptr16(int(at) + 16)
+    dc = x >> 8
 
+    at = ptr16(start)
+    end = start + 800
+    z = ptr32(points)
     total = 0
-    previous = ring[before]
-    for n in range(400):
-        before += 1
-        if before == _RING:
-            before = 0
-        sample = ring[before]
-        value = (sample << 5) - previous * 31 - dc  # under 2**21
-        value = value * shape[1] + (value * shape[0] >> 8)  # Q16 does not fit one product
+    while int(at) - end:
+        x = at[0]
+        x = ((x - at[1]) * -32) + x - dc  # under 2**21
+        x = (x * shape[0] >> 8) + x * shape[1]  # a Q16 weight does not fit one product
+        z[0] = x + _WIDE_BIAS
+        total = ((x >> 31 ^ x) >> 7) + total
+        at = ptr16(int(at) + 2)
         shape = ptr8(int(shape) + 2)
-        previous = sample
-        z[n] = value + _WIDE_BIAS
-        if value < 0:
-            value = 0 - value
-        total += value >> 7
+        z = ptr32(int(z) + 4)
 
-    shift = _LEAST_SHIFT
+    x = _LEAST_SHIFT
     while total >= _LIMIT:
         total >>= 1
-        shift += 1
-    offset = (1 << (shift - 1)) - _WIDE_BIAS
-    for _ in range(400):
-        z[0] = ((z[0] + offset) >> shift) + _BIAS
-        z = ptr32(int(z) + 4)
-    while int(z) != first + 2048:
-        z[0] = _BIAS
-        z = ptr32(int(z) + 4)
-    return shift - _LEAST_SHIFT
+        x += 1
+    offset = (1 << (x - 1)) - _WIDE_BIAS
+    at = ptr16(points)
+    while int(at) - points - 1600:
+        ptr32(at)[0] = ((ptr32(at)[0] + offset) >> x) + _BIAS
+        ptr32(at)[1] = ((ptr32(at)[1] + offset) >> x) + _BIAS
+        at = ptr16(int(at) + 8)
+    while int(at) - points - 2048:
+        ptr32(at)[0] = _BIAS
+        ptr32(at)[1] = _BIAS
+        at = ptr16(int(at) + 8)
+    return x - _LEAST_SHIFT
 
 
 @micropython.viper
-def transform(a: ptr32, twiddles: ptr16) -> int:
-    """A radix-4 FFT in place, by decimation in frequency: the output is in digit-reversed order.
+def power(x: int, y: int, cosines: ptr16) -> int:
+    """Untangle the real spectrum from the points at `x`, whose order is in the bytes at `y`.
 
-    `twiddles` holds the cosine and sine of 1, 2 and 3 times each of 64 angles, signed, in Q12.
+    Bin k's power / 64, which is under 2**30, replaces the real part of point `order[k]`.
     """
-    first = int(a)
-    table = int(twiddles)
-    half = _BIAS
-    half = (half << 12) + 2048  # rounds a product and restores its bias; too large for a literal
-    quarter = 512  # bytes between a butterfly's points
-    stride = 12
-    while quarter >= 8:
-        twiddles = ptr16(table)
-        start = 0
-        while start < quarter:
-            cos1 = twiddles[0]
-            sin1 = twiddles[1]
-            cos2 = (twiddles[2] ^ 0x8000) - 0x8000
-            sin2 = twiddles[3]
-            cos3 = (twiddles[4] ^ 0x8000) - 0x8000
-            sin3 = (twiddles[5] ^ 0x8000) - 0x8000
-            twiddles = ptr16(int(twiddles) + stride)
-            a = ptr32(first + start)
-            while int(a) - first < 2048:
-                b = ptr32(int(a) + quarter)
-                c = ptr32(int(b) + quarter)
-                d = ptr32(int(c) + quarter)
-                even_re = a[0] + c[0]
-                even_im = a[1] + c[1]
-                odd_re = b[0] + d[0]
-                odd_im = b[1] + d[1]
-                across_re = a[0] - c[0]
-                across_im = a[1] - c[1]
-                turned_re = b[1] - d[1]
-                turned_im = d[0] - b[0]
-                a[0] = even_re + odd_re - 3 * _BIAS
-                a[1] = even_im + odd_im - 3 * _BIAS
-                re = even_re - odd_re
-                im = even_im - odd_im
-                c[0] = (re * cos2 + im * sin2 + half) >> 12
-                c[1] = (im * cos2 - re * sin2 + half) >> 12
-                re = across_re + turned_re
-                im = across_im + turned_im
-                b[0] = (re * cos1 + im * sin1 + half) >> 12
-                b[1] = (im * cos1 - re * sin1 + half) >> 12
-                re = across_re - turned_re
-                im = across_im - turned_im
-                d[0] = (re * cos3 + im * sin3 + half) >> 12
-                d[1] = (im * cos3 - re * sin3 + half) >> 12
-                a = ptr32(int(d) + quarter)
-            start += 8
-        quarter >>= 2
-        stride <<= 2
+    points = x
+    order = ptr8(y)
+    ptr32(points)[0] = 0
+    k = 128
+    while k:
+        x = k
+        low = ptr32((order[x] << 3) + points)
+        high = ptr32((order[256 - x] << 3) + points)
+        cos = cosines[x]
+        sin = cosines[128 - x]
+        k = x - 1
+        x = low[1]
+        y = high[1]
+        even_im = x - y + 8  # the 8 rounds the shift by 4
+        x = x + y - 2 * _BIAS
+        y = high[0]
+        even_re = y + low[0] + (8 - 2 * _BIAS)
+        y -= low[0]
+        odd_re = (x * cos + y * sin) >> 12
+        odd_im = (y * cos - x * sin) >> 12
+        x = (even_re + odd_re) >> 4
+        y = (even_im + odd_im) >> 4
+        low[0] = x * x + y * y
+        x = (even_re - odd_re) >> 4
+        y = (even_im - odd_im) >> 4
+        high[0] = x * x + y * y
     return 0
 
 
 @micropython.viper
-def power(z: ptr32, order: ptr8, cosines: ptr16) -> int:
-    """Untangle the real spectrum. Bin k's power / 64, under 2**30, replaces `z[2 * order[k]]`."""
-    z[0] = 0
-    for k in range(1, 129):
-        low = ptr32(int(z) + (order[k] << 3))
-        high = ptr32(int(z) + (order[256 - k] << 3))
-        even_re = low[0] + high[0] + (8 - 2 * _BIAS)  # the 8 rounds the shift by 4
-        even_im = low[1] - high[1] + 8
-        re = low[1] + high[1] - 2 * _BIAS
-        im = high[0] - low[0]
-        cos = cosines[k]
-        sin = cosines[128 - k]
-        odd_re = (re * cos + im * sin) >> 12
-        odd_im = (im * cos - re * sin) >> 12
-        re = (even_re + odd_re) >> 4
-        im = (even_im + odd_im) >> 4
-        low[0] = re * re + im * im
-        re = (even_re - odd_re) >> 4
-        im = (even_im - odd_im) >> 4
-        high[0] = re * re + im * im
-    return 0
-
-
-@micropython.viper
-def bands(slopes: ptr8, order: ptr8, z: ptr32, sums: ptr32) -> int:
-    """Weigh the powers into 32 bands, each as a low and a high sum: `low + (high << 15)`.
+def bands(x: int, slopes: ptr8, order: ptr8, sums: ptr32) -> int:
+    """Weigh the powers at `x` into 32 bands, each as two sums: `low + (high << 16)`.
 
     `slopes` has 33 runs, one from each band edge to the next: a count of bins, then each bin's
     share, of 256, in the band that rises there. The rest of it goes to the band that falls.
     """
-    rise_low = 0
-    rise_high = 0
+    points = x
+    rise_low = rise_high = 0
     for run in range(33):
-        count = slopes[0]
-        slopes = ptr8(int(slopes) + 1)
-        all_low = 0
-        all_high = 0
-        low = 0
-        high = 0
-        for n in range(count):
-            value = z[order[n] << 1]
-            share = slopes[n]
-            part = value & 0x7FFF
-            all_low += part
-            low += part * share
-            part = value >> 15
-            all_high += part
-            high += part * share
-        slopes = ptr8(int(slopes) + count)
-        order = ptr8(int(order) + count)
+        end = slopes[0] + int(slopes)
+        all_low = all_high = low = high = 0
+        while int(slopes) - end:
+            slopes = ptr8(int(slopes) + 1)
+            halves = ptr16((order[0] << 3) + points)
+            order = ptr8(int(order) + 1)
+            x = halves[0]
+            all_low = x + all_low
+            low = x * slopes[0] + low
+            x = halves[1]
+            all_high = x + all_high
+            high = x * slopes[0] + high
+        slopes = ptr8(end + 1)
         if run:
-            sums[0] = rise_low + (all_low << 8) - low
-            sums[1] = rise_high + (all_high << 8) - high
+            sums[0] = (all_low << 8) - low + rise_low
+            sums[1] = (all_high << 8) - high + rise_high
             sums = ptr32(int(sums) + 8)
         rise_low = low
         rise_high = high

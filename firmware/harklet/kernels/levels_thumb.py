@@ -1,0 +1,230 @@
+"""`levels` for any Cortex-M."""
+
+# ruff: noqa: F821
+# mypy: ignore-errors
+from ..portable import micropython
+
+
+@micropython.asm_thumb
+def store(r0, r1, r2, r3) -> int:
+    push({r1})
+    mov(r12, r3)
+    mov(r3, 212)
+    lsl(r3, r3, 4)
+    add(r1, 12)
+    add(r3, r3, r1)  # the end of the past
+    lsr(r4, r0, 9)
+    lsl(r4, r4, 1)
+    lsl(r0, r0, 23)
+    lsr(r0, r0, 22)
+    add(r5, r3, r4)
+    add(r0, r0, r5)
+    mov(lr, r0)  # where to stop
+    push({r1, r5})
+    cmp(r4, 0)
+    bne(MOVED)
+    mov(r0, 240)
+    lsl(r0, r0, 2)
+    add(r0, r0, r1)
+    label(MOVE)
+    data(2, 0xC8F0)  # ldm r0!, {r4, r5, r6, r7}
+    data(2, 0xC1F0)  # stm r1!, {r4, r5, r6, r7}
+    cmp(r1, r3)
+    bne(MOVE)
+    label(MOVED)
+    pop({r1, r5})
+    data(2, 0x9800)  # ldr r0, [sp]
+    mov(r7, 1)
+    ldr(r4, [r0, 4])
+    str(r7, [r0, 4])
+    lsl(r7, r7, 15)
+    cmp(r4, 0)
+    bne(STARTED)
+    ldrb(r4, [r2, 0])
+    ldrb(r6, [r2, 1])
+    lsl(r6, r6, 8)
+    orr(r4, r6)
+    str(r4, [r0, 0])
+    eor(r4, r7)
+    label(FILL)
+    strh(r4, [r1, 0])
+    add(r1, 2)
+    cmp(r1, r3)
+    bne(FILL)
+    label(STARTED)
+    ldr(r4, [r0, 0])
+    eor(r4, r7)  # the previous sample
+    ldr(r1, [r0, 8])  # the change
+    mov(r3, r12)
+    lsr(r3, r3, 1)
+    lsl(r3, r3, 1)  # the stride
+    mov(r0, r12)
+    lsl(r0, r0, 31)
+    lsr(r0, r0, 30)
+    mov(r12, r0)  # and what flips it
+    label(SAMPLE)
+    ldrb(r0, [r2, 0])
+    ldrb(r6, [r2, 1])
+    add(r2, r2, r3)
+    lsl(r6, r6, 8)
+    orr(r0, r6)
+    eor(r0, r7)
+    strh(r0, [r5, 0])
+    add(r5, 2)
+    sub(r4, r4, r0)
+    asr(r6, r4, 31)
+    eor(r4, r6)
+    sub(r4, r4, r6)
+    add(r1, r1, r4)
+    mov(r4, r0)
+    mov(r6, r12)
+    eor(r3, r6)
+    data(2, 0x4575)  # cmp r5, lr
+    bne(SAMPLE)
+    pop({r0})
+    eor(r4, r7)
+    str(r4, [r0, 0])
+    str(r1, [r0, 8])
+    mov(r0, 0)
+
+
+@micropython.asm_thumb
+def energy(r0) -> int:
+    ldr(r1, [r0, 8])
+    mov(r2, 0)
+    str(r2, [r0, 8])
+    add(r1, 16)
+    lsl(r1, r1, 1)
+    sub(r2, 32)
+    label(HALVE)
+    add(r2, 16)
+    lsr(r1, r1, 1)
+    cmp(r1, 32)
+    bcs(HALVE)
+    add(r0, r1, r2)
+
+
+@micropython.asm_thumb
+def features(r0, r1, r2, r3) -> int:
+    push({r3})
+    lsl(r0, r0, 1)
+    mov(r12, r0)  # the least exponent
+    mov(r0, 0)
+    mov(lr, r0)  # the mean
+    label(BAND)
+    lsl(r3, r0, 3)
+    add(r3, r3, r1)
+    ldr(r5, [r3, 0])
+    ldr(r3, [r3, 4])
+    lsr(r4, r5, 16)
+    add(r3, r3, r4)  # the power
+    mov(r4, r12)  # its exponent
+    add(r4, 16)
+    lsr(r6, r3, 13)
+    bne(LARGE)
+    sub(r4, 16)
+    lsl(r3, r3, 16)
+    data(2, 0xB2AD)  # uxth r5, r5
+    orr(r3, r5)
+    label(LARGE)
+    mov(r6, 1)
+    lsl(r6, r6, 8)
+    add(r5, r1, r6)
+    ldr(r5, [r5, 8])
+    cmp(r5, 0)
+    beq(WIDE)
+    add(r6, r6, r0)
+    data(2, 0x5D96)  # ldrb r6, [r2, r6]
+    lsr(r3, r3, 7)
+    mul(r3, r6)
+    label(WIDE)
+    cmp(r3, 0)
+    bne(FLOOR)
+    mov(r4, 0)
+    label(FLOOR)
+    cmp(r4, 31)
+    bcs(FLOORED)
+    lsl(r5, r0, 2)
+    data(2, 0x5955)  # ldr r5, [r2, r5]
+    asr(r5, r4)
+    add(r3, r3, r5)
+    label(FLOORED)
+    add(r3, 128)
+    mov(r5, 16)
+    label(NORMALISE)
+    mov(r6, r3)
+    asr(r6, r5)
+    asr(r7, r6, 7)
+    beq(SMALL)
+    mov(r3, r6)
+    add(r4, r4, r5)
+    label(SMALL)
+    lsr(r5, r5, 1)
+    bne(NORMALISE)
+    mov(r5, 128)
+    orr(r3, r5)
+    data(2, 0xB2DB)  # uxtb r3, r3
+    data(2, 0x5CD3)  # ldrb r3, [r2, r3]
+    lsl(r4, r4, 8)
+    add(r3, r3, r4)
+    lsl(r5, r0, 2)
+    data(2, 0x514B)  # str r3, [r1, r5]
+    data(2, 0x449E)  # add lr, r3
+    add(r0, 1)
+    cmp(r0, 32)
+    bne(BAND)
+
+    mov(r7, lr)
+    lsl(r0, r0, 3)
+    add(r0, r0, r1)
+    ldr(r3, [r0, 0])  # the peak
+    ldr(r4, [r0, 4])
+    lsl(r4, r4, 7)
+    beq(DECAY)
+    sub(r4, r3, r4)  # the lowest that it can have become
+    mov(r5, 0)
+    str(r5, [r0, 4])
+    cmp(r3, r7)
+    ble(UNDER)
+    mov(r3, r7)
+    label(UNDER)
+    cmp(r3, r4)
+    bge(DECAY)
+    mov(r3, r4)
+    label(DECAY)
+    sub(r3, 128)
+    sub(r4, r7, r3)
+    ble(FOLLOWED)
+    asr(r4, r4, 2)
+    add(r3, r3, r4)
+    label(FOLLOWED)
+    str(r3, [r0, 0])
+
+    pop({r2})
+    mov(r0, 32)
+    mov(r6, 255)
+    lsl(r6, r6, 9)
+    lsl(r4, r0, 10)
+    add(r4, r4, r7)
+    sub(r4, r4, r3)  # the last feature comes first
+    label(FEATURE)
+    add(r4, r4, r6)
+    asr(r4, r4, 10)
+    bpl(POSITIVE)
+    mov(r4, 0)
+    label(POSITIVE)
+    cmp(r4, 254)
+    ble(CLAMPED)
+    mov(r4, 254)
+    label(CLAMPED)
+    add(r4, 1)
+    data(2, 0x5414)  # strb r4, [r2, r0]
+    sub(r0, 1)
+    bmi(DONE)
+    lsl(r4, r0, 2)
+    data(2, 0x590C)  # ldr r4, [r1, r4]
+    lsl(r4, r4, 5)
+    sub(r4, r4, r7)
+    b(FEATURE)
+    label(DONE)
+    mov(r0, 0)

@@ -1,0 +1,101 @@
+"""The firmware on an emulated processor: its Python runs here, and its kernels there.
+
+Each `Machine` imports a copy of the firmware of its own, in which `portable` is replaced. So
+buffers are in the emulated memory, and a kernel is the machine code that mpy-cross made of it.
+"""
+
+import functools
+import importlib
+import itertools
+import struct
+import sys
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from .. import native, resources
+from . import mpy
+from .memory import Memory
+from .processors import Unicorn
+from .xtensa import Xtensa
+
+_CONVERSIONS = (3, 4)  # the entries of MicroPython's table of functions that box and unbox
+_copies = itertools.count()
+
+
+@functools.cache
+def compiled(source: Path, arch: str) -> mpy.Module:
+    name = source.relative_to(resources.firmware().parent).as_posix()
+    return mpy.read(native.compile_module(source, arch, name))
+
+
+class Machine:
+    """`plain` keeps to the viper kernels. `cycles` and `calls` count by "module.kernel"."""
+
+    def __init__(self, arch: str, *, plain: bool = False) -> None:
+        self.arch = arch
+        self.memory = Memory()
+        self.processor = Xtensa(self.memory) if arch == "xtensawin" else Unicorn(arch, self.memory)
+        self.cycles: Counter[str] = Counter()
+        self.calls: Counter[str] = Counter()
+        self.allocate = self.memory.allocate
+        self.address = self.memory.address
+        self._loaded: Counter[Path] = Counter()
+        self._frame = self._viper_frame()
+        self._frame_at = self.address(self._frame)
+
+        self._package = f"_harklet_{next(_copies)}"
+        package = sys.modules[self._package] = ModuleType(self._package)
+        package.__path__ = [str(resources.firmware())]
+        portable = sys.modules[self._package + ".portable"] = ModuleType("portable")
+        vars(portable).update(
+            dict.fromkeys(("ptr8", "ptr16", "ptr32")),
+            address=self.address,
+            allocate=self.allocate,
+            const=lambda value: value,
+            micropython=SimpleNamespace(viper=self._kernel, asm_thumb=self._kernel),
+        )
+        thumb = arch.startswith("arm") and not plain
+        vars(self.module("kernels")).update(THUMB=thumb, DSP=thumb and arch.startswith("armv7em"))
+
+    def module(self, name: str) -> Any:
+        """A module of the firmware: "recognizer", "kernels.dense"."""
+        return importlib.import_module(f"{self._package}.{name}")
+
+    def imported(self) -> list[Path]:
+        """The source of every module imported so far."""
+        modules = [m for name, m in sys.modules.items() if name.startswith(self._package + ".")]
+        return [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
+
+    def _viper_frame(self) -> memoryview:
+        """Four arguments, then one object that serves as function, context and constants."""
+        frame = self.allocate(4 * 200)
+        at = self.address(frame)
+        itself, constants, functions = at + 16, at + 32, at + 4 * 72
+        struct.pack_into("<4I", frame, 16, 0, itself, 0, constants)
+        struct.pack_into("<64I", frame, 32, *[functions] * 64)
+        for entry in _CONVERSIONS:
+            struct.pack_into("<I", frame, 4 * (72 + entry), self.processor.identity)
+        return frame
+
+    def _kernel(self, definition: Callable[..., Any]) -> Callable[..., int]:
+        source = Path(definition.__code__.co_filename)
+        natives = [f for f in compiled(source, self.arch).body.walk() if f.kind != mpy.BYTECODE]
+        function = natives[self._loaded[source]]  # machine code has no name, but is in order
+        self._loaded[source] += 1
+        entry = self.processor.load(function.code)
+        name = f"{source.stem}.{definition.__name__}"
+
+        def call(*arguments: int) -> int:
+            if function.kind == mpy.VIPER:
+                words = [value & 0xFFFFFFFF for value in arguments]
+                struct.pack_into(f"<{len(words)}I", self._frame, 0, *words)
+                arguments = (self._frame_at + 16, len(words), 0, self._frame_at)
+            result, cycles = self.processor.call(entry, arguments)
+            self.cycles[name] += round(cycles)
+            self.calls[name] += 1
+            return (result ^ 1 << 31) - (1 << 31)
+
+        return call
