@@ -12,6 +12,7 @@ from array import array
 
 import rp2
 from machine import Pin
+from uctypes import bytearray_at
 
 from .i2s_pio import receive
 from .portable import address, const
@@ -36,9 +37,12 @@ class PioCapture:
     def __init__(self, sck: int, ws: int, sd: int) -> None:
         if ws != sck + 1:
             raise ValueError("ws must be the pin after sck")
-        ring = memoryview(bytearray(2 * _RING))
-        self._blocks = [ring[2 * at : 2 * (at + _BLOCK)] for at in range(0, _RING, _BLOCK)]
-        self._ring_address = array("I", [address(ring)])
+        self._ring = bytearray(2 * _RING)
+        start = address(self._ring)
+        self._blocks: list[bytearray] = [
+            bytearray_at(start + 2 * at, 2 * _BLOCK) for at in range(0, _RING, _BLOCK)
+        ]
+        self._ring_address = array("I", [start])
         self._pins = sck, ws, sd
         self._machine: Any = None
         self._channels: list[Any] = []
@@ -103,7 +107,7 @@ class PioCapture:
         self._written = written
         return self._waiting
 
-    def read(self) -> memoryview:
+    def read(self) -> bytearray:
         """The oldest block, once `waiting` has shown that there is one."""
         block = self._blocks[self._next]
         self._next = (self._next + 1) % _BLOCKS

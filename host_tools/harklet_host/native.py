@@ -1,5 +1,6 @@
 """The firmware as a board runs it: .mpy files, with the kernels in its own machine code."""
 
+import functools
 import subprocess
 import tempfile
 from pathlib import Path
@@ -32,6 +33,7 @@ def compile_module(source: Path, arch: str, name: str | None = None) -> bytes:
         return output.read_bytes()
 
 
+@functools.cache
 def compile_firmware(arch: str) -> dict[str, bytes]:
     """Every module that such a board needs, by its path: "harklet/kernels/fft.mpy"."""
     package = resources.firmware()

@@ -52,9 +52,7 @@ class Link:
         try:
             output, traceback = self._transport.exec_raw(code, timeout=_TIMEOUT_S)
         except (TransportError, OSError) as error:
-            raise HarkletError(
-                f"lost the board at {self.port}; check its cable, and try again"
-            ) from error
+            raise self._lost() from error
         if traceback:
             raise BoardError(traceback.decode(errors="replace"))
         return str(output.decode(errors="replace"))
@@ -80,9 +78,13 @@ class Link:
 
     def read_line(self) -> str:
         """What the running program prints next; empty if it stays silent."""
-        with contextlib.suppress(OSError):
+        try:
             return str(self._transport.serial.readline().decode(errors="replace"))
-        return ""
+        except OSError as error:
+            raise self._lost() from error
+
+    def _lost(self) -> HarkletError:
+        return HarkletError(f"lost the board at {self.port}; check its cable, and try again")
 
     def close(self) -> None:
         with contextlib.suppress(OSError):

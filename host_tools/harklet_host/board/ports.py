@@ -9,6 +9,7 @@ from serial.tools.list_ports import comports
 from ..errors import HarkletError
 
 BAUD = 115200
+READ_TIMEOUT_S = 0.1
 # Raspberry Pi, MicroPython, Espressif; and the USB bridges of ESP32 boards.
 _BOARD_VENDORS = {0x2E8A, 0xF055, 0x303A, 0x10C4, 0x1A86, 0x0403}
 _HELD = "close the editor, terminal or `harklet monitor` that has it open"
@@ -37,7 +38,7 @@ def choose(port: str | None) -> str:
 
 def open_port(port: str) -> serial.Serial:
     try:
-        return serial.serial_for_url(port, BAUD, timeout=0.1, exclusive=True)
+        return serial.serial_for_url(port, BAUD, timeout=READ_TIMEOUT_S, exclusive=True)
     except (OSError, ValueError) as error:
         raise _explain(port, error) from error
 

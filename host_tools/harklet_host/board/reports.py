@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
 
 from harklet.report import MARKER
@@ -56,7 +56,7 @@ def read(serial_port: Any) -> Iterator[Report | None]:
             yield None
 
 
-def watch(port: str | None) -> Iterator[Report | None]:
+def watch(port: str | None) -> Generator[Report | None, None, None]:
     """As `read`, for ever: it waits for a board that has gone, and never interrupts one."""
     serial_port = ports.open_port(ports.choose(port))
     while True:

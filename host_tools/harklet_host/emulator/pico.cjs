@@ -60,7 +60,7 @@ function clockThePios() {
 }
 
 // An INMP441 on the left channel: 24 bits, the first one clock after WS falls.
-// Its tape starts again whenever its clock does.
+// Its tape starts again whenever its clock does. Returns a way to ask how far it has played.
 function wireMicrophone() {
   const tape = words(config.tape);
   const [sck, ws, sd] = ["sck", "ws", "sd"].map((role) => chip.gpio[config.pins[role]]);
@@ -76,13 +76,16 @@ function wireMicrophone() {
       if (!isRight) [frame, bit] = [(frame + 1) % tape.length, 0];
     }
   });
+  return () => frame;
 }
 
-// For each slice of time: the cycles run from each page of RAM, then from anywhere else.
-function profile() {
-  const cycles = new Uint32Array(config.pages + 1);
-  const file = fs.openSync(config.profile, "w");
+// For each slice of time: the cycles run from each page of RAM, those run from anywhere else,
+// and the place on the tape.
+function trace(played) {
+  const cycles = new Uint32Array(config.pages + 2);
+  const file = fs.openSync(config.trace, "w");
   every(config.slice_ms * 1e6, () => {
+    cycles[config.pages + 1] = played();
     fs.writeSync(file, cycles);
     cycles.fill(0);
   });
@@ -95,8 +98,7 @@ chip.loadBootrom(words(config.bootrom));
 chip.flash.set(fs.readFileSync(config.image));
 makeFlashWritable();
 clockThePios();
-wireMicrophone();
-const cycles = profile();
+const cycles = trace(wireMicrophone());
 
 const usb = new USBCDC(chip.usbCtrl);
 let input = Buffer.alloc(0);

@@ -10,7 +10,7 @@ import tempfile
 import threading
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,14 @@ _NEEDS = (
 )
 
 
+class Trace(NamedTuple):
+    """For each SLICE_MS since power-up. Cycles asleep are not counted."""
+
+    kernels: NDArray[np.int64]  # cycles
+    interpreter: NDArray[np.int64]  # cycles of bytecode, the collector and drivers
+    played: NDArray[np.int64]  # the microphone's place on its tape
+
+
 class WholePico:
     """Plugged in within `with`. Several times slower than real time, and with one core."""
 
@@ -48,7 +56,7 @@ class WholePico:
             "image": _flash_image(uf2),
             "bootrom": _boot_rom(),
             "tape": tape.i2s_words(self.samples),
-            "profile": b"",
+            "trace": b"",
         }
         paths = [str(Path.cwd() / "node_modules"), os.environ.get("NODE_PATH", "")]
         self._environment = {**os.environ, "NODE_PATH": os.pathsep.join(paths)}
@@ -102,15 +110,13 @@ class WholePico:
             finally:
                 self._serial.close()
 
-    def cycles(self, heap_address: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Cycles in each SLICE_MS since power-up: of code in the heap, and of all other code.
-
-        The first are the kernels', the second the interpreter's. Sleep is in neither.
-        """
-        counts = np.fromfile(self._folder / "profile", np.uint32).astype(np.int64)
-        slices = counts[: len(counts) - len(counts) % (_PAGES + 1)].reshape(-1, _PAGES + 1)
-        in_heap = slices[:, (heap_address - _RAM) >> _PAGE_BITS : _PAGES].sum(axis=1)
-        return in_heap, slices.sum(axis=1) - in_heap
+    def trace(self, heap_address: int) -> Trace:
+        """Code that runs from `heap_address` or above counts as kernels."""
+        counts = np.fromfile(self._folder / "trace", np.uint32).astype(np.int64)
+        width = _PAGES + 2
+        slices = counts[: len(counts) - len(counts) % width].reshape(-1, width)
+        kernels = slices[:, (heap_address - _RAM) >> _PAGE_BITS : _PAGES].sum(axis=1)
+        return Trace(kernels, slices[:, :-1].sum(axis=1) - kernels, slices[:, -1])
 
 
 def _flash_image(uf2: files.FilePath) -> bytes:

@@ -91,15 +91,26 @@ def start_new_thread(function: object, arguments: tuple) -> int:
 
 class Poll:
     def __init__(self) -> None:
-        real = select.poll()
-        self.register, self.unregister, self.modify = real.register, real.unregister, real.modify
-        self._look = real.poll
+        self._real = select.poll()
+        self.modify = self._real.modify
+        self._outside = set()  # streams whose peers answer in real time
+
+    def register(self, stream: object, *events: int) -> None:
+        self._real.register(stream, *events)
+        if hasattr(stream, "fileno") and not config["speed"]:
+            self._outside.add(id(stream))
+
+    def unregister(self, stream: object) -> None:
+        self._real.unregister(stream)
+        self._outside.discard(id(stream))
 
     def poll(self, timeout_ms: int | None = -1, flags: int = 0) -> list:
         forever = timeout_ms is None or timeout_ms < 0
         end_us = _ABSENT if forever else _now_us + 1000 * timeout_ms
-        while not (ready := self._look(0)) and _now_us < end_us:
+        ready = self._real.poll(0)
+        while not ready and _now_us < end_us:
             sleep_us(min(_POLL_US, end_us - _now_us))
+            ready = self._real.poll(_POLL_US // 1000 if self._outside else 0)
         return ready
 
     ipoll = poll

@@ -1,0 +1,19 @@
+"""A command as one line, the same whichever microphone or file it came from."""
+
+import json
+from typing import Any
+
+
+def json_line(fields: dict[str, Any]) -> str:
+    """A board's dictionaries have no order, and its floats few digits."""
+    exact = {name: fields[name] for name in ("file", "intent", "slots", "text") if name in fields}
+    return json.dumps(
+        exact | {name: round(fields[name], 2) for name in ("confidence", "start", "end")}
+    )
+
+
+def describe(fields: dict[str, Any]) -> str:
+    slots = (f"{name}={json.dumps(v, ensure_ascii=False)}" for name, v in fields["slots"].items())
+    return '{meaning}  "{text}"  ({confidence:.2f}, {start:.2f}-{end:.2f} s)'.format(
+        meaning=" ".join([fields["intent"], *slots]), **fields
+    )

@@ -1,0 +1,49 @@
+"""`harklet new`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from .. import files, resources
+from ..errors import HarkletError
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option(
+    "--example",
+    default="lamp",
+    show_default=True,
+    metavar="NAME",
+    help="What to start from: lamp, timer, robot, call_router or mqtt.",
+)
+def command(folder: Path, example: str) -> None:
+    """Start a project in FOLDER: a grammar, a board program, recordings and a test."""
+    examples = {path.parent.name: path.parent for path in resources.examples().glob("*/main.py")}
+    if example not in examples:
+        raise HarkletError(
+            f"there is no example '{example}'; choose from {', '.join(sorted(examples))}"
+        )
+    sources = sorted(path for path in examples[example].iterdir() if path.is_file())
+    if taken := [source.name for source in sources if os.path.lexists(folder / source.name)]:
+        raise HarkletError(f"{folder} already has {', '.join(taken)}; choose another folder")
+    written: list[Path] = []
+    try:
+        for source in sources:
+            files.write_atomically(folder / source.name, source.read_bytes())
+            written.append(folder / source.name)
+    except BaseException:
+        for path in written:
+            path.unlink()
+        raise
+    click.echo("\n".join(map(str, written)))
+    grammar, clip = (next(p.name for p in sources if p.suffix == end) for end in (".gram", ".flac"))
+    click.echo(
+        f"\nIn {folder}, try:\n"
+        f"  harklet recognize {grammar} {clip}\n"
+        f"  harklet listen {grammar}\n"
+        f"  harklet flash {grammar} --main main.py\n"
+        "  pytest",
+        err=True,
+    )

@@ -1,0 +1,138 @@
+"""Flash a whole emulated Pico, play it recordings, and measure it.
+
+    python -m harklet_host.emulator.pico_check RPI_PICO.uf2 orders.gram order.flac
+
+It fails unless the Pico gives the desktop's commands and loses no sound, although its program
+blocks for 200 ms after each command, and has a state machine and a DMA channel of its own.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from .. import api, audio, profiles
+from ..board import reports
+from ..board.install import install
+from ..board.link import Link, connect
+from ..errors import HarkletError
+from . import tape
+from .pico import SLICE_MS, Trace, WholePico
+
+_WORST_MS = 300
+_CATCHING_UP_MS = 600  # from the start of a block, which is left out of the worst load
+
+_PROGRAM = """\
+import gc, json, rp2, time, uctypes
+
+@rp2.asm_pio()
+def others_program():
+    wait(1, gpio, 0)
+
+rp2.StateMachine(7, others_program, freq=2000).active(1)
+others_channel = rp2.DMA()
+others_channel.write = 1234
+gc.collect()
+found = {{"heap_at": uctypes.addressof(bytearray(1)), "heap_before": gc.mem_free(), "blocks": []}}
+
+began = time.ticks_ms()
+import harklet
+listener = harklet.listen({table!a})
+found["from_ms"] = time.ticks_ms()
+found["start_ms"] = found["from_ms"] - began
+found["heap_left"] = gc.mem_free()
+while listener.next(found["from_ms"] + {play_ms} - time.ticks_ms()):
+    found["blocks"].append(time.ticks_ms())
+    time.sleep_ms(200)
+found["overruns"] = listener.overruns
+found["undisturbed"] = rp2.StateMachine(7).active() and others_channel.write == 1234
+listener.close()
+found["heap_closed"] = gc.mem_free()
+print(json.dumps(found))
+"""
+
+
+def measure(uf2: str, grammar: str, paths: list[str]) -> dict[str, Any]:
+    recordings = [audio.read(path) for path in paths]
+    with WholePico(uf2, recordings) as pico, tempfile.TemporaryDirectory() as folder:
+        program = Path(folder) / "main.py"
+        play_ms = 1000 * len(pico.samples) // audio.RATE
+        program.write_text(_PROGRAM.format(table=Path(grammar).stem + ".hark", play_ms=play_ms))
+        with connect(str(pico.port)) as link:
+            install(link, [grammar], main=program)
+            link.restart()
+            heard, found = _follow(link)
+        trace = pico.trace(found["heap_at"])
+    desktop = [said.as_dict() for said in api.recognize(grammar, pico.samples)]
+    return {
+        "commands": [said["text"] for said in heard],
+        "same_as_desktop": list(map(_meaning, heard)) == list(map(_meaning, desktop)),
+        "overruns": found["overruns"],
+        "others_undisturbed": found["undisturbed"],
+        "start_ms": found["start_ms"],
+        "heap_left": found["heap_left"],
+        "ram_bytes": found["heap_before"] - found["heap_left"],
+        "ram_bytes_once_closed": found["heap_before"] - found["heap_closed"],
+        **_loads(trace, recordings, found["from_ms"], found["blocks"]),
+    }
+
+
+def _follow(link: Link) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    heard = []
+    while True:
+        printed, report = reports.parse(link.read_line())
+        if report and report.name == "command":
+            heard.append(report.detail)
+        elif printed.startswith("{"):
+            return heard, json.loads(printed)
+        elif "Error" in printed:
+            raise HarkletError(f"the Pico stopped with {printed}")
+
+
+def _meaning(fields: dict[str, Any]) -> tuple[object, ...]:
+    return fields["intent"], fields["slots"], fields["text"]
+
+
+def _loads(
+    trace: Trace, recordings: list[audio.Samples], from_ms: int, blocks_ms: list[int]
+) -> dict[str, float]:
+    """`load` is taken while the recordings play, and not in the silence between them."""
+    slice_cycles = profiles.load("pico").clock_hz * SLICE_MS / 1000
+    busy = (trace.kernels + trace.interpreter) / slice_cycles
+    ms = SLICE_MS * np.arange(len(busy))
+    listening = (ms > from_ms) & (np.diff(trace.played, prepend=0) > 0)
+    is_sound = tape.join([np.ones_like(samples) for samples in recordings]).astype(bool)
+    playing = listening & is_sound[trace.played]
+    steady = listening.copy()
+    for block_ms in blocks_ms:
+        steady[(ms >= block_ms) & (ms < block_ms + _CATCHING_UP_MS)] = False
+    window = _WORST_MS // SLICE_MS
+    figures = {
+        "load": busy[playing].mean(),
+        "worst_load": np.convolve(busy * steady, np.ones(window) / window).max(),
+        "load_in_silence": busy[listening & (np.cumsum(playing) == 0)].mean(),
+        "interpreter_load": trace.interpreter[playing].mean() / slice_cycles,
+    }
+    return {name: round(float(value), 3) for name, value in figures.items()}
+
+
+@click.command(help=__doc__)
+@click.argument("uf2")
+@click.argument("grammar")
+@click.argument("recordings", metavar="AUDIO...", nargs=-1, required=True)
+def main(uf2: str, grammar: str, recordings: tuple[str, ...]) -> None:
+    try:
+        result = measure(uf2, grammar, list(recordings))
+    except HarkletError as error:
+        raise click.ClickException(str(error)) from error
+    click.echo(json.dumps(result, indent=2))
+    passed = result["commands"] and result["same_as_desktop"] and result["others_undisturbed"]
+    if result["overruns"] or not passed:
+        raise SystemExit(1)
+
+
+if __name__ == "__main__":
+    main()

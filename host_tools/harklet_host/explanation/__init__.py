@@ -1,0 +1,1 @@
+"""Why a recording was, or was not, understood: in words, and as a picture."""

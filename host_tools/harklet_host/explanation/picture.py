@@ -1,0 +1,59 @@
+"""A spectrogram, over the words that were heard in it and how well each one fitted."""
+
+import io
+import textwrap
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ..audio import Samples
+from ..errors import HarkletError
+from ..files import write_atomically
+from .verdict import Explanation
+
+_FORMATS = ("png", "svg", "pdf")
+_RANGE_DB = 70
+_COLOURS = {"heard": "#2a7fb8", "not accepted": "#e08a1e"}
+
+
+def format_of(path: str) -> str:
+    kind = Path(path).suffix.lower().lstrip(".")
+    if kind not in _FORMATS:
+        raise HarkletError(f"cannot draw {path}; end its name in .png, .svg or .pdf")
+    return kind
+
+
+def save(path: str, kind: str, samples: Samples, rate: int, explanation: Explanation) -> None:
+    seconds = len(samples) / rate
+    width = min(max(10, 1.5 * seconds), 40)
+    figure = Figure((width, 6), layout="constrained")
+    sound, words = figure.subplots(2, sharex=True, height_ratios=(3, 2))
+    title = textwrap.fill(" ".join(explanation.sentences), int(11 * width), max_lines=5)
+    sound.set_title(title, loc="left", fontsize=10, parse_math=False)
+
+    window = rate // 40
+    signal = np.pad(samples.astype(np.float64), (0, 2 * window))
+    signal += np.random.default_rng(0).normal(0, 0.3, len(signal))  # zeros have no logarithm
+    image = sound.specgram(signal, window, rate, noverlap=window * 4 // 5, cmap="Greys")[3]
+    loudest = max(image.get_clim()[1], _RANGE_DB - 40)
+    image.set_clim(loudest - _RANGE_DB, loudest)
+    sound.set_ylabel("Hz")
+
+    for commands, colour in zip(
+        (explanation.accepted, explanation.refused), _COLOURS.values(), strict=True
+    ):
+        for text, start, end, confidence in (word for said in commands for word in said.words):
+            words.bar(start, confidence, end - start, align="edge", color=colour, edgecolor="white")
+            label = f"{text}\n{confidence:.2f}"
+            words.text(
+                (start + end) / 2, confidence, label, ha="center", va="bottom", parse_math=False
+            )
+    words.set(xlim=(0, seconds), ylim=(0, 1.3), yticks=(0, 0.5, 1))
+    words.set(xlabel="seconds", ylabel="each word's confidence")
+    legend = [Patch(color=colour, label=name) for name, colour in _COLOURS.items()]
+    figure.legend(handles=legend, loc="outside lower right", ncols=2, frameon=False)
+    content = io.BytesIO()
+    figure.savefig(content, format=kind)
+    write_atomically(path, content.getvalue())

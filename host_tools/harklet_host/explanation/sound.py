@@ -1,0 +1,43 @@
+"""What is wrong with a recording as sound, whatever was said in it."""
+
+import numpy as np
+
+from ..audio import Samples
+from ..levels import FULL_SCALE, decibels
+
+_FRAME_S = 0.03
+_TOO_QUIET_DB = -66  # RMS of the loudest frame, near which the front end's floor hides speech
+_LEAST_OVER_NOISE_DB = 15
+_STILL_SPEECH_DB = 20  # below the loudest frame
+_MOST_CLIPPED = 0.01  # of the samples
+
+
+def faults(samples: Samples, rate: int) -> list[str]:
+    if samples.min() == samples.max():
+        return [
+            "The recording is silent. If a board made it, the microphone's L/R pin selects the "
+            "other channel, or a wire is off: `harklet mic` tells which."
+        ]
+    frames = np.array_split(samples, max(1, round(len(samples) / rate / _FRAME_S)))
+    levels = np.array([decibels(float(frame.std())) for frame in frames])
+    loudest, background = levels.max(), np.percentile(levels, 10)
+    if loudest < _TOO_QUIET_DB:
+        return [f"It is too quiet: {loudest:.0f} dB at its loudest. Come closer, or add gain."]
+    found = []
+    clipped = np.mean(np.abs(samples.astype(np.int32)) >= FULL_SCALE - 2)
+    if clipped > _MOST_CLIPPED:
+        found.append(
+            f"It is clipped, in {clipped:.0%} of its samples. Move back, or lower the gain."
+        )
+    if loudest - background < _LEAST_OVER_NOISE_DB:
+        found.append(
+            f"Its loudest sound is only {loudest - background:.0f} dB above the background. "
+            "Come closer, or quieten the room."
+        )
+        return found
+    speech = levels > max(loudest - _STILL_SPEECH_DB, background + _LEAST_OVER_NOISE_DB / 2)
+    if speech[0]:
+        found.append("It begins in the middle of a sound, so the first word may be cut off.")
+    if speech[-1]:
+        found.append("It ends in the middle of a sound, so the last word may be cut off.")
+    return found
