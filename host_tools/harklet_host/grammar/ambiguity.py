@@ -1,19 +1,17 @@
-"""Reports sentences that the recogniser cannot tell apart, and settles which meaning wins."""
+"""Reports sentences that the recogniser cannot tell apart."""
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import chain
 
 from .automaton import Automaton
 from .cycles import components
 from .limits import OutOfSteps
-from .network import NAT, Network
+from .network import Network
 from .problems import Place, Problems
 from .rivals import Parse, Symbols, difference, find_rivals
+from .ties import count_items
 from .vocabulary import Vocabulary
-
-_MARGIN = 1 / NAT  # the least cost that a graph can hold
 
 
 def describe(automaton: Automaton, parse: Parse) -> str:
@@ -29,7 +27,7 @@ class Ambiguities:
         self._network = network
         self._vocabulary = vocabulary
         self._problems = problems
-        self._ties: list[tuple[Parse, Parse]] = []
+        self.ties: list[tuple[Parse, Parse]] = []
 
     def _find(self, spell: Callable[[str], list[Symbols]]) -> list[tuple[Parse, Parse]]:
         found = []
@@ -50,17 +48,16 @@ class Ambiguities:
     def check_words(self) -> None:
         """One sentence with two meanings is a warning."""
         reported = set()
-        for first, second in self._find(lambda spoken: [(spoken,)]):
-            self._ties.append((first, second))
+        for pair in self._find(lambda spoken: [(spoken,)]):
+            first, second = sorted(pair, key=lambda p: (p.intent, p.cost, count_items(p.words)))
+            self.ties.append((first, second))
             if (first.intent, second.intent) not in reported:
                 reported.add((first.intent, second.intent))
                 parted = (b for a, b in zip(first.words, second.words, strict=True) if a != b)
-                weighed = first.intent == second.intent and first.cost != second.cost
-                winner = "likelier" if weighed else "first"
                 self._problems.warn(
                     self._place(second, next(parted, second.words[0]).spoken),
                     f'"{second.text}" has two meanings: {describe(self._automaton, first)} and '
-                    f"{describe(self._automaton, second)}. The {winner} wins",
+                    f"{describe(self._automaton, second)}. The first wins",
                 )
 
     def check_sounds(self) -> None:
@@ -75,7 +72,7 @@ class Ambiguities:
             if one == other:
                 continue
             if first.intent == second.intent:
-                self._ties.append((first, second))
+                self.ties.append((first, second))
             # "to fifty" and "two fifty", or "a t" and "eighty", come of the grammar's form and
             # cannot be reworded.
             by_form = first.intent == second.intent and (
@@ -117,24 +114,3 @@ class Ambiguities:
             ways = sounds(word) or [()]
             ends = {at + len(w) for at in ends for w in ways if phones[at : at + len(w)] == w}
         return len(phones) in ends
-
-    def break_ties(self) -> None:
-        """Makes each later meaning a little dearer, so that no order of search can choose it."""
-        states = self._automaton.states
-        extra: dict[tuple[int, int], float] = {}  # by ending
-        arcs = set()
-        for first, second in sorted(self._ties, key=lambda pair: pair[0].intent):
-            parted = next(
-                (b for a, b in zip(first.steps, second.steps, strict=False) if a != b), None
-            )
-            if first.intent != second.intent or (not parted and first.cost == second.cost):
-                owed = first.cost + extra.get(first.last, 0) + _MARGIN - second.cost
-                extra[second.last] = max(extra.get(second.last, 0), owed)
-            elif parted and first.cost == second.cost:
-                arcs.add(parted)
-        for state, index in arcs:
-            arc = states[state].arcs[index]
-            states[state].arcs[index] = replace(arc, cost=arc.cost + _MARGIN)
-        for (state, index), cost in extra.items():
-            ending = states[state].endings[index]
-            states[state].endings[index] = replace(ending, cost=ending.cost + cost)

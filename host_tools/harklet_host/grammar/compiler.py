@@ -15,6 +15,7 @@ from .network import Network
 from .problems import Problem, Problems, Source
 from .shapes import check_recursion, check_size
 from .syntax import Rule
+from .ties import break_ties
 from .vocabulary import Vocabulary
 
 
@@ -91,4 +92,4 @@ def _check(
         if automaton.intents[0].wake:
             hazards.check_wake_phrase(automaton, rules[0], vocabulary, problems)
     problems.stop_on_errors()
-    ambiguities.break_ties()
+    break_ties(automaton, ambiguities.ties)

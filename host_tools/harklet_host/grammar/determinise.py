@@ -21,7 +21,7 @@ class _Exit(NamedTuple):
 class _Determiniser:
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._budget = Budget()
+        self._budget = Budget(network.rule_sizes.total())
         self._exits: dict[int, list[_Exit]] = {}
         self._numbers: dict[frozenset[tuple[int, int]], int] = {}
         self.waiting: list[tuple[State, Subset]] = []
@@ -43,7 +43,7 @@ class _Determiniser:
             if (link := next(links, None)) is None:
                 stack.pop()
                 continue
-            self._budget.spend(1 + len(pending) + len(link.scopes))
+            self._budget.spend((8 if link.said else 3) + len(pending) + 3 * len(link.scopes))
             point, cost = points[link.target], cost + link.cost
             if link.said:
                 word = self._network.word(link, point.intent, lowest, pending)
@@ -73,11 +73,12 @@ class _Determiniser:
 
     def fill(self, state: State, exits: list[_Exit]) -> None:
         moves: dict[Word | Ending, Subset] = {}
-        self._budget.spend(2 * len(exits))
+        self._budget.spend(10 + 3 * len(exits))
         for symbol, target, cost, _ in exits:
             subset = moves.setdefault(symbol, {})
             subset[target] = min(cost, subset.get(target, cost))
         for symbol, subset in moves.items():
+            self._budget.spend(5)
             least = min(subset.values())
             if isinstance(symbol, Ending):
                 state.endings.append(

@@ -2,7 +2,7 @@
 
 from .automaton import Intent
 from .cycles import components
-from .modules import Linked
+from .modules import FREE_SPEECH, Linked
 from .problems import Place, Problems
 from .syntax import Choice, Reference, Rule, children
 
@@ -21,8 +21,8 @@ def _listed(rule: Rule | None, linked: Linked, problems: Problems) -> list[Rule]
             target = linked.targets.get(node)
             if target and target.name not in (WAKE, ALWAYS, CAREFUL):
                 found.append(target)
-            elif target:
-                problems.error(node.place, f"<{target.name}> cannot be listed in <{rule.name}>")
+            elif target or node.name in FREE_SPEECH:
+                problems.error(node.place, f"<{node.name}> cannot be listed in <{rule.name}>")
         else:
             problems.error(
                 getattr(node, "place", rule.place),
@@ -71,7 +71,7 @@ def choose_intents(linked: Linked, problems: Problems) -> dict[Rule, Intent]:
     names = set()
     for rule in dict.fromkeys([*ordinary, *always, *careful]):
         if rule in chosen:
-            if rule.name in names:
+            if rule.name in names and rule.place.source is not main.source:
                 problems.error(rule.place, f"two intents are named <{rule.name}>; rename one")
             names.add(rule.name)
             intents[rule] = Intent(rule.name, always=rule in always, careful=rule in careful)

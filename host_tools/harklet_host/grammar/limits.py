@@ -6,7 +6,7 @@ MAX_WORD_LENGTH = 80
 MAX_NESTING = 100  # groups, tags and repeats within one rule
 MAX_EXPANDED = 100_000  # words, with every rule written out where it is used
 MAX_NUMBER = 999_999_999  # fits a MicroPython small integer
-MAX_STEPS = 500_000  # of any one stage of compiling
+MAX_STEPS = 1_000_000  # of one stage of compiling, each about a microsecond
 
 
 class OutOfSteps(Exception):
@@ -16,10 +16,11 @@ class OutOfSteps(Exception):
 class Budget:
     """Counts work instead of timing it, so that every computer takes the same grammars."""
 
-    def __init__(self) -> None:
-        self._left = MAX_STEPS
+    def __init__(self, words: int = 0) -> None:
+        """A stage that is given `words` may also spend what a plain list of them would need."""
+        self._left = MAX_STEPS + 40 * words
 
-    def spend(self, steps: int = 1) -> None:
+    def spend(self, steps: int) -> None:
         self._left -= steps
         if self._left < 0:
             raise OutOfSteps

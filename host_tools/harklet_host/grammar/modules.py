@@ -65,6 +65,7 @@ class _Linker:
             # A rule that could not be parsed is not missing as well.
             for head in re.finditer(r"<([^<>\n]{1,200})>\s*=", source.text):
                 rules[head[1]] = Rule(head[1], VOID, True, self._problems.errors[-1].place)
+                self.linked.uses[rules[head[1]]] = []
         defined: dict[str, Rule] = {}
         for rule in module.rules:
             if rule.name in BUILT_IN:

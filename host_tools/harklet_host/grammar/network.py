@@ -17,7 +17,7 @@ from .modules import BUILT_IN, Linked
 from .problems import Place, Problems
 from .ranges import spell_range
 from .shapes import MANY, Shapes
-from .syntax import Choice, Node, Range, Reference, Repeat, Rule, Said, Sequence, Tag, Token
+from .syntax import Choice, Node, Range, Reference, Repeat, Rule, Said, Sequence, Shared, Tag, Token
 from .vocabulary import Vocabulary
 
 NAT = 8  # costs are whole numbers of 1/NAT of a nat
@@ -68,7 +68,7 @@ class Network:
         self._vocabulary = vocabulary
         self._problems = problems
         self._budget = Budget()
-        self._entered: dict[tuple[Rule, int, tuple[Scope, ...]], int] = {}
+        self._entered: dict[tuple[Node, int, tuple[Scope, ...]], int] = {}
         self._ranges: dict[tuple[range, int], Node] = {}
         self.points: list[Point] = []
         self.starts: list[int] = []  # by intent, as are the next two
@@ -97,7 +97,7 @@ class Network:
     def _connect(self, job: _Job) -> list[_Job]:
         """Joins the job's two points by its node, and gives the jobs that are left."""
         node, source, target, scopes, rule, place, cost = job
-        self._budget.spend(1 + len(scopes) // 4)
+        self._budget.spend(5 + len(scopes))
         links = self.points[source].links
         if isinstance(node, Token):
             place = node.place
@@ -109,6 +109,8 @@ class Network:
             if scopes and scopes[-1].tag is None:
                 self.number_words.add(node.spoken)
             return []
+        if isinstance(node, Shared):
+            return self._enter(node.item, job)
         if isinstance(node, Choice):
             costs = _costs(node.weights) or [0] * len(node.items)
             return [
@@ -142,19 +144,21 @@ class Network:
             for at, item in enumerate(node.items)
         ]
 
+    def _enter(self, node: Node, job: _Job) -> list[_Job]:
+        """Builds a node once for each target. Right recursion keeps its target, and so loops."""
+        key = node, job.target, job.scopes
+        jobs = []
+        if key not in self._entered:
+            self._entered[key] = entry = self._point(job.scopes)
+            jobs.append(job._replace(node=node, source=entry, cost=0))
+        self.points[job.source].links.append(Link(self._entered[key], job.cost))
+        return jobs
+
     def _reference(self, node: Reference, job: _Job) -> list[_Job]:
-        links = self.points[job.source].links
         if rule := self._targets.get(node):
-            # Right recursion comes back here with the same target, and so makes a loop.
-            key = rule, job.target, job.scopes
-            jobs = []
-            if key not in self._entered:
-                self._entered[key] = entry = self._point(job.scopes)
-                jobs.append(_Job(rule.body, entry, job.target, job.scopes, rule, rule.place))
-            links.append(Link(self._entered[key], job.cost))
-            return jobs
+            return self._enter(rule.body, job._replace(rule=rule))
         if node.name == "GARBAGE":
-            links.append(Link(job.target, job.cost, garbage=True))
+            self.points[job.source].links.append(Link(job.target, job.cost, garbage=True))
             return []
         return [job._replace(node=BUILT_IN.get(node.name, _DICTATED), place=node.place)]
 

@@ -81,6 +81,8 @@ class Problems:
 
 def printable(text: str) -> str:
     """A grammar's own text must not steer the terminal."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else " " for c in text)
 
 

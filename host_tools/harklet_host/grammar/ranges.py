@@ -1,5 +1,6 @@
 """The ways to say the numbers of a range, as a small tree whose words do the arithmetic."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
 
@@ -7,7 +8,7 @@ from harklet.meaning import DIGITS, MINUS, SCALE
 
 from ..lexicon.numbers import cardinal
 from .limits import Budget
-from .syntax import NULL, Choice, Node, Said, Sequence, optional
+from .syntax import NULL, VOID, Choice, Node, Said, Sequence, Shared, optional
 
 Values = range | tuple[int, ...]  # rising, and none below 0
 
@@ -16,6 +17,7 @@ def _word(word: str, *arithmetic: tuple[int, ...]) -> Said:
     return Said(word, word, word, arithmetic)
 
 
+@cache
 def _named(number: int, times: int = 1) -> Node:
     """A number of one word. `times` makes room for it in what has been said so far."""
     words = ("zero", "oh") if number == 0 else cardinal(number)
@@ -23,19 +25,17 @@ def _named(number: int, times: int = 1) -> Node:
 
 
 def _any(*items: Node) -> Node:
-    return Choice(items)
+    kept = tuple(item for item in items if item is not VOID)
+    return VOID if not kept else kept[0] if len(kept) == 1 else Choice(kept)
 
 
 def _all(*items: Node) -> Node:
-    return Sequence(items)
+    return VOID if VOID in items else Sequence(items)
 
 
 def _between(values: Values, low: int, high: int) -> Values:
     """Those from `low` up to but not including `high`."""
-    if isinstance(values, tuple):
-        return tuple(value for value in values if low <= value < high)
-    first, stop = (max(0, -((values.start - edge) // values.step)) for edge in (low, high))
-    return values[first:stop]
+    return values[bisect_left(values, low) : bisect_left(values, high)]
 
 
 class _Speller:
@@ -48,7 +48,7 @@ class _Speller:
         """Says each value as its count of `unit` and its rest. Counts share equal sets of rests."""
         heads: dict[Values, list[int]] = {}
         for head in range(values[0] // unit, values[-1] // unit + 1) if values else ():
-            self._budget.spend(1 + len(values) // 16 if isinstance(values, tuple) else 2)
+            self._budget.spend(10)
             base = head * unit
             if part := _between(values, base, base + unit):
                 rests: Values = (
@@ -57,6 +57,7 @@ class _Speller:
                     else tuple(value - base for value in part)
                 )
                 heads.setdefault(rests, []).append(head)
+        self._budget.spend(60 * len(heads))
         return _any(*(say(tuple(counts), rests) for rests, counts in heads.items()))
 
     def _then(self, rests: Values, said: Node) -> Node:
@@ -71,7 +72,7 @@ class _Speller:
         return _any(*small, self._split(_between(values, 20, 100), 10, tens))
 
     def _scaled(self, values: Values, unit: int, leading: bool) -> Node:
-        """ "two hundred [and] five"; at the start of a number, also "a hundred" and "hundred"."""
+        """As in "two hundred [and] five". A number may also start with "[a] hundred"."""
         name = cardinal(unit)[-1]
 
         def say(counts: Values, rests: Values) -> Node:
@@ -87,7 +88,8 @@ class _Speller:
         """The full forms of the values above zero."""
         scales = ((100, 1000), (1000, 10**6), (10**6, 10**9))
         large = (self._scaled(_between(values, unit, end), unit, leading) for unit, end in scales)
-        return _any(self._below_100(values), *large)
+        forms = _any(self._below_100(values), *large)
+        return forms if forms is VOID else Shared(forms)
 
     def _pair(self, values: Values) -> Node:
         """The last two digits of "nineteen eighty four" or "one oh five"."""
@@ -99,9 +101,9 @@ class _Speller:
         def say(firsts: Values, rests: Values) -> Node:
             return _all(_any(*(_named(d, 10) for d in firsts)), self.digits(rests, count - 1))
 
-        return self._split(values, 10 ** (count - 1), say) if count else NULL
+        return Shared(self._split(values, 10 ** (count - 1), say)) if count else NULL
 
-    def unsigned(self, values: range, width: int) -> Node:
+    def unsigned(self, values: Values, width: int) -> Node:
         forms = [self.counted(values, True), *(_named(0) for _ in _between(values, 0, 1))]
         if width > 1:
             forms.append(self.digits(_between(values, 0, 10**width), width))
@@ -129,7 +131,6 @@ def spell_range(values: range, width: int, budget: Budget) -> Node:
     speller = _Speller(budget)
     forms = []
     if positive := _between(values, 0, values[-1] + 1):
-        assert isinstance(positive, range)
         sign: Node = optional(_word("plus")) if values[0] < 0 else NULL
         forms.append(_all(sign, speller.unsigned(positive, width)))
     if negative := _between(values, values[0], 0):

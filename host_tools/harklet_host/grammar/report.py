@@ -1,13 +1,13 @@
 """Explains a grammar to its author, as `harklet check` prints it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from .ambiguity import describe
+from .automaton import Automaton
 from .compiler import Grammar
 from .confusions import find_confusions
 from .limits import OutOfSteps
-from .problems import printable
 from .sentences import Sentences
 
 _SAMPLES = 3
@@ -22,24 +22,30 @@ def _sentences(count: int | None) -> str:
     return f"{count:,} sentence{'s' * (count != 1)}"
 
 
-def _intents(grammar: Grammar) -> Iterator[str]:
-    automaton = grammar.automaton
+def _slots(automaton: Automaton, intent: int, known: Mapping[str, list[str]]) -> str:
+    name = automaton.intents[intent].name
+    lists = automaton.list_slots.get(name, [])
+    return ", ".join(slot + " (a list)" * (slot in lists) for slot in known.get(name, []))
+
+
+def explain_intents(
+    name: str, automaton: Automaton, slots: Mapping[str, list[str]]
+) -> Iterator[str]:
     try:
         sentences = Sentences(automaton)
     except OutOfSteps:
         sentences = None
     total = _sentences(sentences.count()) if sentences else "too many sentences to count"
     count = len(automaton.intents)
-    yield f"{grammar.name}: {count:,} intent{'s' * (count != 1)}, {total}"
+    yield f"{name}: {count:,} intent{'s' * (count != 1)}, {total}"
     yield ""
     for number, intent in enumerate(automaton.intents):
         facts = [_sentences(sentences.count(number))] if sentences else []
         kinds = {"wake phrase": intent.wake, "always": intent.always, "careful": intent.careful}
         facts += [kind for kind, holds in kinds.items() if holds]
         yield f"<{intent.name}>  {', '.join(facts)}"
-        lists = automaton.list_slots.get(intent.name, [])
-        if slots := grammar.slots[intent.name]:
-            yield "  slots: " + ", ".join(slot + " (a list)" * (slot in lists) for slot in slots)
+        if listed := _slots(automaton, number, slots):
+            yield f"  slots: {listed}"
         for sample in sentences.samples(number, _SAMPLES) if sentences else ():
             if sample != intent.name.lower():
                 yield f'  "{sample}"'
@@ -84,7 +90,7 @@ def _confusions(grammar: Grammar) -> Iterator[str]:
 
 def explain(grammar: Grammar) -> Iterator[str]:
     """Lines of text."""
-    yield from map(printable, _intents(grammar))
+    yield from explain_intents(grammar.name, grammar.automaton, grammar.slots)
     if not grammar.vocabulary.as_written:
-        yield from map(printable, _unusual_words(grammar))
-        yield from map(printable, _confusions(grammar))
+        yield from _unusual_words(grammar)
+        yield from _confusions(grammar)

@@ -65,7 +65,7 @@ class _Search:
         self._states = automaton.states
         self._spell = spell
         self._ways_out = _ways_out(automaton)
-        self._budget = Budget()
+        self._budget = Budget(3 * sum(len(state.arcs) for state in automaton.states))
 
     def _parse(self, trail: _Trail | None, state: int, ending_index: int = 0) -> Parse:
         """The trail, carried on from `state` to the nearest ending."""
@@ -77,7 +77,7 @@ class _Search:
         while (index := self._ways_out[state]) is not None:
             steps.append((state, index))
             state = self._states[state].arcs[index].target
-        self._budget.spend(8 + len(steps))
+        self._budget.spend(20 + 3 * len(steps))
         arcs = [self._states[source].arcs[index] for source, index in steps]
         words = [arc.word for arc in arcs if arc.word]
         ending: Ending = self._states[state].endings[ending_index]
@@ -123,7 +123,7 @@ class _Search:
         for group in queue:
             following: dict[Hashable, _Group] = {}
             for state, symbols, trail in self._moves(group):
-                self._budget.spend()
+                self._budget.spend(5)
                 first = following.setdefault(symbols[0], {}).setdefault((state, symbols[1:]), trail)
                 if first is not trail:
                     yield self._parse(first, state), self._parse(trail, state)

@@ -23,7 +23,7 @@ class Sentences:
         self._start: Subset = frozenset(automaton.entries)
         self._moves: dict[Subset, dict[str, Subset]] = {}
         self._sources: dict[Subset, list[tuple[Subset, str]]] = {self._start: []}
-        budget = Budget()
+        budget = Budget(sum(len(state.arcs) for state in automaton.states))
         queue = [self._start]
         for subset in queue:
             self._moves[subset] = self._follow(subset, budget)
@@ -40,7 +40,7 @@ class Sentences:
         targets: dict[str, set[int]] = {}
         states = sorted(subset)
         for state in states:
-            budget.spend(len(self._states[state].arcs))
+            budget.spend(3 + len(self._states[state].arcs))
             for arc in self._states[state].arcs:
                 if arc.word is None:
                     states.append(arc.target)

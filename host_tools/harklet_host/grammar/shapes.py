@@ -105,7 +105,7 @@ class Shapes(dict[Node, Shape]):
 
     def _measure(self, node: Node) -> Shape:
         parts = [self._measure(item) for item in children(node)]
-        self._budget.spend(1 + sum(len(part.slots) for part in parts) // 4)
+        self._budget.spend(4 + sum(len(part.slots) for part in parts))
         if isinstance(node, Reference) and node in self._targets:
             shape = self._rules.get(self._targets[node], _NOTHING)
         elif isinstance(node, Reference):

@@ -55,6 +55,13 @@ class Repeat:
 
 
 @dataclass(frozen=True, eq=False)
+class Shared:
+    """A part of a range that stands in many places of its tree, as a rule would."""
+
+    item: "Node"
+
+
+@dataclass(frozen=True, eq=False)
 class Tag:
     item: "Node"
     slot: str
@@ -62,7 +69,7 @@ class Tag:
     place: Place
 
 
-Node = Token | Reference | Range | Said | Sequence | Choice | Repeat | Tag
+Node = Token | Reference | Range | Said | Sequence | Choice | Repeat | Shared | Tag
 NULL = Sequence(())
 VOID = Choice(())
 

@@ -1,4 +1,7 @@
-"""What signs and abbreviations stand for. Each entry lists its readings, the likeliest first."""
+"""What signs and abbreviations stand for. Each entry lists its readings, the likeliest first.
+
+"(s)" marks a plural ending.
+"""
 
 SIGNS = {
     "%": "percent",
@@ -7,12 +10,12 @@ SIGNS = {
     "=": "equals",
     "@": "at",
     "#": "number, hash",
-    "°": "degrees, degree",
+    "°": "degree(s)",
     "\N{MULTIPLICATION SIGN}": "times",
     "÷": "divided by",
-    "$": "dollars, dollar",
-    "£": "pounds, pound",
-    "€": "euros, euro",
+    "$": "dollar(s)",
+    "£": "pound(s)",
+    "€": "euro(s)",
 }
 
 ABBREVIATIONS = {
@@ -34,7 +37,7 @@ ABBREVIATIONS = {
     "w/o": "without",
 }
 
-# Read so wherever they stand. "(s)" marks the plural.
+# Read so wherever they stand.
 UNITS = {
     "°c": "degree(s) celsius, degree(s) c., degree(s)",
     "°f": "degree(s) fahrenheit, degree(s) f., degree(s)",
@@ -97,6 +100,7 @@ _SHOUTED = """add all and are at big by can dim do end fan for get go hey hi hot
 SHOUTED = frozenset(_SHOUTED.split())
 
 
-def expand(entry: str) -> list[tuple[str, ...]]:
-    forms = (form.replace("(s)", ending) for ending in ("s", "") for form in entry.split(", "))
+def expand(entry: str, singular: bool = False) -> list[tuple[str, ...]]:
+    endings = ("",) if singular else ("s", "")  # "a 12 volt lamp" is singular too
+    forms = (form.replace("(s)", ending) for ending in endings for form in entry.split(", "))
     return list(dict.fromkeys(tuple(form.split()) for form in forms))

@@ -93,14 +93,14 @@ class LetterToSound:
         graphones = [(letter, tuple(phones)) for letter, *phones in names]
         return cls(graphones, np.frombuffer(stream.read(), "<u2"))
 
-    def _log_probabilities(self, grams: Keys) -> NDArray[np.float64]:
+    def _chances(self, grams: Keys) -> NDArray[np.float64]:
         """Each row of `grams` has one history."""
-        chance = np.full(grams.shape, 1 / len(self._graphones))
+        chance: NDArray[np.float64] = np.full(grams.shape, 1 / len(self._graphones))
         for order in self._orders:
             wanted = grams & order.mask
             chance *= _find(order.contexts, order.left_over, wanted[:, :1] >> BITS, 1.0)
             chance += _find(order.grams, order.shares, wanted, 0.0)
-        return np.log(chance, out=chance)
+        return chance
 
     def guess(self, word: str) -> Phones:
         """The likeliest sounds that hold a vowel; the letters' names if there are none."""
@@ -110,7 +110,7 @@ class LetterToSound:
         for letter in (*letters, ""):
             choices = self._of_letter[letter]
             grams = (histories[:, None] & self._orders[-2].mask) << BITS | choices
-            totals = scores[:, None] + self._log_probabilities(grams)
+            totals = scores[:, None] + np.log(self._chances(grams))
             best = np.argsort(-totals, axis=None, kind="stable")[:BEAM]
             histories, scores = grams.ravel()[best], totals.ravel()[best]
             rows, columns = np.divmod(best, len(choices))

@@ -73,7 +73,11 @@ def fraction(above: int, below: int) -> list[Reading]:
     *part, last = {2: ("half",), 4: ("quarter",)}.get(below) or ordinals(below)[0]
     if above != 1:
         return [(*cardinal(above), *part, "halves" if below == 2 else last + "s")]
-    return [("one", *part, last), ("a", *part, last), *([("half",)] if below == 2 else [])]
+    return [
+        ("an" if below == 8 else "a", *part, last),
+        ("one", *part, last),
+        *([("half",)] if below == 2 else []),
+    ]
 
 
 def clock(hour: int, minute: int) -> list[Reading]:

@@ -27,7 +27,7 @@ _PIECE = re.compile(
       | (?<![\d/])(?P<above>\d)/(?P<below>[2-9]|1[06])(?![\d/])
       | (?P<rank>\d{1,9})(?i:st|nd|rd|th)(?![a-z])
       | (?P<decade>(?:19|20)?[2-9]0)'s | (?P<century>(?:19|20)[1-9]0)s(?![a-z])
-      | (?P<integer>\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<!\w)(?=\.\d))
+      | (?P<integer>\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d+(?!\.?\d)))
         (?:(?<!\.\d)\.(?P<fraction>\d+)(?!\.?\d))?
       | (?P<word>°[cfCF](?![a-z])|km/h|(?:[a-zA-Z]\.){2,}|[a-zA-Z]+(?:'[a-zA-Z]+)*)
       | (?P<minus>^-(?=[\d.]))
@@ -77,10 +77,11 @@ def _spelled(letters: str) -> Reading:
     return (spelled + ("'s" if stem != letters else ""),)
 
 
-def _word(word: str, cased: bool, after_number: bool) -> list[Reading]:
+def _word(word: str, cased: bool, number: str = "") -> list[Reading]:
+    """`number` is the one written just before it, if any."""
     lower = word.lower()
-    if entry := (after_number and UNITS_AFTER_NUMBER.get(lower)) or UNITS.get(lower):
-        return expand(entry)
+    if entry := (number and UNITS_AFTER_NUMBER.get(lower)) or UNITS.get(lower):
+        return expand(entry, singular=number == "1")
     if lower in ABBREVIATIONS:
         return expand(ABBREVIATIONS[lower])
     if "." in word:
@@ -98,16 +99,15 @@ def _word(word: str, cased: bool, after_number: bool) -> list[Reading]:
         return [_spelled(word), (lower,)]
     parts = _CAMEL_CASE.findall(word)
     if len(parts) > 1 and not word.isupper() and not re.match("Ma?c|.'", word):
-        return _joined([_word(part, cased, False) for part in parts])  # LivingRoom
+        return _joined([_word(part, cased) for part in parts])  # LivingRoom
     return [(lower,)]
 
 
 def _number(piece: re.Match[str]) -> list[Reading]:
     if piece["currency"]:
-        names = expand(SIGNS[piece["currency"]])
         amounts = numbers.whole(piece["amount"].replace(",", ""))
         cents = numbers.two_digits(int(piece["cents"])) if int(piece["cents"] or 0) else ()
-        name = names[piece["amount"] == "1"]
+        name = expand(SIGNS[piece["currency"]], singular=piece["amount"] == "1")[0]
         return [a + n + cents for n in ([name, ()] if cents else [name]) for a in amounts]
     if piece["hour"]:
         return numbers.clock(int(piece["hour"]), int(piece["minute"]))
@@ -127,14 +127,14 @@ def _number(piece: re.Match[str]) -> list[Reading]:
 
 
 def _pieces(token: str, cased: bool) -> Iterator[list[Reading]]:
-    after_number = False
+    number = ""
     for piece in _PIECE.finditer(token):
         if piece["word"]:
             beside_digit = token[piece.end() : piece.end() + 1].isdigit()
-            if beside_digit and len(piece["word"]) <= 2 and not after_number:
+            if beside_digit and len(piece["word"]) <= 2 and not number:
                 yield [_spelled(piece["word"])]  # CO2, A4, mp3
             else:
-                yield _word(piece["word"], cased, after_number)
+                yield _word(piece["word"], cased, number)
         elif piece["minus"]:
             yield [("minus",), ("negative",)]
         elif piece["dot"]:
@@ -144,7 +144,7 @@ def _pieces(token: str, cased: bool) -> Iterator[list[Reading]]:
                 yield expand(SIGNS[piece["other"]])
         else:
             yield _number(piece)
-        after_number = piece[0][-1].isdigit()
+        number = piece[0] if piece[0][-1].isdigit() else ""
 
 
 def _joined(parts: list[list[Reading]]) -> list[Reading]:

@@ -1,0 +1,86 @@
+"""`harklet check`"""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import HarkletError
+from . import options
+
+if TYPE_CHECKING:
+    from ..grammar.automaton import Automaton
+
+
+@click.command()
+@options.grammar
+@click.option("--sentences", is_flag=True, help="Print just its sentences, one a line.")
+@options.board
+@options.model
+def command(grammar: str, sentences: bool, board: str, model: str | None) -> None:
+    """Explain GRAMMAR: its intents and slots, how its words are heard, what is easy to confuse,
+    and whether it fits the board."""
+    from .. import building, profiles
+    from ..grammar import load, report
+
+    profile = profiles.load(board)
+    if building.is_table(grammar):
+        _check_table(grammar, building.build(grammar, board, model), sentences, board)
+        return
+    own_words = model is not None and building.choose_model(board, model).has_own_words
+    loaded = load(grammar, as_written=own_words)
+    for warning in loaded.warnings:
+        options.tell(str(warning))
+    if sentences:
+        _print_sentences(loaded.automaton)
+        return
+    _print([*report.explain(loaded), ""])
+    chosen = building.choose_model(board, model)
+    size = len(building.table_for(loaded, chosen, profile, report=options.tell))
+    _print(
+        [
+            f"It fits the board {profile.name}: {size:,} of {profile.max_table_bytes:,} bytes, "
+            f"{chosen.size_bytes:,} of them for the model.",
+            f"The largest rules: {loaded.largest_rules()}.",
+        ]
+    )
+
+
+def _check_table(name: str, content: bytes, sentences: bool, board: str) -> None:
+    from harklet.table import Table
+
+    from .. import profiles
+    from ..grammar.report import explain_intents
+    from ..graph.readback import read_automaton, slots_of
+
+    automaton = read_automaton(Table(content))
+    if sentences:
+        _print_sentences(automaton)
+        return
+    _print([*explain_intents(name, automaton, slots_of(automaton)), ""])
+    size, room = len(content), profiles.load(board).max_table_bytes
+    if size > room:
+        raise HarkletError(f"{name} needs {size:,} bytes, and the board {board} has {room:,}")
+    _print([f"It fits the board {board}: {size:,} of {room:,} bytes."])
+
+
+def _print_sentences(automaton: "Automaton") -> None:
+    from ..grammar.limits import OutOfSteps
+    from ..grammar.sentences import Sentences
+
+    try:
+        sentences = Sentences(automaton)
+    except OutOfSteps:
+        raise HarkletError("the sentences overlap in too many ways to be listed") from None
+    if sentences.count() is None:
+        options.tell("There is no end to these sentences, so only the shortest are listed.")
+    _print(sentences)
+
+
+def _print(lines: Iterable[str]) -> None:
+    from ..grammar.problems import printable
+
+    safe = map(printable, lines)
+    while batch := list(islice(safe, 1000)):  # a grammar may have millions of sentences
+        click.echo("\n".join(batch))
