@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, overload, register_model
@@ -19,7 +20,7 @@ allocate = bytearray
 
 
 def address(buffer: Any) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+    return int(np.frombuffer(buffer, np.uint8).ctypes.data)
 
 
 def const(value: int) -> int:

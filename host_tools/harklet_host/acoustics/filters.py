@@ -17,7 +17,9 @@ FLOOR_NOISE = 0.25  # variance of the white noise that digital silence is heard 
 # Levels are log2 of power, so one unit is 3.01 dB.
 FEATURE_STEPS = 8  # of an 8-bit feature, in one unit
 PEAK_DECAY = 1 / 64  # each frame: 4.7 dB a second
-PEAK_ATTACK = 1 / 4  # the share of a rise that the peak follows each frame, so a click counts little
+PEAK_ATTACK = (
+    1 / 4
+)  # the share of a rise that the peak follows each frame, so a click counts little
 FEATURES = BANDS + 1
 
 

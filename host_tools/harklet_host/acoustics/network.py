@@ -4,7 +4,7 @@ Each step, with `>>` rounding down, and every stream zero before the first step:
 
     stream[0] = clamp16(first(features))                        features are -127..127
     for each block n:
-        update = max(block.dense(block.filter(stream[n])), 0)
+        update = block.dense(block.filter(stream[n]))
         stream[n + 1] = clamp16(stream[n] as it was `block.delay` steps ago + update)
     narrow = clamp(narrowing.dense(narrowing.filter(stream[-1])), -127, 127)
     scores = clamp16(last(narrow))                              in 1/8 nat, priors taken out

@@ -1,6 +1,14 @@
-"""Trains a shipped model from its recipe: corpora, labels, network, codebook, calibration."""
+"""A recipe: the TOML file that says how a shipped model is trained."""
 
+import tomllib
 import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from harklet_host.errors import HarkletError
+from harklet_host.files import read_text
+from harklet_host.training import corpora
 
 TEST_SPEAKERS = frozenset({"61", "121", "237", "908", "1089", "1284", "4446", "7021"})
 
@@ -8,3 +16,73 @@ TEST_SPEAKERS = frozenset({"61", "121", "237", "908", "1089", "1284", "4446", "7
 def held_out(speaker: str) -> bool:
     """Whether the shipped models never hear a speaker: one in twenty, and the test speakers."""
     return speaker in TEST_SPEAKERS or (speaker != "" and zlib.crc32(speaker.encode()) % 20 == 0)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    layout: str
+    folder: str
+    weight: float = 1.0  # how often a recording is used in an epoch
+    without: list[str] = field(default_factory=list)  # texts to leave out
+
+    def read(self, root: Path) -> list[corpora.Utterance]:
+        if self.layout not in corpora.READERS:
+            raise HarkletError(f"no layout {self.layout}; use one of {', '.join(corpora.READERS)}")
+        folder = root / self.folder
+        found = corpora.read(self.layout, folder) if folder.is_dir() else []
+        if not found:
+            raise HarkletError(f"found no {self.layout} recordings in {folder}; check --corpora")
+        return [utterance for utterance in found if utterance.text not in self.without]
+
+
+@dataclass(frozen=True)
+class Shape:
+    channels: int
+    delays: list[int]  # one for each block: the steps that it looks ahead
+    narrow: int
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A batch is two minutes of sound. The rate holds, then falls to nothing over `falling`."""
+
+    batches: int
+    rate: float = 1e-2
+    falling: float = 0.7  # a share of the batches
+    sequence: float = 0.0  # the share of the loss that is MMI; the rest is cross-entropy
+    decay: float = 0.02
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    speech: list[Corpus]
+    noise: str
+    senones: int
+    aligner_batches: list[int]
+    network: Shape
+    training: Schedule
+    tuning: Schedule  # through the integer arithmetic
+
+    @classmethod
+    def read(cls, path: Path) -> "Recipe":
+        """A recipe may name a `base` beside it, whose settings it adds to."""
+        try:
+            fields: dict[str, Any] = tomllib.loads(read_text(path))
+            if "base" in fields:
+                fields = tomllib.loads(read_text(path.parent / fields.pop("base"))) | fields
+            fields["speech"] = [Corpus(**corpus) for corpus in fields["speech"]]
+            for key, kind in ("network", Shape), ("training", Schedule), ("tuning", Schedule):
+                fields[key] = kind(**fields[key])
+            return cls(path.stem, **fields)
+        except KeyError as error:
+            raise HarkletError(f"the recipe {path} lacks {error}; see models/small.toml") from error
+        except (tomllib.TOMLDecodeError, TypeError) as error:
+            raise HarkletError(f"cannot use the recipe {path}: {error}") from error
+
+
+def train(recipe: Path, corpora: Path, work: Path, output: Path) -> None:
+    """Run a recipe. Every stage is kept in `work`, so a second run goes on from the first."""
+    from harklet_host.training import pipeline  # only this needs torch
+
+    pipeline.run(Recipe.read(recipe), corpora, work).save(output)

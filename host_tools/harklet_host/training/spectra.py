@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import scipy.fft
+import scipy.signal
 import soundfile
-import soxr
 from numpy.typing import NDArray
 from tqdm import tqdm
 
 from harklet_host.acoustics import filters
-from harklet_host.training.corpora import Utterance
 
 _STEPS = 6  # of a byte, for each doubling of power: 0.5 dB
 _LOWEST = -2  # log2 of the power that byte 0 stands for
@@ -20,15 +19,14 @@ POWER = np.exp2(np.arange(256) / _STEPS + _LOWEST).astype(np.float32)
 
 
 @dataclass(frozen=True)
-class Clip:
-    """An utterance and its spectrum, which is a whole number of steps long."""
+class Spectra:
+    """`frames` holds a row for each 10 ms. A recording's `rows` make a whole number of steps."""
 
-    utterance: Utterance
-    spectrum: NDArray[np.uint8]
+    frames: NDArray[np.uint8]
+    spans: dict[str, list[int]]
 
-    @property
-    def steps(self) -> int:
-        return len(self.spectrum) // filters.FRAMES_PER_STEP
+    def rows(self, audio: Path) -> NDArray[np.int64]:
+        return np.arange(*self.spans[str(audio)], dtype=np.int64)
 
 
 def spectrum(samples: NDArray[np.float32]) -> NDArray[np.uint8]:
@@ -45,15 +43,15 @@ def spectrum(samples: NDArray[np.float32]) -> NDArray[np.uint8]:
 
 def _samples(path: Path) -> NDArray[np.float32]:
     channels, rate = soundfile.read(path, dtype="float32", always_2d=True)
-    return np.asarray(soxr.resample(channels.mean(axis=1), rate, filters.RATE) * 32768)
+    return np.asarray(scipy.signal.resample_poly(channels.mean(axis=1), filters.RATE, rate) * 32768)
 
 
-def load(name: str, utterances: list[Utterance], cache: Path) -> list[Clip]:
-    """Clips backed by the file `name` in `cache`, to which new utterances are added."""
+def load(name: str, recordings: list[Path], cache: Path) -> Spectra:
+    """The spectra in the file `name` in `cache`, to which new recordings are added."""
     cache.mkdir(parents=True, exist_ok=True)
     data, index = cache / f"{name}.spectra", cache / f"{name}.json"
     spans: dict[str, list[int]] = json.loads(index.read_text()) if index.exists() else {}
-    missing = [u.audio for u in utterances if str(u.audio) not in spans]
+    missing = [audio for audio in recordings if str(audio) not in spans]
     if missing:
         with data.open("ab") as out:
             out.truncate(max((end for _, end in spans.values()), default=0) * filters.BINS)
@@ -64,4 +62,4 @@ def load(name: str, utterances: list[Utterance], cache: Path) -> list[Clip]:
                 spans[str(audio)] = [start, out.tell() // filters.BINS]
         index.write_text(json.dumps(spans))
     frames = np.asarray(np.memmap(data, np.uint8, "r")).reshape(-1, filters.BINS)
-    return [Clip(u, frames[slice(*spans[str(u.audio)])]) for u in utterances]
+    return Spectra(frames, spans)

@@ -1,0 +1,31 @@
+"""What the recogniser gives to the user's program."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Command:
+    """Times are in seconds from the first sample. Confidences are chances of being right."""
+
+    def __init__(
+        self, intent: str, slots: "dict[str, Any]", text: str, start: float, end: float
+    ) -> None:
+        self.intent = intent
+        self.slots = slots
+        self.text = text
+        self.start = start
+        self.end = end
+        self.confidence = 0.0
+        self.slot_confidence: dict[str, float] = {}
+        self.words: list[tuple[str, float, float, float]] = []  # text, start, end, confidence
+        self.alternatives: list[Command] = []  # other meanings that it may have had, best first
+        self.evidence: tuple[int, ...] = ()  # the measures behind the confidence: see evidence.py
+
+    def as_dict(self) -> "dict[str, Any]":
+        """The fields of a JSON line."""
+        names = ("intent", "slots", "text", "confidence", "start", "end")
+        return {name: getattr(self, name) for name in names}
+
+    def __repr__(self) -> str:
+        return f"<Command {self.intent} {self.slots} {self.confidence}>"

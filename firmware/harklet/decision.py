@@ -1,0 +1,252 @@
+"""Decides when a sentence is over, and whether it was really said."""
+
+from . import evidence
+from .command import Command
+from .kernels.search import (
+    AGE,
+    BEGUN,
+    COST,
+    DEFICIT,
+    DROPPED,
+    ENDED,
+    HISTORY,
+    IS_OPEN,
+    LABEL,
+    LEAD,
+    PAUSE_STEPS,
+    WORST,
+)
+from .layout import ALWAYS, CAN_GO_ON, CAREFUL, OPEN_ENDED, WAKE
+from .portable import const
+from .result import Reader, chance
+from .search import Search
+from .table import Table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    OnEvent = Callable[[str, object], object]
+
+# In steps of 30 ms.
+LONG_PAUSE = const(50)  # after which no sentence goes on
+_URGENT_STEPS = const(4)  # for the best end of a keyword to be found
+_OPEN_STEPS = const(37)  # to wait for an optional ending
+_PHRASE_STEPS = const(15)  # the pause that ends a phrase of dictation
+_LONGEST_TALK = const(500)  # that one keyword speaks for
+
+# What an unfinished sentence may cost above a finished one, in 1/8 nat.
+_HOPELESS = const(96)
+_AHEAD = const(-8)
+_OVERTAKEN = const(-48)
+
+_MOST_LEAD = const(64)  # above this, a word came just before the sentence
+_WORTH_REPORTING = const(-48)  # log odds, below which a rejection is not even told of
+_SENSITIVITY_RANGE = const(128)
+
+# Indices of a calibration's "weights" and "needs". The last two use the weights of the first two.
+_COMMAND = const(0)
+_KEYWORD = const(1)
+_WAKE = const(2)
+_CAREFUL = const(3)
+_ALWAYS = const(4)
+
+
+class Decider:
+    """`step` adds to `commands`. Times are counts of searched steps."""
+
+    def __init__(
+        self,
+        table: Table,
+        search: Search,
+        window: int,
+        sensitivity: float,
+        on_event: "OnEvent | None",
+    ) -> None:
+        self._table = table
+        self._search = search
+        self._reader = Reader(table, search)
+        self._window = window
+        self._on_event = on_event
+        calibration = table.model["calibration"]
+        ease = int((sensitivity - 0.5) * _SENSITIVITY_RANGE)
+        self._weights: list[list[int]] = calibration["weights"]
+        self._needs = [need - ease for need in calibration["needs"]]
+        self._least = min(self._needs)
+        if on_event:
+            self._least = min(self._least, _WORTH_REPORTING)
+        self._dictation = table.grammar.get("dictation", False)
+        self._has_wake = any(intent[1] & WAKE for intent in table.grammar["intents"])
+        self._measures = [0] * evidence.COUNT
+        self.commands: list[Command] = []
+        self._label = -1
+        self._ending = (0, 0)
+        self._close()
+        self.only(())
+
+    def forget(self, now: int) -> None:
+        """The search has begun again."""
+        self.quiet = LONG_PAUSE  # steps since speech was heard
+        self._answered = self._reported = now - PAUSE_STEPS
+        self._talk_until = -1
+
+    def only(self, names: "tuple[str, ...]") -> None:
+        intents = self._table.grammar["intents"]
+        for name in names:
+            if not any(intent[0] == name for intent in intents):
+                raise ValueError("the grammar has no intent " + repr(name))
+        for number, (name, flags, _) in enumerate(intents):
+            self._search.enabled[number] = not names or name in names or flags & (WAKE | ALWAYS) > 0
+
+    def wake(self, now: int) -> None:
+        if self._has_wake:
+            self._opened, self._closes = now, now + self._window
+            self._search.put(0, 2 * IS_OPEN, 1)
+
+    def _close(self) -> None:
+        self._opened = self._closes = -1
+        self._search.put(0, 2 * IS_OPEN, int(not self._has_wake))
+
+    def step(self, tails: int, speaking: bool, now: int) -> None:
+        search = self._search
+        self.quiet = 0 if speaking else min(self.quiet + 1, LONG_PAUSE + 1)
+        if tails >> 15:
+            self._consider(tails >> 15, True, now)
+        if tails & 0x7FFF:
+            self._consider(tails & 0x7FFF, False, now)
+        if self.quiet == LONG_PAUSE:
+            search.drop_older(_OPEN_STEPS)
+            self._talk_until = -1
+        if search.full:
+            self._relieve(now)
+        self.watch_window(now)
+
+    def watch_window(self, now: int) -> None:
+        """A command that began in time may still finish."""
+        if 0 <= self._closes < now:
+            search, late = self._search, now - self._closes
+            search.put(0, 2 * IS_OPEN, 0)
+            if self.quiet >= LONG_PAUSE or (
+                late > _OPEN_STEPS and not search.cheapest_older(late - 1)
+            ):
+                self._close()
+                if self._on_event:
+                    self._on_event("wake_expired", None)
+
+    def _relieve(self, now: int) -> None:
+        """The records are running out. Dictation is passed on as far as it has come."""
+        search = self._search
+        search.full = False
+        token = search.cheapest_older(0) if self._dictation else 0
+        record = token and search.follow(token)
+        if record and search.get(record, LABEL) != BEGUN:
+            self.commands.append(
+                self._reader.command(record, 0, self._odds(record, 0, _COMMAND), now)
+            )
+            search.drop_older(0, search.get(token, HISTORY))
+            for field in range(HISTORY, 8):
+                search.put(record, field, 0)
+            search.put(record, LABEL, BEGUN)
+        else:
+            search.drop_older(0)
+
+    def _odds(self, end: int, trail: int, kind: int) -> int:
+        self._begun = evidence.measure(self._search, end, trail, self._measures)
+        return evidence.log_odds(self._measures, self._weights[kind])
+
+    def _flags(self, end: int) -> "tuple[int, int]":
+        """The flags of that END record's intent, and its own."""
+        label = self._search.get(end, LABEL) - ENDED
+        if label != self._label:
+            intent, _, flags = self._table.label(label)
+            self._label, self._ending = label, (self._table.grammar["intents"][intent][1], flags)
+        return self._ending
+
+    def _consider(self, tail: int, urgent: bool, now: int) -> None:
+        search = self._search
+        age = search.work[tail + AGE]
+        if age < (_URGENT_STEPS if urgent else PAUSE_STEPS) or search.get(tail, COST) == DROPPED:
+            return
+        end = search.follow(tail)
+        rival = search.cheapest_older(age)
+        behind = search.get(rival, COST) - search.get(tail, COST) if rival else _HOPELESS
+        odds = self._odds(end, search.work[tail + WORST], _KEYWORD if urgent else _COMMAND)
+        if urgent:
+            odds = max(odds, evidence.log_odds(self._measures, self._weights[_WAKE]))
+        if odds >= self._least or self._dictation:
+            can_go_on = self._flags(end)[1] & CAN_GO_ON
+            if urgent:
+                if can_go_on and behind < _HOPELESS and age < 2 * _URGENT_STEPS:
+                    return
+                if not can_go_on or behind > _OVERTAKEN:
+                    self._conclude(tail, urgent, now)
+            elif behind > _OVERTAKEN:
+                patience = _PHRASE_STEPS if self._dictation else _OPEN_STEPS
+                if behind < _AHEAD and age < patience + PAUSE_STEPS:
+                    return
+                if can_go_on and behind < _HOPELESS and age < patience:
+                    return
+                self._conclude(tail, urgent, now)
+        search.put(tail, COST, DROPPED)
+
+    def _conclude(self, tail: int, urgent: bool, now: int) -> None:
+        """Sentences with no pause between them stand or fall together."""
+        search = self._search
+        end, trail, token = search.follow(tail), search.work[tail + WORST], tail
+        heard = []
+        while end and now - search.steps_since(end) > self._answered + _URGENT_STEPS:
+            flags, ending = self._flags(end)
+            kind = (
+                _WAKE
+                if flags & WAKE
+                else _KEYWORD
+                if flags & ALWAYS or ending & OPEN_ENDED
+                else _COMMAND
+            )
+            if not token:
+                kind = _COMMAND  # a sentence that follows at once is as good a sign as a pause
+            odds = self._odds(end, trail, kind)
+            begun = self._begun
+            start = now - search.steps_since(begun)
+            if start < self._answered - _URGENT_STEPS and urgent:
+                return  # another reading of sound that has had its answer
+            if self._measures[evidence.LEAD] > _MOST_LEAD and not search.get(begun, DEFICIT):
+                odds = min(odds, _WORTH_REPORTING)
+            need = self._needs[_ALWAYS if flags & ALWAYS and token else kind]
+            if flags & CAREFUL:
+                need = max(
+                    need + self._needs[_CAREFUL] - self._needs[_COMMAND], self._needs[_CAREFUL]
+                )
+            command = self._reader.command(end, token, odds, now)
+            command.evidence = tuple(self._measures)
+            if command.confidence < chance(need) and not self._dictation:
+                if self._on_event and odds >= _WORTH_REPORTING and start > self._reported:
+                    self._reported = now - search.steps_since(end) - _URGENT_STEPS
+                    self._on_event("rejected", command)
+                return
+            heard.append((command, flags, ending, start, now - search.steps_since(end)))
+            end, trail, token = search.follow(begun), search.work[begun + WORST], 0
+        if not heard:
+            return
+        while heard:
+            self._answer(*heard.pop())
+        if urgent:
+            search.put(0, 2 * LEAD, 2 * search.work[tail + WORST])  # the next may follow at once
+        else:
+            search.drop_older(search.work[tail + AGE])
+
+    def _answer(self, command: Command, flags: int, ending: int, start: int, end: int) -> None:
+        if flags & WAKE:
+            self.wake(end)
+        elif not flags & ALWAYS:
+            if self._has_wake and not (
+                self._closes >= 0 and self._opened - PAUSE_STEPS <= start <= self._closes
+            ):
+                return
+            if ending & OPEN_ENDED:
+                if start < self._talk_until:
+                    return
+                self._talk_until = end + _LONGEST_TALK
+            self._close()
+        self._answered = self._reported = end
+        self.commands.append(command)

@@ -1,0 +1,82 @@
+"""The beam search: its memory, its step, and a view of its tokens and records."""
+
+from struct import pack_into
+
+from .kernels import search as k
+from .portable import address, allocate, const
+from .table import Table
+
+_LARGE_GRAPH = const(4096)  # cells, from which more paths are alive at once
+_BURST = const(64)  # records that a step may need
+
+
+class Search:
+    """A token or record is known by its offset in `work`, which holds until the next `step`."""
+
+    def __init__(self, table: Table, costs_at: int) -> None:
+        grammar, tuning = table.grammar, table.model["calibration"]
+        large = grammar["cells"] > _LARGE_GRAPH
+        tokens, self._record_room, slots = (400, 800, 1024) if large else (160, 288, 256)
+        tokens_bytes = (tokens + 2) * k.ENTRY_BYTES  # each step enters two more
+        offsets = [k.HEADER_BYTES]
+        for size in (
+            tokens_bytes,
+            tokens_bytes,
+            self._record_room * k.ENTRY_BYTES,
+            2 * slots,
+            2 * tokens + 4,
+        ):
+            offsets.append(offsets[-1] + size)
+        self.work = allocate(offsets[-1] + k.STACK_BYTES)
+        self.at = address(self.work)
+        self._records = offsets[k.RECORDS]
+        self._costs_at = costs_at
+        self.enabled = allocate(len(grammar["intents"]))  # a byte for each
+        self._enabled_at = address(self.enabled)
+        sizes = [slots - 1, tokens, self._record_room]
+        entries = [grammar["start"], grammar["anywhere"], 1]
+        costs = [tuning["word_cost"], tuning["garbage_cost"]]
+        pack_into("<14I", self.work, 0, *(offsets + sizes + entries + costs))
+        self._pages = table.pages
+        for number, page in enumerate(self._pages):
+            at = address(page)
+            pack_into("<II", self.work, 4 * k.PAGES + 8 * number, at >> 24, at & 0xFFFFFF)
+        self.reset(0)
+
+    def reset(self, lead: int) -> None:
+        """Drop every path. `lead` is how unlike a pause the past should be taken to be."""
+        state = (0, 1, 0, k.WIDEST_BEAM, 0, 0, lead, 0, 0, 0)
+        pack_into("<10I", self.work, 4 * k.TOKEN_COUNT, *state)
+        self.full = False
+
+    def step(self, silence_cost: int) -> int:
+        """Returns the token in each kind of tail, or 0: the first, and the second << 15."""
+        at, work = self.at, self.work
+        most = self._record_room - _BURST
+        if work[4 * k.RECORD_COUNT] | work[4 * k.RECORD_COUNT + 1] << 8 > most:
+            self.full = k.collect(at, 1) > most - _BURST and k.collect(at, 0) > most - _BURST
+        k.enter(at, silence_cost)
+        k.rank(at)
+        return k.advance(at, at, self._costs_at, self._enabled_at)
+
+    def get(self, entry: int, field: int) -> int:
+        return k.half(self.at, entry, field)
+
+    def put(self, entry: int, field: int, value: int) -> None:
+        entry += 2 * field
+        self.work[entry] = value & 255
+        self.work[entry + 1] = value >> 8
+
+    def follow(self, entry: int, field: int = k.HISTORY) -> int:
+        """The record that a token or record names as its history, or its rival; or 0."""
+        number = k.half(self.at, entry, field)
+        return number and self._records + number * k.ENTRY_BYTES
+
+    def steps_since(self, record: int) -> int:
+        return (k.half(self.at, 0, 2 * k.STEP) - k.half(self.at, record, k.WHEN)) & 0xFFFF
+
+    def drop_older(self, age: int, spared_history: int = 0) -> None:
+        k.drop_older(self.at, age, spared_history)
+
+    def cheapest_older(self, age: int) -> int:
+        return k.cheapest_older(self.at, age)

@@ -1,0 +1,98 @@
+"""Runs the firmware on trials, in noise and on the telephone, and fits its confidence to them."""
+
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import signal
+from tqdm import tqdm
+
+from harklet import evidence
+from harklet.command import Command
+from harklet_host import api, audio, lexicon
+from harklet_host.acoustics.model import Model
+from harklet_host.calibration.logistic import fit_weights
+from harklet_host.calibration.trials import Said, Trial, command_trials, keyword_trials
+from harklet_host.evaluation.noise import Noise
+from harklet_host.graph import compile_graph
+from harklet_host.tables.writer import write_table
+
+# Lenient weights, which let the trials' near misses be seen at all.
+_ROUGH = [420, -500, -110, -100, 300, 150, 0, 50, -100, -100]
+_ROUGH_KEYWORD = [200, -700, -110, -100, 500, 300, 0, 50, 0, 0]
+_SEARCH = {"word_cost": 8, "garbage_cost": 20}
+# Log odds in 1/16 nat, for a command, a keyword, the wake phrase, <CAREFUL> and <ALWAYS>.
+_NEEDS = [0, 0, 48, 36, 16]
+_WAKE_LEAD_WEIGHT = -60  # a wake phrase in mid-sentence needs about 3 nats more
+_KEYWORD_HAZARD = 0.3  # a trial has more keywords listening than a real grammar
+_TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    command: Command
+    right: bool
+
+
+def _scene(speech: audio.Samples, sounds: list[Path], rng: random.Random) -> audio.Samples:
+    noise = audio.read(rng.choice(sounds))
+    if rng.random() < 0.5 and noise.any():
+        speech = Noise(noise, rng.uniform(6, 26), rng.getrandbits(32)).add_to(speech)
+    if rng.random() < 0.15:
+        speech = audio.to_samples(signal.sosfilt(_TELEPHONE, speech.astype(np.float64)))
+    return speech
+
+
+def outcomes(
+    model: Model, trials: Iterable[Trial], sounds: list[Path], rng: random.Random
+) -> Iterator[Outcome]:
+    """Every sentence that the firmware accepts, or thinks worth rejecting."""
+    for trial in tqdm(list(trials), "calibrating", unit="grammar", mininterval=5):
+        graph = compile_graph(trial.automaton(), model.units)
+        table = write_table(model.table_sections(), graph.description, graph.pages, graph.labels)
+        for said in trial.recordings:
+            heard: list[Command] = []
+            samples = _scene(audio.read(said.audio), sounds, rng)
+            heard += list(api.recognize_stream(table, [samples], on_rejected=heard.append))
+            truth = " ".join(said.words)
+            for command in heard:
+                right = (
+                    f" {command.text} " in f" {truth} " if trial.anywhere else command.text == truth
+                )
+                yield Outcome(command, right)
+
+
+def _fit(results: list[Outcome], hazard: float, rough: list[int]) -> list[int]:
+    right = [result.right for result in results]
+    if all(right) or not any(right):
+        return rough
+    return fit_weights(
+        [result.command.evidence for result in results],
+        right,
+        [1.0 if one else hazard for one in right],
+        [measure for measure in (evidence.LEAD, evidence.TRAIL) if not rough[measure]],
+    )
+
+
+def with_weights(model: Model, command: list[int], keyword: list[int]) -> Model:
+    wake = list(keyword)
+    wake[evidence.LEAD] = _WAKE_LEAD_WEIGHT
+    calibration: dict[str, Any] = {**_SEARCH, "weights": [command, keyword, wake], "needs": _NEEDS}
+    return replace(model, info={**model.info, "calibration": calibration})
+
+
+def calibrate(model: Model, speech: list[tuple[Path, str]], sounds: list[Path]) -> Model:
+    """`speech` pairs recordings with their texts; the model must never have heard the speakers."""
+    rng = random.Random(0)
+    said = [Said(path, tuple(lexicon.spoken(text))) for path, text in speech]
+    rough = with_weights(model, _ROUGH, _ROUGH_KEYWORD)
+    commands = outcomes(rough, command_trials(said, min(len(said) * 2, 2400), rng), sounds, rng)
+    keywords = outcomes(rough, keyword_trials(said, min(len(said), 900), rng), sounds, rng)
+    return with_weights(
+        model,
+        _fit(list(commands), 1.0, _ROUGH),
+        _fit(list(keywords), _KEYWORD_HAZARD, _ROUGH_KEYWORD),
+    )

@@ -1,0 +1,103 @@
+"""From transcripts alone to tied senones and good alignments, by rounds of small networks."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from harklet_host.acoustics.filters import FRAMES_PER_STEP
+from harklet_host.acoustics.units import Units
+from harklet_host.files import write_atomically
+from harklet_host.training import flat_start, tying
+from harklet_host.training.augment import Augmenter, Sounds
+from harklet_host.training.batches import Aligned, Batch, batches
+from harklet_host.training.features import Floats, bands, features
+from harklet_host.training.fit import Objective, fit
+from harklet_host.training.net import Net
+from harklet_host.training.recipe import Schedule, Shape
+from harklet_host.training.speech import Recording, align_all
+
+# Few blocks, so that it cannot hear a phone far from where it is.
+_ALIGNER = Shape(channels=128, delays=[2, 1, 1, 1], narrow=64)
+_BABBLE_RECORDINGS = 600
+
+
+@dataclass(frozen=True)
+class Labels:
+    units: Units
+    aligned: list[Aligned]
+
+
+@dataclass(frozen=True)
+class Material:
+    speech: list[Recording]
+    noise: Sounds
+
+    def sample(self, count: int) -> list[Recording]:
+        return [
+            self.speech[n] for n in np.random.default_rng(0).permutation(len(self.speech))[:count]
+        ]
+
+    def batches(self, aligned: list[Aligned], seed: int) -> Iterator[Batch]:
+        frames = self.speech[0].frames
+        talk = np.concatenate(
+            [np.arange(r.first_row, r.end_row) for r in self.sample(_BABBLE_RECORDINGS)]
+        )
+        return batches(frames, aligned, Augmenter(self.noise, Sounds(frames, talk), seed), seed)
+
+    def train(self, shape: Shape, labels: Labels, schedule: Schedule, checkpoint: Path) -> Net:
+        torch.manual_seed(0)
+        objective = labels_objective(labels)
+        net = Net(shape, len(objective.log_prior))
+        net.log_prior.copy_(objective.log_prior)
+        fit(net, net.delay, objective, partial(self.batches, labels.aligned), schedule, checkpoint)
+        return net
+
+
+def labels_objective(labels: Labels) -> Objective:
+    return Objective(labels.units, [recording.states for recording in labels.aligned])
+
+
+def _kept(path: Path, make: Callable[[], Labels]) -> Labels:
+    if not path.exists():
+        write_atomically(path, pickle.dumps(make()))
+    labels: Labels = pickle.loads(path.read_bytes())
+    return labels
+
+
+def _tie(material: Material, aligned: list[Aligned], net: Net, senones: int) -> Units:
+    def vectors(recording: Aligned) -> Floats:
+        rows = recording.first_row + np.arange(len(recording.states) * FRAMES_PER_STEP)
+        inputs = features(bands(material.speech[0].frames, rows))
+        return np.hstack([net.hear(inputs)[0], flat_start.cepstra(inputs) / 16])
+
+    every = len(aligned) // 8000 + 1
+    return tying.tie(((vectors(r), r.states) for r in aligned[::every]), senones)
+
+
+def bootstrap(material: Material, senones: int, rounds: list[int], work: Path) -> Labels:
+    """`rounds` gives each network's batches. Only the last aligns all the speech."""
+
+    def start() -> Labels:
+        short = sorted(material.sample(6000), key=lambda r: r.end_row - r.first_row)
+        scorer = flat_start.flat_start(short[len(short) // 6 : len(short) * 3 // 4])
+        units = flat_start.monophones()
+        return Labels(units, align_all(material.sample(10_000), scorer, units, keep=0.8))
+
+    def improve(labels: Labels, number: int) -> Labels:
+        net = material.train(
+            _ALIGNER, labels, Schedule(rounds[number]), work / f"aligner{number}.pt"
+        )
+        last = number == len(rounds) - 1
+        speech = material.speech if last else material.sample(14_000 * (number + 1))
+        aligned = align_all(speech, lambda x: net.hear(x)[1], labels.units, 0.97 if last else 0.9)
+        return Labels(_tie(material, aligned, net, senones), aligned)
+
+    labels = _kept(work / "flat.labels", start)
+    for number in range(len(rounds)):
+        labels = _kept(work / f"aligner{number}.labels", partial(improve, labels, number))
+    return labels

@@ -1,0 +1,109 @@
+"""The training loop, which resumes from its last checkpoint."""
+
+import io
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from harklet_host.acoustics.alignment import senone_map
+from harklet_host.acoustics.units import Units
+from harklet_host.files import write_atomically
+from harklet_host.training import sequence
+from harklet_host.training.batches import CHUNKS, STEPS, Batch
+from harklet_host.training.features import Floats
+from harklet_host.training.net import PRIOR_WEIGHT
+from harklet_host.training.recipe import Schedule
+
+_CHECKPOINT_BATCHES = 500
+_WARM_BATCHES = 100
+_LEAST_CHANCE = 1e-10
+
+
+class Objective:
+    """Cross-entropy against the true phones' occupancy, mixed with lattice-free MMI."""
+
+    def __init__(self, units: Units, alignments: list[NDArray[np.uint16]]) -> None:
+        self._phones = len(units.phones)
+        self._senone_of = senone_map(units)
+        self._joins, self._chances = sequence.phone_bigram(alignments, units)
+        used = self._senone_of[np.concatenate(alignments)]
+        counts = np.bincount(used, minlength=self._senone_of.max() + 1) + 10.0
+        self.log_prior = torch.from_numpy(np.log(counts / counts.sum())).float()
+        self._room = np.empty((STEPS + 1, len(self._joins), 2, CHUNKS), np.float32)
+
+    def slope(self, logits: Tensor, batch: Batch, sequence_share: float) -> tuple[Tensor, float]:
+        """The loss's slope at `logits`, which are in step with the batch; and the entropy."""
+        chances = logits.softmax(-1).clamp_(min=_LEAST_CHANCE)
+        likelihoods = chances * (-PRIOR_WEIGHT * self.log_prior).exp()
+        true = torch.from_numpy(
+            sequence.true_occupancy(
+                likelihoods.numpy(), batch.states, batch.speeds, self._senone_of, self._phones
+            )
+        )
+        entropy = -float((true[:4] * chances[:4].log()).sum(-1).mean())
+        if sequence_share:
+            chances.lerp_(torch.from_numpy(self._rivals(likelihoods)), sequence_share)
+        return chances.mul_(true.sum(-1, keepdim=True)).sub_(true), entropy
+
+    def _rivals(self, likelihoods: Tensor) -> Floats:
+        by_chunk = likelihoods.permute(1, 2, 0).contiguous().numpy()
+        occupancy = sequence.rival_occupancy(by_chunk, self._joins, self._chances, self._room)
+        return occupancy.transpose(2, 0, 1)
+
+
+def _optimisers(net: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
+    """Muon for the matrices: it gets much further than AdamW in the same batches."""
+    matrices = [p for name, p in net.named_parameters() if name.endswith("weight")]
+    others = [p for name, p in net.named_parameters() if not name.endswith("weight")]
+    return [
+        torch.optim.Muon(matrices, weight_decay=schedule.decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0, fused=True),
+    ]
+
+
+def fit(
+    net: nn.Module,
+    delay: int,
+    objective: Objective,
+    source: Callable[[int], Iterator[Batch]],
+    schedule: Schedule,
+    checkpoint: Path,
+) -> None:
+    """Train `net`, whose logits come `delay` steps late. `source` makes batches from a seed."""
+    torch.set_flush_denormal(True)
+    optimisers, done = _optimisers(net, schedule), 0
+    if checkpoint.exists():
+        state = torch.load(checkpoint)
+        net.load_state_dict(state["net"])
+        for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        done = state["done"]
+    if done >= schedule.batches:
+        return
+    numbers = range(done + 1, schedule.batches + 1)
+    progress = tqdm(
+        numbers, checkpoint.stem, schedule.batches, initial=done, unit="batch", mininterval=5
+    )
+    smoothed = 0.0
+    for number, batch in zip(progress, source(done), strict=False):
+        left = (schedule.batches - number + 1) / (schedule.batches * schedule.falling)
+        logits = net(torch.from_numpy(batch.features))[:, delay:]
+        slope, entropy = objective.slope(logits.detach(), batch, schedule.sequence)
+        logits.backward(slope.div_(CHUNKS * STEPS))
+        nn.utils.clip_grad_norm_(net.parameters(), 2.0, error_if_nonfinite=True, foreach=True)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = schedule.rate * min(number / _WARM_BATCHES, 1, left)
+            optimiser.step()
+            optimiser.zero_grad()
+        smoothed += (entropy - smoothed) / min(number - done, 200)
+        progress.set_postfix(entropy=f"{smoothed:.3f}", refresh=False)
+        if number % _CHECKPOINT_BATCHES == 0 or number == schedule.batches:
+            states = [optimiser.state_dict() for optimiser in optimisers]
+            content = io.BytesIO()
+            torch.save({"net": net.state_dict(), "optimisers": states, "done": number}, content)
+            write_atomically(checkpoint, content.getvalue())

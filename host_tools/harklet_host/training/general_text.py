@@ -1,0 +1,41 @@
+"""Makes the shipped language model, `--text general`, from the corpora's transcripts.
+
+python -m harklet_host.training.general_text LIBRISPEECH COMMON_VOICE models/general.arpa.gz
+"""
+
+import gzip
+from pathlib import Path
+
+import click
+
+from .. import lexicon
+from ..dictation import arpa
+from ..dictation.ngrams import restrict
+from ..dictation.pruning import keep, rank
+from ..dictation.sources import from_prose
+from ..files import write_atomically
+from . import corpora
+from .recipe import held_out
+
+WORDS = 2000
+NGRAMS = 12000
+
+_folder = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command(help=__doc__)
+@click.argument("librispeech", type=_folder)
+@click.argument("common_voice", type=_folder)
+@click.argument("output")
+def main(librispeech: Path, common_voice: Path, output: str) -> None:
+    said = corpora.read("librispeech", librispeech) + corpora.read("common_voice", common_voice)
+    texts = dict.fromkeys(each.text for each in said if not held_out(each.speaker))
+    source = from_prose("\n\n".join(texts))
+    model = restrict(source.model, list(filter(lexicon.known, source.model.words))[:WORDS])
+    text = arpa.to_text(keep(model, rank(model)[:NGRAMS]))
+    write_atomically(output, gzip.compress(text.encode(), mtime=0))
+    click.echo(f"Learned from {sum(map(len, source.sentences)):,} words of text.", err=True)
+
+
+if __name__ == "__main__":
+    main()

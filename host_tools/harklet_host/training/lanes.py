@@ -1,0 +1,67 @@
+"""A float for each chunk of a batch, as one value in numba, which would not vectorise them."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+
+from harklet_host.training.batches import CHUNKS
+
+_VECTOR = ir.VectorType(ir.FloatType(), CHUNKS)
+
+
+class _Lanes(types.Type):
+    pass
+
+
+_LANES = _Lanes("lanes")
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [arguments[1]])
+
+
+@intrinsic
+def load(typing: Any, rows: Any, row: Any) -> Any:
+    """A row of a contiguous array whose last axis is the chunks'."""
+    return _LANES(rows, types.int64), lambda *call: call[1].load(_row(*call), align=4)
+
+
+@intrinsic
+def store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _row(context, builder, signature, arguments), align=4)
+        return context.get_dummy_value()
+
+    return types.none(rows, types.int64, _LANES), emit
+
+
+@intrinsic
+def spread(typing: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), CHUNKS)(None))
+
+    return _LANES(types.float32), emit
+
+
+def _declare(operation: Callable[[Any, Any], Any], instruction: str) -> None:
+    @intrinsic
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        return _LANES(_LANES, _LANES), lambda _, builder, __, both: getattr(builder, instruction)(
+            *both
+        )
+
+    @overload(operation, strict=False)
+    def choose(left: Any, right: Any) -> Any:
+        if left == right == _LANES:
+            return lambda left, right: apply(left, right)
+
+
+for _operation in (operator.add, "fadd"), (operator.mul, "fmul"), (operator.truediv, "fdiv"):
+    _declare(*_operation)

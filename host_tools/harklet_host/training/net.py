@@ -1,0 +1,66 @@
+"""The network in floating point. `acoustics.network` has its shape, and its integer form."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from harklet_host.acoustics.network import TAPS
+from harklet_host.training.block import Block
+from harklet_host.training.features import INPUTS, Floats
+from harklet_host.training.recipe import Shape
+
+INPUT_SCALE = 1 / 24  # brings features near unit variance
+PRIOR_WEIGHT = 0.7
+
+
+class Layer(nn.Module):
+    """A depthwise filter, and the dense layer that follows it."""
+
+    def __init__(self, channels: int, rows: int, delay: int, gain: float) -> None:
+        super().__init__()
+        taps = torch.randn(TAPS, channels) * 0.3
+        taps[TAPS - 1 - delay] += torch.randn(channels).sign() * 0.6
+        self.taps = nn.Parameter(taps)
+        self.tap_bias = nn.Parameter(torch.zeros(channels))
+        self.weight = nn.Parameter(torch.randn(rows, channels) * gain / channels**0.5)
+        self.bias = nn.Parameter(torch.zeros(rows))
+
+
+def project(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return nn.functional.linear(inputs.bfloat16(), weight.bfloat16()) + bias
+
+
+class Net(nn.Module):
+    log_prior: Tensor
+
+    def __init__(self, shape: Shape, senones: int) -> None:
+        super().__init__()
+        self.delays = shape.delays
+        self.delay = sum(shape.delays)
+        self.first = nn.Linear(INPUTS, shape.channels)
+        self.layers = [Layer(shape.channels, shape.channels, d, 0.5) for d in shape.delays]
+        self.layers.append(Layer(shape.channels, shape.narrow, 0, 1.0))
+        self._registered = nn.ModuleList(self.layers)
+        self.last = nn.Linear(shape.narrow, senones)
+        self.register_buffer("log_prior", torch.zeros(senones))
+
+    def stages(self, features: Tensor) -> list[Tensor]:
+        """What enters each layer, and then what enters `last`."""
+        values = [project(features, self.first.weight * INPUT_SCALE, self.first.bias)]
+        for layer, delay in zip(self.layers, [*self.delays, None], strict=True):
+            weights = layer.taps, layer.tap_bias, layer.weight, layer.bias
+            values.append(Block.apply(values[-1], *weights, delay, False))
+        return values
+
+    def forward(self, features: Tensor) -> Tensor:
+        """Logits (chunks, steps, senones), `delay` steps late."""
+        return project(self.stages(features)[-1], self.last.weight, self.last.bias)
+
+    @torch.no_grad()
+    def hear(self, features: Floats) -> tuple[Floats, Floats]:
+        """One recording's narrow layer and scores, in step with its features."""
+        padded = np.pad(features, ((0, self.delay + -len(features) % 32), (0, 0)), "edge")
+        narrow = self.stages(torch.from_numpy(padded)[None])[-1][0]
+        scores = project(narrow, self.last.weight, self.last.bias - PRIOR_WEIGHT * self.log_prior)
+        span = slice(self.delay, self.delay + len(features))
+        return narrow[span].numpy(), scores[span].numpy()

@@ -1,0 +1,59 @@
+"""Trains a shipped model: corpora, labels, network, codebook, calibration."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from harklet_host.acoustics.model import Model
+from harklet_host.acoustics.packing_frontend import frontend_sections
+from harklet_host.acoustics.packing_network import network_sections
+from harklet_host.training import spectra, speech
+from harklet_host.training.augment import Sounds
+from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_objective
+from harklet_host.training.fit import fit
+from harklet_host.training.net import Net
+from harklet_host.training.quantise import Quantised
+from harklet_host.training.recipe import TEST_SPEAKERS, Corpus, Recipe, held_out
+
+
+def gather(recipe: Recipe, root: Path, work: Path) -> Material:
+    heard = [
+        (utterance, corpus.weight)
+        for corpus in recipe.speech
+        for utterance in corpus.read(root)
+        if not held_out(utterance.speaker)
+    ]
+    spoken = spectra.load("speech", [utterance.audio for utterance, _ in heard], work / "spectra")
+    sounds = [sound.audio for sound in Corpus("sounds", recipe.noise).read(root)]
+    noise = spectra.load("noise", sounds, work / "spectra")
+    noise_rows = np.concatenate([noise.rows(sound) for sound in sounds])
+    return Material(speech.recordings(heard, spoken), Sounds(noise.frames, noise_rows))
+
+
+def quantise(net: Net, recipe: Recipe, material: Material, labels: Labels, work: Path) -> Model:
+    """The model, as yet with no calibration."""
+    batches = partial(material.batches, labels.aligned)
+    quantised = Quantised(net, torch.from_numpy(next(batches(0)).features))
+    checkpoint = work / f"{recipe.name}-tuning.pt"
+    fit(quantised, net.delay, labels_objective(labels), batches, recipe.tuning, checkpoint)
+    info = {"scorer": "network", "step_ms": 30, "senones": len(net.log_prior)}
+    return Model(info, frontend_sections() + network_sections(quantised.integers()), labels.units)
+
+
+def run(recipe: Recipe, root: Path, work: Path) -> Model:
+    from harklet_host.calibration.calibrate import calibrate
+
+    material = gather(recipe, root, work)
+    labels = bootstrap(material, recipe.senones, recipe.aligner_batches, work)
+    net = material.train(recipe.network, labels, recipe.training, work / f"{recipe.name}.pt")
+    model = quantise(net, recipe, material, labels, work)
+    unheard = [
+        (utterance.audio, utterance.text)
+        for corpus in recipe.speech
+        for utterance in corpus.read(root)
+        if held_out(utterance.speaker) and utterance.speaker not in TEST_SPEAKERS
+    ]
+    sounds = [sound.audio for sound in Corpus("sounds", recipe.noise).read(root)]
+    return calibrate(model, unheard, sounds)
