@@ -1,0 +1,8 @@
+"""Yours to fill in. Copy it to the board with `mpremote cp config.py :`."""
+
+WIFI_NAME = ""  # empty if the board is on the network already
+WIFI_PASSWORD = ""
+BROKER = "192.168.1.10"  # an address: looking a name up would block
+PORT = 1883
+USER = ""
+PASSWORD = ""
