@@ -1,0 +1,167 @@
+"""The figures. Each function yields rows of a name and a value, for one recogniser."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from harklet.recognizer import Recognizer
+from harklet_host import audio
+from harklet_host.evaluation.outcomes import Outcome, hear
+from harklet_host.evaluation.summary import share, summarize
+
+from .engines import Engine, Harklet
+from .speech import KEYWORDS, NUMBERS, WAKE_PHRASES, Speech, drink_of, read_listing
+
+Rows = Iterator[tuple[str, str]]
+JOINED_SNR_DB = 15
+
+
+@dataclass(frozen=True)
+class Setting:
+    speech: Speech
+    snrs_db: Sequence[int]
+    draws: int
+    background: Path | None
+    noise: Path | None
+    hours: float
+
+
+def order_accuracy(engine: Engine, speech: Speech, snr_db: int | None, draws: int) -> list[float]:
+    """Percent with exactly the right slots, and percent forgiving extra ones."""
+    clips = speech.clips("orders")
+    if snr_db is not None:
+        clips = [clip for draw in range(draws) for clip in speech.noisy_orders(snr_db, draw)]
+    summary = summarize(engine.hear(speech.grammar("orders"), clips))
+    return [100 * right / summary.commands for right in (summary.exact, summary.with_extra_slots)]
+
+
+def joined_outcomes(engine: Harklet, speech: Speech, draw: int) -> list[Outcome]:
+    """One recogniser hears all the orders. A command counts for the clip that holds its middle."""
+    clips = speech.joined_orders(JOINED_SNR_DB, draw)
+    table = engine.table(speech.grammar("orders"))
+    ends = np.cumsum([len(clip.samples) for clip in clips[:-1]]) / audio.RATE
+    outcomes = [Outcome(clip.entry, []) for clip in clips]
+    for command in hear(table, clips[0].entry, (clip.samples for clip in clips)).commands:
+        outcomes[np.searchsorted(ends, (command.start + command.end) / 2)].commands.append(command)
+    return outcomes
+
+
+def orders(engine: Engine, setting: Setting) -> Rows:
+    for snr_db in (None, *setting.snrs_db):
+        exact, forgiving = order_accuracy(engine, setting.speech, snr_db, setting.draws)
+        condition = "clean" if snr_db is None else f"{snr_db} dB"
+        yield f"Orders, exact slots, {condition}", f"{exact:.1f} %"
+        yield f"Orders, forgiving extra slots, {condition}", f"{forgiving:.1f} %"
+
+
+def words(engine: Engine, setting: Setting) -> Rows:
+    outcomes = engine.hear(setting.speech.grammar("words"), setting.speech.clips("words"))
+    yield "Words, twelve classes", _right(outcomes)
+    yield "Words, the ten", _right([o for o in outcomes if o.entry.intent])
+    three = [o for o in outcomes if (o.entry.slots or {}).get("word") in ("on", "off", "go")]
+    yield "Words: on, off and go", _right(three)
+    yield "Other words and silence refused", _right([o for o in outcomes if not o.entry.intent])
+
+
+def numbers(engine: Engine, setting: Setting) -> Rows:
+    errors = summarize(engine.hear(NUMBERS, setting.speech.numbers())).word_errors
+    yield "Word error on AN4 numbers", str(errors)
+
+
+def sentences(engine: Harklet, setting: Setting) -> Rows:
+    outcomes = engine.hear(setting.speech.grammar("orders"), setting.speech.clips("sentences"))
+    yield "Unrelated sentences taken as an order", _accepted(outcomes)
+
+
+def missing_drink(engine: Harklet, setting: Setting) -> Rows:
+    outcomes = []
+    for drink in (*KEYWORDS, "coffee"):
+        clips = [clip for clip in setting.speech.clips("orders") if drink_of(clip) == drink]
+        outcomes += engine.hear(setting.speech.orders_without(drink), clips)
+    yield "Orders accepted for a drink that was taken out", _accepted(outcomes)
+
+
+def size(engine: Engine, setting: Setting) -> Rows:
+    yield "Bytes, with orders.gram", f"{engine.size(setting.speech.grammar('orders')):,}"
+
+
+def joined(engine: Harklet, setting: Setting) -> Rows:
+    outcomes = [
+        outcome
+        for draw in range(setting.draws)
+        for outcome in joined_outcomes(engine, setting.speech, draw)
+    ]
+    yield f"Orders joined into one stream, {JOINED_SNR_DB} dB", _right(outcomes)
+
+
+def wake(engine: Harklet, setting: Setting) -> Rows:
+    for phrase in WAKE_PHRASES:
+        clips = setting.speech.clips("wake-" + phrase.replace(" ", "-"))
+        missed = summarize(engine.hear(f"<WAKE> = {phrase};", clips)).missed
+        yield f'Wake phrase "{phrase}" missed', share(missed, len(clips))
+
+
+def calls(engine: Harklet, setting: Setting) -> Rows:
+    outcomes = engine.hear(setting.speech.grammar("calls"), setting.speech.calls())
+    yield "Calls routed, telephone band", _right(outcomes)
+
+
+def delay(engine: Harklet, setting: Setting) -> Rows:
+    speech = setting.speech
+    for name, source, clips in (
+        ("orders, which may go on", speech.grammar("orders"), speech.clips("orders")),
+        ("single words", speech.grammar("words"), speech.clips("words")),
+        ("a wake phrase", "<WAKE> = computer;", speech.clips("wake-computer")),
+        ("keywords in calls", speech.grammar("calls"), speech.calls()),
+    ):
+        delays = engine.delays(source, clips)
+        value = f"{1000 * np.percentile(delays, 95):.0f} ms" if delays else "none heard"
+        yield f"Delay after the last word, 95th percentile: {name}", value
+
+
+def false_alarms(engine: Harklet, setting: Setting) -> Rows:
+    """Each kind of sound is joined into one stream, as a board would hear it."""
+    grammars = {
+        "orders.gram": setting.speech.grammar("orders"),
+        "lamp.gram without its wake phrase": setting.speech.lamp_without_wake(),
+        **{f'"{phrase}"': f"<WAKE> = {phrase};" for phrase in WAKE_PHRASES},
+    }
+    kinds = {}
+    if setting.background:
+        kinds["other speech"] = [Path(row["path"]) for row in read_listing(setting.background)]
+    if setting.noise:
+        sounds = (".wav", ".flac", ".ogg", ".mp3")
+        kinds["noise and music"] = sorted(f for f in setting.noise.rglob("*") if f.suffix in sounds)
+    for kind, files in kinds.items():
+        recognizers = {name: Recognizer(engine.table(text)) for name, text in grammars.items()}
+        alarms = dict.fromkeys(grammars, 0)
+        hours = 0.0
+        for block in (block for file in files for block in audio.stream(file)):
+            for name, recognizer in recognizers.items():
+                alarms[name] += len(recognizer.feed(block))
+            hours += len(block) / audio.RATE / 3600
+            if hours >= setting.hours:
+                break
+        for name, recognizer in recognizers.items():
+            count = alarms[name] + len(recognizer.flush())
+            yield f"False alarms in {kind}: {name}", f"{count} in {hours:.2f} h"
+
+
+def _right(outcomes: Sequence[Outcome]) -> str:
+    return share(sum(outcome.is_right() for outcome in outcomes), len(outcomes))
+
+
+def _accepted(outcomes: Sequence[Outcome]) -> str:
+    return share(sum(bool(outcome.commands) for outcome in outcomes), len(outcomes))
+
+
+COMPARED: dict[str, Callable[[Engine, Setting], Rows]] = {
+    figure.__name__: figure for figure in (orders, words, numbers, size)
+}
+# PocketSphinx's grammar search refuses nothing and spots no keywords, so it has no figure here.
+HARKLET_ONLY: dict[str, Callable[[Harklet, Setting], Rows]] = {
+    figure.__name__: figure
+    for figure in (joined, sentences, missing_drink, wake, calls, delay, false_alarms)
+}

@@ -1,0 +1,52 @@
+"""The floors, on a fixed part of each set. `python -m benchmarks.accuracy` measures all of it."""
+
+import numpy as np
+import pytest
+
+from benchmarks import figures
+from benchmarks.engines import Harklet
+from benchmarks.speech import Speech
+from harklet_host.evaluation.summary import summarize
+
+
+@pytest.fixture(scope="module")
+def small():
+    return Harklet("small")
+
+
+@pytest.fixture(scope="module")
+def speech(shared):
+    return Speech(shared, every=3)
+
+
+@pytest.mark.parametrize(
+    ("model", "snr_db", "floor"), [("small", None, 90), ("small", 15, 82), ("large", 15, 82)]
+)
+def test_orders_have_exactly_the_right_slots(speech, model, snr_db, floor):
+    exact, _ = figures.order_accuracy(Harklet(model), speech, snr_db, draws=1)
+    assert exact >= floor
+
+
+def test_orders_joined_in_unbroken_noise(small, speech):
+    assert 100 * summarize(figures.joined_outcomes(small, speech, draw=0)).accuracy >= 82 - 3
+
+
+def test_words_in_twelve_classes(small, speech):
+    assert summarize(small.hear(speech.grammar("words"), speech.clips("words"))).accuracy >= 0.78
+
+
+def test_unrelated_sentences_are_not_orders(small, speech):
+    outcomes = small.hear(speech.grammar("orders"), speech.clips("sentences"))
+    assert [command.text for outcome in outcomes for command in outcome.commands] == []
+
+
+@pytest.mark.parametrize(("name", "seconds"), [("orders", 1.5), ("words", 0.5)])
+def test_a_command_comes_soon_after_its_last_word(small, speech, name, seconds):
+    delays = small.delays(speech.grammar(name), speech.clips(name)[::5])
+    assert len(delays) >= 10
+    assert np.percentile(delays, 95) <= seconds
+
+
+@pytest.mark.parametrize(("model", "limit"), [("small", 85_000), ("large", 250_000)])
+def test_the_orders_table_is_small(speech, model, limit):
+    assert Harklet(model).size(speech.grammar("orders")) <= limit
