@@ -56,7 +56,7 @@ def read_section(file: "BinaryIO", entry: "Entry") -> bytearray:
     section = allocate(size)
     view = memoryview(section)
     file.seek(offset)
-    file.readinto(view)  # type: ignore[attr-defined]
+    file.readinto(view)
     _require(crc32(view) == checksum, "a section's checksum")
     return section
 

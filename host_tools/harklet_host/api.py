@@ -55,8 +55,8 @@ def recognize_stream(
     """Feed a fresh recogniser the blocks, then silence. Each command is given as it is heard."""
     from harklet.recognizer import Recognizer  # building needs none of its kernels
 
-    def on_event(name: str, detail: Command | None) -> None:
-        if name == "rejected" and on_rejected and detail:
+    def on_event(name: str, detail: object) -> None:
+        if name == "rejected" and on_rejected and isinstance(detail, Command):
             on_rejected(detail)
 
     try:
@@ -69,5 +69,5 @@ def recognize_stream(
         if block.dtype != np.int16 or block.ndim != 1:
             raise HarkletError("samples must be a one-dimensional array of int16")
         if len(block):
-            yield from recognizer.feed(np.require(block, requirements="CW"))
+            yield from recognizer.feed(np.require(block, requirements=["C", "W"]))
     yield from recognizer.flush()

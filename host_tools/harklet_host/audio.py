@@ -61,7 +61,7 @@ def resample(samples: Samples, rate: int, new_rate: int) -> Samples:
 
 def to_samples(signal: NDArray[np.floating]) -> Samples:
     """Round and clip a signal whose full scale is 32768."""
-    return np.clip(np.rint(signal), -32768, 32767).astype(np.int16)
+    return np.asarray(np.clip(np.rint(signal), -32768, 32767), np.int16)
 
 
 def write(path: FilePath, samples: Samples, rate: int = RATE, *, overwrite: bool = True) -> None:

@@ -24,6 +24,7 @@ from .usage import read_log, weigh
 
 Report = Callable[[str], None]
 
+_INTENT_BYTES = 100  # a board keeps each intent as objects, which are larger than their text
 _DICTATION_SHARE = 5 / 6  # of a board's heap. Dictation fills what it is given
 
 
@@ -87,10 +88,11 @@ def table_for(
             f"{name}: {error}; the board {profile.name} has "
             f"{profile.max_table_bytes - model.size_bytes:,} beside the model. {advice}"
         ) from error
-    if len(table) > profile.max_table_bytes:
-        larger = [n for n in profiles.names() if profiles.load(n).max_table_bytes >= len(table)]
+    needed = len(table) + _INTENT_BYTES * len(automaton.intents)
+    if needed > profile.max_table_bytes:
+        larger = [n for n in profiles.names() if profiles.load(n).max_table_bytes >= needed]
         raise HarkletError(
-            f"{name} needs {len(table):,} bytes, {model.size_bytes:,} of them for the model, and "
+            f"{name} needs {needed:,} bytes, {model.size_bytes:,} of them for the model, and "
             f"the board {profile.name} has {profile.max_table_bytes:,}. {advice}"
             + (f". With this model it would fit: {', '.join(larger)}" if larger else "")
         )

@@ -11,7 +11,7 @@ class Number(click.FloatRange):
     """As FloatRange, which lets "nan" through."""
 
     def convert(
-        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+        self, value: float, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
         number: float = super().convert(value, param, ctx)
         return self.fail("it is not a number", param, ctx) if math.isnan(number) else number

@@ -1,16 +1,11 @@
 """`harklet recognize`"""
 
-import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import HarkletError
-from . import options
-
-if TYPE_CHECKING:
-    from harklet.command import Command
+from . import heard, options
 
 
 @click.command()
@@ -51,10 +46,10 @@ def _recognize(table: bytes, file: str, sensitivity: float, as_json: bool) -> No
 
     rate = audio.listening_rate(file)
     silent = True
-    for heard in api.recognize_stream(table, audio.stream(file, rate), rate, sensitivity):
+    for said in api.recognize_stream(table, audio.stream(file, rate), rate, sensitivity):
         silent = False
-        line = json.dumps({"file": file, **heard.as_dict()})
-        click.echo(line if as_json else f"{file}: {_describe(heard)}")
+        fields = {"file": file, **said.as_dict()}
+        click.echo(heard.json_line(fields) if as_json else f"{file}: {heard.describe(fields)}")
     if silent and not any(block.any() for block in audio.stream(file, rate)):
         options.tell(
             f"{file}: every sample is zero. If a board recorded it, the microphone's L/R pin "
@@ -62,11 +57,3 @@ def _recognize(table: bytes, file: str, sensitivity: float, as_json: bool) -> No
         )
     elif silent:
         options.tell(f"{file}: no command")
-
-
-def _describe(heard: "Command") -> str:
-    slots = (f"{name}={json.dumps(v, ensure_ascii=False)}" for name, v in heard.slots.items())
-    return (
-        f'{" ".join([heard.intent, *slots])}  "{heard.text}"  '
-        f"({heard.confidence:.2f}, {heard.start:.2f}-{heard.end:.2f} s)"
-    )

@@ -18,7 +18,7 @@ def is_arpa(text: str) -> bool:
 
 def parse(text: str, name: str) -> dict[Ngram, float]:
     """The listed probabilities, up to ORDER words. Back-off weights follow from them."""
-    listed = {}
+    listed: dict[Ngram, float] = {}
     length = 0
     for number, line in enumerate(text.split("\n"), 1):
         fields = line.split()

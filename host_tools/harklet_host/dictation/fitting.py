@@ -1,6 +1,6 @@
 """Cuts a language model down until its graph fits: rare words go first, then weak n-grams."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from ..graph import GraphTooLarge
 from .ngrams import LanguageModel, restrict
@@ -16,9 +16,12 @@ _TOO_LARGE = 1 << 30
 
 
 def fit(
-    model: LanguageModel, size_of: SizeOf, room: int, most_words: int, kept: Collection[str]
+    model: LanguageModel, size_of: SizeOf, room: int, kept: Collection[str], others: Sequence[str]
 ) -> LanguageModel:
-    """`size_of` compiles a model. The words in `kept` stay, even if they then do not fit."""
+    """`size_of` compiles a model.
+
+    The words in `kept` stay, even if they do not fit. `others` are taken in turn while they do.
+    """
 
     def size(candidate: LanguageModel) -> int:
         try:
@@ -26,8 +29,7 @@ def fit(
         except GraphTooLarge:
             return _TOO_LARGE
 
-    others = [word for word in model.words if word not in kept]
-    count = min(len(others), max(most_words - len(kept), 0))
+    count = len(others)
     fewest = 0 if kept else 1
     while True:
         smaller = restrict(model, {*kept, *others[:count]})

@@ -1,6 +1,6 @@
 """From a user's texts to the language model that a table holds, and a report on it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -51,12 +51,18 @@ class Language:
         if dictation.words is not None:
             self._add(grammar.load(dictation.words, as_written=as_written))
         self.whole = self._mixed([source.model for source in self._sources])
+        shares: dict[str, float] = defaultdict(float)
+        for source, weight in zip(self._sources, self._weights, strict=True):
+            for word, share in source.frequencies().items():
+                shares[word] += share * weight / sum(self._weights)
+        self._commonest = dict(sorted(shares.items(), key=lambda item: -item[1]))
 
     def fitted(self, pronouncer: Pronouncer, size_of: SizeOf, room: int) -> LanguageModel:
-        known = {word for word in self.whole.words if pronouncer.knows(word)} | self._added
-        if not known:
+        others = [w for w in self._commonest if pronouncer.knows(w) and w not in self._added]
+        if not others and not self._added:
             raise HarkletError("the model can hear none of the text's words; check both")
-        return fit(restrict(self.whole, known), size_of, room, self._most_words, self._added)
+        del others[max(self._most_words - len(self._added), 0) :]
+        return fit(self.whole, size_of, room, self._added, others)
 
     def report(self, model: LanguageModel) -> Iterator[str]:
         kept, had = (Counter(map(len, each.listed)) for each in (model, self.whole))
@@ -65,9 +71,9 @@ class Language:
             f"Kept {len(words):,} of {len(self.whole.words):,} words, {kept[2]:,} of {had[2]:,} "
             f"bigrams and {kept[3]:,} of {had[3]:,} trigrams."
         )
-        if dropped := [word for word in self.whole.words if word not in words]:
-            share = sum(self.whole.listed[word,] for word in dropped)
-            yield f"Dropped the rarest words, about {share:.0%} of speech: {_some(dropped)}"
+        if dropped := [word for word in self._commonest if word not in words]:
+            share = sum(self._commonest[word] for word in dropped)
+            yield f"Dropped words that make up {share:.1%} of the text: {_some(dropped)}"
         for index, (name, source) in enumerate(zip(self._names, self._sources, strict=True)):
             if source.unread:
                 yield f"{name}: skipped what cannot be said: {_some(source.unread)}"

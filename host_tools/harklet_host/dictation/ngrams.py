@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 Ngram = tuple[str, ...]
 Sentence = Sequence[str]
@@ -109,30 +109,34 @@ def mix(models: Sequence[LanguageModel], weights: Sequence[float]) -> LanguageMo
     return LanguageModel(listed)
 
 
-def restrict(model: LanguageModel, words: Container[str]) -> LanguageModel:
-    """Without any other word."""
-    return _normalised(
-        {
-            ngram: probability
-            for ngram, probability in model.listed.items()
-            if all(word in words or word in (BEGIN, END) for word in ngram)
-        }
-    )
+def restrict(model: LanguageModel, words: Collection[str]) -> LanguageModel:
+    """Given that no other word is said."""
+    allowed = {*words, BEGIN, END}
+    listed = {}
+    mass: dict[Ngram, float] = {}  # of the allowed words, after each history
+    for history, followers in model.followers.items():
+        if not allowed.issuperset(history):
+            continue
+        kept = {word: model.listed[*history, word] for word in followers if word in allowed}
+        mass[history] = sum(kept.values())
+        if history:
+            below = next(mass[history[at:]] for at in range(1, ORDER) if history[at:] in mass)
+            below -= sum(model.probability(history[1:], word) for word in kept)
+            mass[history] += model.backoff[history] * max(below, 0)
+        listed.update({(*history, word): own / mass[history] for word, own in kept.items()})
+    return LanguageModel(listed)
 
 
 def add_words(model: LanguageModel, words: Iterable[str], probability: float) -> LanguageModel:
     """Each of the words may then come anywhere, about as likely as `probability` at least."""
     added = {(word,): max(probability, model.listed.get((word,), 0)) for word in words}
-    return _normalised({**model.listed, **added})
+    listed = model.listed | added
+    total = sum(own for ngram, own in listed.items() if len(ngram) == 1)
+    return LanguageModel({n: own / total if len(n) == 1 else own for n, own in listed.items()})
 
 
 def _surprise(probability: float) -> float:
     return -probability * math.log(probability)
-
-
-def _normalised(listed: dict[Ngram, float]) -> LanguageModel:
-    total = sum(probability for ngram, probability in listed.items() if len(ngram) == 1)
-    return LanguageModel({n: p / total if len(n) == 1 else p for n, p in listed.items()})
 
 
 def _ngrams(sentences: Iterable[Sentence], order: int) -> Iterator[Ngram]:

@@ -4,7 +4,7 @@ import gzip
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,6 +31,13 @@ class Source:
     sentences: list[list[str]]
     spellings: dict[str, str] = field(default_factory=dict)  # by spoken word, where they differ
     unread: Counter[str] = field(default_factory=Counter)
+
+    def frequencies(self) -> dict[str, float]:
+        """Each word's share of all words. Kneser-Ney's unigrams would not tell."""
+        seen: Mapping[str, float] = Counter(word for words in self.sentences for word in words)
+        seen = seen or {word: self.model.listed[word,] for word in self.model.words}
+        total = sum(seen.values())
+        return {word: amount / total for word, amount in seen.items()}
 
 
 def read_source(path: FilePath, as_written: bool = False) -> Source:
@@ -83,9 +90,10 @@ def say(token: str, cased: bool, as_written: bool) -> tuple[str, ...] | None:
     if as_written:
         return tuple(trim(token).casefold().split())
     try:
-        return tuple(lexicon.readings(token, cased)[0])
+        words = lexicon.readings(token, cased)[0]
     except HarkletError:
         return None
+    return words if all(map(str.isascii, words)) else None
 
 
 def _same_letters(word: str, text: str) -> bool:

@@ -11,7 +11,7 @@ ACCENT_COST = 1.5  # nats
 MAX_PHONES = 100
 
 # A dictionary spells these as a reader would say them, not as a hesitation sounds.
-_HESITATIONS = {"uh": [("AH",)], "um": [("AH", "M")], "er": [("ER",)]}
+_HESITATIONS: dict[str, list[Phones]] = {"uh": [("AH",)], "um": [("AH", "M")], "er": [("ER",)]}
 
 
 class Pronouncer:

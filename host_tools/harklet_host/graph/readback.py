@@ -7,7 +7,7 @@ from harklet.table import Table
 
 from ..grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from . import Graph
-from .reader import _next_labels, read_nodes
+from .reader import next_labels, read_nodes
 
 
 def read_automaton(table: Table) -> Automaton:
@@ -30,7 +30,7 @@ def read_automaton(table: Table) -> Automaton:
     states = []
     for cells in places:  # grows as words lead on
         states.append(state := State())
-        for label, links in _next_labels(nodes, [(cell, 0) for cell in sorted(cells)]).items():
+        for label, links in next_labels(nodes, [(cell, 0) for cell in sorted(cells)]).items():
             head, actions, *flags = label_of(label)
             actions = tuple(map(tuple, actions))
             if flags:

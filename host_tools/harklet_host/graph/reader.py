@@ -57,7 +57,7 @@ def sentences(graph: Graph, max_words: int = 50) -> Iterator[Sentence]:
         for _ in range(max_words + 1):
             deeper = []
             for said, links in level:
-                for label, onward in _next_labels(graph_nodes, links).items():
+                for label, onward in next_labels(graph_nodes, links).items():
                     if len(labels[label]) == 2:
                         deeper.append(([*said, tuple(labels[label])], onward))
                         continue
@@ -68,9 +68,9 @@ def sentences(graph: Graph, max_words: int = 50) -> Iterator[Sentence]:
             level = deeper
 
 
-def _next_labels(graph_nodes: dict[int, Node], links: list[Link]) -> dict[int, list[Link]]:
+def next_labels(graph_nodes: dict[int, Node], links: list[Link]) -> dict[int, list[Link]]:
     """The labels that can come next: a WORD's with where it leads, an END's with itself."""
-    found = defaultdict(list)
+    found: dict[int, list[Link]] = defaultdict(list)
     cheapest: dict[int, int] = {}
     stack = links[::-1]
     while stack:
