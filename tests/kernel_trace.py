@@ -50,7 +50,8 @@ def watched(module, names, buffers, run):
     return notes
 
 
-def front_end(portable, module, case):
+def front_end(portable, load, case):
+    module = load("frontend")
     front = module.FrontEnd(table_of(portable, case), case["rate"])
     samples = filled(portable, unhexlify("00" + case["samples"]))  # at an odd address
 
@@ -68,7 +69,8 @@ def front_end(portable, module, case):
     return watched(module, names, [front._audio, front._work], run)
 
 
-def scorer(portable, module, case):
+def scorer(portable, load, case):
+    module = load("network")
     given = portable.allocate(99)
     network = module.Scorer(table_of(portable, case), portable.address(given))
     # Twins may keep a run's sums elsewhere than under the pairs.
@@ -83,14 +85,54 @@ def scorer(portable, module, case):
     return watched(module, "gather convolve multiply to_costs", buffers, run)
 
 
+def watched_search(load, search, others, run):
+    """Leaves out the header's addresses, and the stack, whose form is each twin's own."""
+    kernels = load("kernels.search")
+    work = memoryview(search.work)
+    buffers = [work[:100], work[256 : len(work) - kernels.STACK_BYTES]]
+    names = "enter rank advance collect cheapest_older drop_older half"
+    return watched(kernels, names, buffers + others, run)
+
+
+def searcher(portable, load, case):
+    table = load("table").Table(unhexlify(case["table"]))
+    costs = portable.allocate(table.model["senones"])
+    search = load("search").Search(table, portable.address(costs))
+    for intent in range(len(search.enabled)):
+        search.enabled[intent] = intent % 3 != 1
+
+    def run():
+        for number, step in enumerate(case["costs"]):
+            costs[:] = unhexlify(step)
+            search.step(costs[0])
+            token = search.cheapest_older(number % 9)
+            if token and number % 23 == 22:
+                search.drop_older(number % 30, search.get(token, 3))
+
+    return watched_search(load, search, [], run)
+
+
+def recognizer(portable, load, case):
+    hearer = load("recognizer").Recognizer(unhexlify(case["table"]))
+    samples = filled(portable, unhexlify(case["samples"]))
+    commands = []
+
+    def run():
+        commands.extend(hearer.feed(samples))
+        commands.extend(hearer.flush())
+
+    others = [hearer._front.features, hearer._scorer.costs]
+    notes = watched_search(load, hearer._search, others, run)
+    heard = [[c.intent, c.text, c.slots, round(100 * c.confidence)] for c in commands]
+    return notes + [["commands", heard]]  # noqa: RUF005 (MicroPython has no such unpacking)
+
+
 def trace(portable, load, case):
-    return {"frontend": front_end, "network": scorer}[case["stage"]](
-        portable, load(case["stage"]), case
-    )
+    return globals()[case["stage"]](portable, load, case)
 
 
 def load(name):
-    return __import__("harklet." + name, None, None, (name,))
+    return __import__("harklet." + name, None, None, ("__name__",))
 
 
 if __name__ == "__main__":

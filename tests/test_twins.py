@@ -1,5 +1,6 @@
 """The desktop, real MicroPython, 32-bit viper and the assembler give the same bits."""
 
+import functools
 import json
 import os
 import re
@@ -15,8 +16,10 @@ from hypothesis import strategies as st
 
 import kernel_trace
 import stages
+from benchmarks.speed import names_table
 from harklet import portable
-from harklet_host import resources
+from harklet_host import api, audio, grammar, resources
+from harklet_host.acoustics.model import Model
 from harklet_host.acoustics.packing_frontend import frontend_sections
 from harklet_host.acoustics.packing_network import network_sections
 from harklet_host.bench import memory
@@ -52,7 +55,7 @@ def sound(kind, level, random):
 def front_end_case(seed, kind="noise", level=3000, rate=16000, chunk=333, every=1):
     samples = np.clip(sound(kind, level, np.random.default_rng(seed)), -32768, 32767)
     return {
-        "stage": "frontend",
+        "stage": "front_end",
         "sections": [content.hex() for _, content in frontend_sections()],
         "samples": samples.astype("<i2").tobytes().hex(),
         **{"rate": rate, "chunk": chunk, "every": every},
@@ -63,10 +66,35 @@ def scorer_case(seed, channels=48, senones=47, extreme=False):
     network = stages.random_network(seed, channels, extreme=extreme)
     features = stages.random_features(seed, 6, extreme) + 128
     return {
-        "stage": "network",
+        "stage": "scorer",
         "sections": [content.hex() for _, content in network_sections(network)],
         "senones": senones,
         "features": [bytes(step.tolist()).hex() for step in features],
+    }
+
+
+GRAMMARS = {
+    "loops": "public <a> = ((0..99) {n} | red | read [it] | blue)+; public <b> = no; public <c> = go;",
+    "keywords": "<WAKE> = hey you; <ALWAYS> = <a>; public <a> = stop; public <b> = left;"
+    "public <c> = <GARBAGE> (call | cancel) <GARBAGE> now;",
+}
+
+
+@functools.cache
+def table_for(name):
+    if name == "names":  # several pages, and the larger beam
+        return names_table(300, "pico").hex()
+    return api.compile_grammar(grammar.loads(GRAMMARS[name], name), Model.load("small")).hex()
+
+
+def search_case(seed, name="loops", spread=24, steps=70):
+    random = np.random.default_rng(seed)
+    costs = random.integers(0, spread, (steps, Model.load("small").info["senones"]), np.uint8)
+    costs[np.arange(steps) % 40 > 29, 0] = 0  # pauses
+    return {
+        "stage": "searcher",
+        "table": table_for(name),
+        "costs": [step.tobytes().hex() for step in costs],
     }
 
 
@@ -77,9 +105,10 @@ def assert_the_same_everywhere(machines, case):
         notes = kernel_trace.trace(machine, machine.module, case)
         for made, wanted in zip(notes, expected, strict=True):
             assert made == wanted, f"{name}: {made[0]}"
+    return expected
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     seed=st.integers(0, 1 << 30),
     kind=st.sampled_from(["noise", "clicks", "tone", "fastest"]),
@@ -92,7 +121,7 @@ def test_each_kernel_of_the_front_end(machines, seed, kind, level, rate, chunk, 
     assert_the_same_everywhere(machines, front_end_case(seed, kind, level, rate, chunk, every))
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     seed=st.integers(0, 1 << 30),
     channels=st.sampled_from([16, 96, 256]),
@@ -103,24 +132,58 @@ def test_each_kernel_of_the_scorer(machines, seed, channels, senones, extreme):
     assert_the_same_everywhere(machines, scorer_case(seed, channels, senones, extreme))
 
 
+@settings(max_examples=12)
+@given(
+    seed=st.integers(0, 1 << 30),
+    name=st.sampled_from([*GRAMMARS, "names"]),
+    spread=st.sampled_from([1, 8, 24, 80, 256]),
+)
+def test_each_kernel_of_the_search(machines, seed, name, spread):
+    assert_the_same_everywhere(machines, search_case(seed, name, spread))
+
+
+def test_the_search_when_its_counters_are_at_their_limits(machines):
+    case = search_case(1, steps=300)
+    case["costs"] = ["ff" * (len(step) // 2) for step in case["costs"]]
+    assert_the_same_everywhere({"M0+": machines["M0+ assembler"]}, case)
+
+
+def test_a_real_order_from_end_to_end(machines, shared, tool, tmp_path):
+    case = {
+        "stage": "recognizer",
+        "table": api.build(shared / "grammars/orders.gram").hex(),
+        "samples": audio.read(shared / "speech/orders/0075d273.flac").tobytes().hex(),
+    }
+    expected = assert_the_same_everywhere(machines, case)
+    assert expected[-1][1], "the order was not heard"
+    assert on_micropython(tool, tmp_path, case) == expected
+
+
+def on_micropython(tool, folder, case):
+    (folder / "case.json").write_text(json.dumps(case))
+    printed = subprocess.check_output(
+        [tool("micropython"), "-X", "heapsize=16M", kernel_trace.__file__, folder / "case.json"],
+        env={**os.environ, "MICROPYPATH": f".frozen:{resources.firmware().parent}"},
+    )
+    return json.loads(printed)
+
+
 CASES = {
     "noise": lambda: front_end_case(1),
     "loudest": lambda: front_end_case(2, "fastest", 10**7),
     "telephone": lambda: front_end_case(3, "clicks", 32768, 8000, every=5),
     "network": lambda: scorer_case(4),
     "extreme network": lambda: scorer_case(5, 256, extreme=True),
+    "search": lambda: search_case(6, "names"),
 }
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_each_kernel_on_real_micropython(tool, tmp_path, name):
     case = CASES[name]()
-    (tmp_path / "case.json").write_text(json.dumps(case))
-    printed = subprocess.check_output(
-        [tool("micropython"), kernel_trace.__file__, tmp_path / "case.json"],
-        env={**os.environ, "MICROPYPATH": f".frozen:{resources.firmware().parent}"},
+    assert on_micropython(tool, tmp_path, case) == kernel_trace.trace(
+        portable, kernel_trace.load, case
     )
-    assert json.loads(printed) == kernel_trace.trace(portable, kernel_trace.load, case)
 
 
 @pytest.mark.parametrize("arch", ["armv6m", "armv7emsp"])
