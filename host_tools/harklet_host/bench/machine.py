@@ -40,7 +40,8 @@ class Machine:
         self.processor = Xtensa(self.memory) if arch == "xtensawin" else Unicorn(arch, self.memory)
         self.cycles: Counter[str] = Counter()
         self.calls: Counter[str] = Counter()
-        self.allocate = self.memory.allocate
+        self.watchers: list[Callable[[str, tuple[int, ...]], None]] = []  # told of each call
+        self.owners: dict[int, str] = {}  # the module that allocated the buffer at each address
         self.address = self.memory.address
         self._loaded: Counter[Path] = Counter()
         self._frame = self._viper_frame()
@@ -64,6 +65,12 @@ class Machine:
         """A module of the firmware: "recognizer", "kernels.dense"."""
         return importlib.import_module(f"{self._package}.{name}")
 
+    def allocate(self, size: int) -> memoryview:
+        buffer = self.memory.allocate(size)
+        if size:
+            self.owners[self.address(buffer)] = Path(sys._getframe(1).f_code.co_filename).stem
+        return buffer
+
     def imported(self) -> list[Path]:
         """The source of every module imported so far."""
         modules = [m for name, m in sys.modules.items() if name.startswith(self._package + ".")]
@@ -71,7 +78,7 @@ class Machine:
 
     def _viper_frame(self) -> memoryview:
         """Four arguments, then one object that serves as function, context and constants."""
-        frame = self.allocate(4 * 200)
+        frame = self.memory.allocate(4 * 200)
         at = self.address(frame)
         itself, constants, functions = at + 16, at + 32, at + 4 * 72
         struct.pack_into("<4I", frame, 16, 0, itself, 0, constants)
@@ -89,6 +96,8 @@ class Machine:
         name = f"{source.stem}.{definition.__name__}"
 
         def call(*arguments: int) -> int:
+            for watcher in self.watchers:
+                watcher(definition.__name__, arguments)
             if function.kind == mpy.VIPER:
                 words = [value & 0xFFFFFFFF for value in arguments]
                 struct.pack_into(f"<{len(words)}I", self._frame, 0, *words)

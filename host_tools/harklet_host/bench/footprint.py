@@ -1,0 +1,80 @@
+"""The bytes of a board's heap that listening takes: code, table and buffers."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from .. import resources
+from ..errors import HarkletError
+from ..profiles import Profile
+from . import mpy
+from .machine import Machine, compiled
+from .memory import in_blocks
+from .stages import CAPTURE, DECISION, stage_of
+
+# What only a board can import, and the buffers that it and the I2S driver make.
+_LISTENING = ("__init__", "portable", "listener", "report")
+_I2S = ("capture_i2s", "kernels/narrow")
+_CAPTURE = {
+    "rp2": (("capture_rp2", "i2s_pio"), 9_700),
+    "esp32": (_I2S, 2_000 + 8 * 4096),
+    "stm32": (_I2S, 2_000 + 8 * 2048),
+}
+# Fitted to the heap of a whole emulated Pico.
+_FUNCTION = 24  # its object, and its place among its siblings
+_NAME = 8  # an interned string's entry, beside its text
+_USE = 4  # of a name in a module: its table, and its share of the dictionaries
+_MODULE = 96
+_OBJECTS = 3_000  # instances, lists, and the table's descriptions
+
+
+def estimate_ram_bytes(table: bytes, profile: Profile) -> int:
+    """For listening with that table. It sets the recogniser up, and runs no audio."""
+    machine = Machine(profile.arch)
+    recognizer = start_recognizer(machine, table)
+    total = footprint(machine, profile).total()
+    del recognizer
+    return total
+
+
+def start_recognizer(machine: Machine, table: bytes) -> Any:
+    """As a listener does, which wants to hear of every event."""
+    try:
+        return machine.module("recognizer").Recognizer(table, on_event=lambda name, detail: None)
+    except machine.module("table").TableError as error:
+        raise HarkletError(f"cannot use the table: {error}. Build it again") from error
+
+
+def footprint(machine: Machine, profile: Profile) -> Counter[str]:
+    """Bytes by stage, while the machine's recogniser is alive."""
+    modules, buffers = _CAPTURE[profile.port]
+    sizes = Counter({CAPTURE: buffers, DECISION: _OBJECTS})
+    sources = [resources.firmware() / f"{name}.py" for name in _LISTENING + modules]
+    for source, size in code_bytes(sorted({*sources, *machine.imported()}), machine.arch).items():
+        sizes[stage_of(source.stem)] += size
+    for at, size in machine.memory.live.items():
+        if at in machine.owners:
+            sizes[stage_of(machine.owners[at])] += in_blocks(size) + 16
+    return sizes
+
+
+def code_bytes(sources: list[Path], arch: str) -> dict[Path, int]:
+    """What stays of each module once it is imported. A name is charged to its first user."""
+    interned: set[bytes | None] = {None}
+    sizes = {}
+    for source in sources:
+        module = compiled(source, arch)
+        new = set(module.names) - interned
+        interned |= new
+        sizes[source] = (
+            _MODULE
+            + _USE * len(module.names)
+            + sum(_NAME + len(name or b"") for name in new)
+            + sum(16 + in_blocks(size) for size in module.constants if size)
+            + sum(_function_bytes(function) for function in module.body.children)
+        )
+    return sizes
+
+
+def _function_bytes(function: mpy.Function) -> int:
+    return sum(_FUNCTION + in_blocks(len(each.code)) for each in function.walk())

@@ -1,0 +1,133 @@
+"""Listens to audio as a board would, and adds up what that takes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..audio import RATE, Samples
+from ..errors import HarkletError
+from ..profiles import Profile
+from .bytecode import Bytecode
+from .floors import Floors
+from .footprint import footprint, start_recognizer
+from .machine import Machine
+from .stages import CAPTURE, STAGES, stage_of
+
+STEP = 480  # samples, as a listener feeds them
+_WORST_STEPS = 10
+
+# Cycles a step. The listener's loop was timed on the whole emulated Pico, and so was rp2's I2S
+# driver, which stm32 shares. The ESP32's driver is a guess from its source: 150 a sample.
+_LISTENER = 30_000
+_NARROWING = 50_000
+_CAPTURE = {"rp2": 0, "esp32": 72_000 + _NARROWING, "stm32": 670_000 + _NARROWING}
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Cycles are for a mean step of 30 ms."""
+
+    cycles: int
+    modelled: int  # the part that was not counted: bytecode and capture
+    plain: int | None  # with the viper kernels in place of assembler
+    floor: int | None  # what the arithmetic needs
+    bytes: int
+
+
+@dataclass(frozen=True)
+class Measurement:
+    load: float
+    worst_load: float
+    ram_bytes: int
+    table_bytes: int
+    seconds: float
+    stages: dict[str, Stage]
+    kernels: dict[str, int]  # cycles for a mean step
+    commands: list[dict[str, Any]]
+
+
+class _Run:
+    def __init__(self, table: bytes, profile: Profile, plain: bool) -> None:
+        self.machine = Machine(profile.arch, plain=plain)
+        self.recognizer = start_recognizer(self.machine, table)
+        self.machine.cycles.clear()
+        self.machine.calls.clear()
+        self.bytecode = Bytecode()
+        self.commands: list[Any] = []
+        self._block = self.machine.memory.allocate(2 * STEP)
+        self._capture = _LISTENER + _CAPTURE[profile.port]
+
+    def hear(self, step: Samples) -> int:
+        """Returns all the cycles so far."""
+        self._block[:] = step.astype("<i2").tobytes()
+        with self.bytecode.counting():
+            self.commands += self.recognizer.feed(self._block)
+        self.bytecode.cycles[CAPTURE] += self._capture
+        return self.machine.cycles.total() + self.bytecode.cycles.total()
+
+    def by_stage(self) -> Counter[str]:
+        return _by_stage(self.machine.cycles + self.bytecode.cycles)
+
+
+def measure(
+    table: bytes, blocks: Iterable[Samples], profile: Profile, *, with_plain: bool = True
+) -> Measurement:
+    """`blocks` are 16 kHz audio, in pieces of any size."""
+    run = _Run(table, profile, plain=False)
+    floors = Floors(run.machine, run.recognizer)
+    has_assembler = profile.arch.startswith("arm")
+    plain = _Run(table, profile, plain=True) if with_plain and has_assembler else None
+    totals = [0]
+    for step in _steps(blocks):
+        totals.append(run.hear(step))
+        if plain:
+            plain.hear(step)
+    steps = len(totals) - 1
+    if not steps:
+        raise HarkletError("the audio is shorter than 30 ms; give a few seconds of speech")
+
+    cycles, modelled, least = run.by_stage(), _by_stage(run.bytecode.cycles), floors.cycles()
+    viper = plain.by_stage() if plain else None if has_assembler else cycles
+    kernels = {name: count // steps for name, count in run.machine.cycles.most_common()}
+    sizes = footprint(run.machine, profile)
+    available = profile.clock_hz * STEP / RATE
+    window = min(_WORST_STEPS, steps)
+    busiest = max(later - sooner for sooner, later in zip(totals, totals[window:], strict=False))
+    return Measurement(
+        load=round(totals[-1] / steps / available, 4),
+        worst_load=round(busiest / window / available, 4),
+        ram_bytes=sizes.total(),
+        table_bytes=len(table),
+        seconds=steps * STEP / RATE,
+        stages={
+            name: Stage(
+                cycles[name] // steps,
+                modelled[name] // steps,
+                viper[name] // steps if viper else None,
+                least[name] // steps if name in least else None,
+                sizes[name],
+            )
+            for name in STAGES
+        },
+        kernels=kernels,
+        commands=[command.as_dict() for command in (*run.commands, *run.recognizer.flush())],
+    )
+
+
+def _steps(blocks: Iterable[Samples]) -> Iterator[Samples]:
+    left = np.zeros(0, np.int16)
+    for block in blocks:
+        left = np.concatenate([left, block])
+        whole = len(left) - len(left) % STEP
+        yield from left[:whole].reshape(-1, STEP)
+        left = left[whole:]
+
+
+def _by_stage(cycles: Counter[str]) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for name, count in cycles.items():
+        totals[stage_of(name)] += count
+    return totals
