@@ -29,6 +29,7 @@ def read(folder, content):
         LINES.encode("utf-16"),
         ("\n# takes\n" + LINES.replace("\n", ", \n\n") + "\n\n").encode(),
         LINES.replace("takes/", "takes\\\\").replace('"audio"', '"Audio"').encode(),
+        LINES.replace(": 7", ": 7.0").encode(),
         json.dumps(ROWS, indent=2).encode(),
     ],
 )

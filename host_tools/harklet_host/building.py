@@ -126,12 +126,12 @@ def compile_dictation(
         spliced, free = splice(automaton, candidate, language.spellings)
         return _compile(spliced, model, free, only_dictation)
 
+    def graph_bytes(candidate: LanguageModel) -> int:
+        return len(table_with(candidate)) - model.size_bytes
+
     room = profile.max_table_bytes - round((1 - _DICTATION_SHARE) * profile.heap_bytes)
-    fitted = language.fitted(
-        Pronouncer(automaton.respellings, model.units),
-        lambda candidate: len(table_with(candidate)) - model.size_bytes,
-        room - model.size_bytes,
-    )
+    pronouncer = Pronouncer(automaton.respellings, model.units)
+    fitted = language.fitted(pronouncer, graph_bytes, room - model.size_bytes)
     for line in language.report(fitted):
         report(line)
     return table_with(fitted), fitted

@@ -34,16 +34,16 @@ class Entry:
 def read(path: FilePath) -> list[Entry]:
     """Read a manifest, or a folder's manifest.jsonl. Audio paths are relative to its folder."""
     file = Path(path) / "manifest.jsonl" if Path(path).is_dir() else Path(path)
-    entries = [_entry(fields, file.parent, f"{file}:{line}") for line, fields in json_objects(file)]
+    entries = [_entry(fields, file.parent, f"{file}:{line}") for line, fields in _objects(file)]
     if not entries:
         raise HarkletError(f"{file} lists no recordings; each line should be like {_EXAMPLE}")
     return entries
 
 
-def json_objects(path: FilePath) -> Iterator[tuple[int, dict[str, Any]]]:
+def _objects(path: FilePath) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object of a JSON lines file, with the line on which it starts."""
     text = read_text(path)
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(parse_float=_number)
     at, line, counted = 0, 1, 0
     while (gap := _BETWEEN.match(text, at)) and (at := gap.end()) < len(text):
         line += text.count("\n", counted, at)
@@ -60,6 +60,11 @@ def json_objects(path: FilePath) -> Iterator[tuple[int, dict[str, Any]]]:
         except RecursionError:
             raise HarkletError(f"{path}:{line}: this line is nested too deeply") from None
         yield line, fields
+
+
+def _number(text: str) -> float:
+    """A spreadsheet writes 75 as 75.0."""
+    return int(float(text)) if float(text).is_integer() else float(text)
 
 
 def _entry(written: dict[str, Any], folder: Path, where: str) -> Entry:

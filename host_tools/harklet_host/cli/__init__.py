@@ -1,6 +1,8 @@
 """The `harklet` command. Each subcommand is the `command` of the module of its name."""
 
 import importlib
+import io
+import sys
 
 import click
 
@@ -53,3 +55,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="harklet")
 def main() -> None:
     """Voice commands from a text grammar, on a MicroPython board."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot take every letter
+        sys.stdout.reconfigure(errors="backslashreplace")

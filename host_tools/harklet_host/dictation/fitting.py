@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 
+from tqdm import trange
+
 from ..graph import GraphTooLarge
 from .ngrams import LanguageModel, restrict
 from .pruning import keep, rank
@@ -43,7 +45,7 @@ def _fit_ngrams(model: LanguageModel, size: SizeOf, room: int, least: int) -> La
     ranked = rank(model)
     fits, too_many = 0, len(ranked) + 1
     count = (room - least) // _NGRAM_BYTES
-    for _ in range(_TRIES):
+    for _ in trange(_TRIES, desc="Pruning", delay=2, leave=False, disable=None):
         count = min(count, too_many - 1)
         if count <= fits:
             break
