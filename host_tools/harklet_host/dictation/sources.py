@@ -20,6 +20,7 @@ GENERAL = "general"  # names the shipped model
 MAX_TEXT_BYTES = 50_000_000
 _MAX_TOKEN = 40  # letters; longer ones are addresses and the like
 _WRAPPED_LINE = 40  # letters; a shorter line ends where its writer meant it to
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x09\x0e-\x1f\x7f]")  # colours from a terminal too
 _SENTENCE_END = re.compile(r"[.!?…][\"')\]\u2019\u201d]*$")
 
 
@@ -115,7 +116,7 @@ def _read(path: FilePath) -> str:
 
 
 def _split_sentences(text: str) -> Iterator[list[str]]:
-    for paragraph in re.split(r"\n\s*\n", text):
+    for paragraph in re.split(r"\n\s*\n", _CONTROLS.sub(" ", text)):
         punctuated = _SENTENCE_END.search(paragraph.rstrip()[-8:])
         tokens: list[str] = []
         for line in paragraph.splitlines():
