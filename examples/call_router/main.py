@@ -29,12 +29,13 @@ class HungUp(Exception):
 
 
 @micropython.viper
-def expand(codes: ptr8, samples: ptr16, count: int) -> None:  # noqa: F821
+def expand(codes: ptr8, samples: ptr16, count: int) -> int:  # noqa: F821
     """Decode G.711 mu-law."""
     for i in range(count):
         code = codes[i] ^ 0xFF
         size = ((((code & 15) << 3) + 0x84) << (code >> 4 & 7)) - 0x84
         samples[i] = 0 - size if code & 0x80 else size
+    return count
 
 
 def receive() -> None:

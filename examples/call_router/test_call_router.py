@@ -15,7 +15,9 @@ TURN_S = 8
 def mu_law(*turns):
     """A call in which each recording fills one turn, as the telephone line sends it."""
     speech = [audio.read(HERE / f"{name}.flac", 8000) for name in turns]
-    call = np.concatenate([np.pad(said, (8000, (TURN_S - 1) * 8000 - len(said))) for said in speech])
+    call = np.concatenate(
+        [np.pad(said, (8000, (TURN_S - 1) * 8000 - len(said))) for said in speech]
+    )
     encoded = io.BytesIO()
     soundfile.write(encoded, np.pad(call, (0, 8000)), 8000, format="RAW", subtype="ULAW")
     return encoded.getvalue()
@@ -25,7 +27,10 @@ def mu_law(*turns):
     ("turns", "expected"),
     [
         (["calling_card"], ["PLAY greeting", "ROUTE calling_card"]),
-        (["no_keyword", "person_to_person"], ["PLAY greeting", "PLAY again", "ROUTE person_to_person"]),
+        (
+            ["no_keyword", "person_to_person"],
+            ["PLAY greeting", "PLAY again", "ROUTE person_to_person"],
+        ),
         (["no_keyword", "no_keyword"], ["PLAY greeting", "PLAY again", "ROUTE operator"]),
     ],
 )

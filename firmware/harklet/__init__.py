@@ -7,13 +7,16 @@ import sys
 
 TYPE_CHECKING = False  # editors take this name to be true; a board has no `typing`
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
     from .command import Command
-    from .listener import listen
+    from .listener import Listener
     from .recognizer import Recognizer
 
 __all__ = ["Command", "Recognizer", "listen"]
 
-_MODULES = {"Command": "command", "Recognizer": "recognizer", "listen": "listener"}
+_MODULES = {"Command": "command", "Recognizer": "recognizer"}
 
 if sys.implementation.name == "micropython":
     # This script exists only if the power failed while `harklet flash` switched files over.
@@ -26,6 +29,41 @@ if sys.implementation.name == "micropython":
             _script = _switch.read()
         exec(_script, {})
         __import__("machine").soft_reset()
+
+
+def listen(
+    path: str,
+    window_ms: int = 5000,
+    on_event: "Callable[[str, Any], object] | None" = None,
+    *,
+    sensitivity: float = 0.5,
+    second_core: bool = False,
+    report: bool = True,
+    **pins: "int | str",
+) -> "Listener":
+    """Listen for the commands of the table at `path`. Closes the listener before, if any.
+
+    window_ms    how long after the wake phrase a command may start
+    on_event     called with (name, detail) for rejected, overrun, wake_expired and mic_fault
+    sensitivity  0 to 1: higher misses fewer commands, and accepts more that nobody said
+    second_core  recognise in a thread of its own
+    report       write lines for `harklet monitor` to the serial port
+    pins         sck, ws, sd and bus, where they are not those given to `harklet flash`
+    """
+    from .listener import Listener
+
+    kind = Listener
+    if second_core:
+        from .second_core import ThreadedListener
+
+        kind = ThreadedListener
+    listener = kind(on_event, report)
+    try:
+        listener._start(path, window_ms, sensitivity, pins)
+    except BaseException:
+        listener.close()
+        raise
+    return listener
 
 
 def __getattr__(name: str) -> object:

@@ -1,7 +1,5 @@
 """Capture through `machine.I2S`, for boards without PIO."""
 
-# mypy: disable-error-code="attr-defined, import-not-found"
-
 import select
 import sys
 import time

@@ -5,8 +5,6 @@ end it chains to a second, which restarts it at the beginning. Unlike the hardwa
 that needs no alignment, never runs out of transfers, and is the same on both chips.
 """
 
-# mypy: disable-error-code="attr-defined, import-not-found"
-
 import time
 from array import array
 

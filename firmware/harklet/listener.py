@@ -1,6 +1,4 @@
-"""`listen`: the microphone, the recogniser and the serial reports, as one object."""
-
-# mypy: disable-error-code="attr-defined"
+"""The microphone, the recogniser and the serial reports, as one object."""
 
 import gc
 import json
@@ -34,43 +32,7 @@ _MIC_FAULT = (
 _open: "list[Listener]" = []
 
 
-def listen(
-    path: str,
-    window_ms: int = 5000,
-    on_event: "Callable[[str, Any], object] | None" = None,
-    *,
-    sensitivity: float = 0.5,
-    second_core: bool = False,
-    report: bool = True,
-    **pins: "int | str",
-) -> "Listener":
-    """Listen for the commands of the table at `path`. Closes the listener before, if any.
-
-    window_ms    how long after the wake phrase a command may start
-    on_event     called with (name, detail) for rejected, overrun, wake_expired and mic_fault
-    sensitivity  0 to 1: higher misses fewer commands, and accepts more that nobody said
-    second_core  recognise in a thread of its own
-    report       write lines for `harklet monitor` to the serial port
-    pins         sck, ws, sd and bus, where they are not those given to `harklet flash`
-    """
-    for earlier in _open:
-        earlier.close()
-    kind = Listener
-    if second_core:
-        from .second_core import ThreadedListener
-
-        kind = ThreadedListener
-    listener = kind(on_event, report)
-    _open.append(listener)
-    try:
-        listener._start(open_capture(pins), path, window_ms, sensitivity)
-    except BaseException:
-        listener.close()
-        raise
-    return listener
-
-
-def open_capture(pins: "dict[str, int | str]") -> "Any":
+def _open_capture(pins: "dict[str, int | str]") -> "Any":
     try:
         with open(__file__.rsplit("/", 1)[0] + "/settings.json") as file:
             settings = json.load(file)["capture"]
@@ -105,15 +67,20 @@ class Listener:
         self._blocks = self._busy_us = 0  # since the last status
         self._dead_blocks = _DEAD_BLOCKS - _DEAD_BLOCKS_AT_START
 
-    def _start(self, capture: "Any", path: str, window_ms: int, sensitivity: float) -> None:
-        self._capture = capture  # the microphone wakes while the table loads
+    def _start(
+        self, path: str, window_ms: int, sensitivity: float, pins: "dict[str, int | str]"
+    ) -> None:
+        for earlier in _open:
+            earlier.close()
+        _open.append(self)
+        self._capture = _open_capture(pins)  # the microphone wakes while the table loads
         self._recognizer = Recognizer(
             path, window_ms=window_ms, on_event=self._post, sensitivity=sensitivity
         )
         gc.collect()
         if self._report:
             self._report("listening", path)
-        capture.drop()
+        self._capture.drop()
 
     def next(self, timeout_ms: "int | None" = None) -> "Command | None":
         """The next command, or None after `timeout_ms` or once closed. 0 does not wait."""

@@ -1,7 +1,5 @@
 """`async for` over a listener. A task does the hearing, so the loop's body may await."""
 
-# mypy: disable-error-code="attr-defined"
-
 import asyncio
 
 TYPE_CHECKING = False

@@ -4,8 +4,6 @@ That thread only posts news. Reports and `on_event` stay with the program's thre
 and the program's own state are not safe to share. There is no GIL on rp2, hence the locks.
 """
 
-# mypy: disable-error-code="attr-defined"
-
 import _thread
 import time
 
@@ -28,8 +26,8 @@ class ThreadedListener(Listener):
         self._posting = _thread.allocate_lock()  # guards the news
         self._error: Exception | None = None
 
-    def _start(self, capture: "Any", path: str, window_ms: int, sensitivity: float) -> None:
-        super()._start(capture, path, window_ms, sensitivity)
+    def _start(self, *settings: "Any") -> None:
+        super()._start(*settings)
         usual = _thread.stack_size(_STACK_BYTES)
         try:
             _thread.start_new_thread(self._work, ())

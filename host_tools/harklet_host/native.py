@@ -29,7 +29,7 @@ def compile_module(source: Path, arch: str, name: str | None = None) -> bytes:
         compiler = mpy_cross.run(*arguments, stderr=subprocess.PIPE, encoding="utf-8")
         complaint = compiler.communicate()[1]
         if compiler.returncode:
-            raise HarkletError(f"MicroPython cannot compile {source}:\n{complaint.strip()}")
+            raise HarkletError(f"MicroPython cannot compile {name or source}:\n{complaint.strip()}")
         return output.read_bytes()
 
 

@@ -15,6 +15,7 @@ from . import ports
 
 _TIMEOUT_S = 60  # of silence from a board that is at work
 _ANSWER_S = 10  # for a board to come to its prompt
+_PIECE = 16384  # bytes that the slowest port carries within _ANSWER_S
 _SOFT_RESET = b"\x04"
 
 
@@ -56,6 +57,18 @@ class Link:
         if traceback:
             raise BoardError(traceback.decode(errors="replace"))
         return str(output.decode(errors="replace"))
+
+    def fetch(self, code: str, size: int) -> bytes:
+        """Run code that writes `size` raw bytes. `run` would read them one at a time."""
+        content = b""
+        try:
+            self._transport.exec_raw_no_follow(code)
+            while piece := self._transport.serial.read(min(size - len(content), _PIECE)):
+                content += piece
+            self._transport.follow(_ANSWER_S)
+        except (TransportError, OSError) as error:
+            raise self._lost() from error
+        return content
 
     def define(self, script: str) -> None:
         """Run one of the scripts in remote/, whose functions can then be called."""

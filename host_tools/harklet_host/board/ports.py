@@ -23,7 +23,7 @@ def choose(port: str | None) -> str:
     """The port given, else that of the one board attached."""
     if port:
         return port
-    usb = sorted(found for found in comports() if found.vid is not None)
+    usb = [found for found in comports() if found.vid is not None]
     candidates = [found for found in usb if found.vid in _BOARD_VENDORS] or usb
     if not candidates:
         raise PortMissing(

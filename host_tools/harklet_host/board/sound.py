@@ -39,11 +39,10 @@ class BoardMicrophone:
     def record(self, seconds: float, ready: Callable[[], object] = lambda: None) -> audio.Samples:
         """Unbroken, so no longer than the board's memory holds. `ready` is called as it begins."""
         self._start()
-        self._link.call("reserve", math.ceil(seconds * audio.RATE / _BLOCK))
+        blocks = self._link.call("reserve", math.ceil(seconds * audio.RATE / _BLOCK))
         ready()
         self._link.call("record")
-        blocks = map(base64.b64decode, self._link.run("send()").split())
-        return np.frombuffer(b"".join(blocks), "<i2")
+        return np.frombuffer(self._link.fetch("send()", 2 * _BLOCK * blocks), "<i2").copy()
 
     def _start(self) -> None:
         if not self._started:

@@ -22,19 +22,20 @@ SWITCH = f"{PACKAGE}/switch.txt"
 _CHUNK = 2048
 _SPARE_BLOCKS = 8  # for the folders, and for the renames
 
+# It may run twice. It does not ask whether a file is still there: after a power cut in a rename,
+# littlefs's `stat` can miss that file's neighbour until something is written.
 _SCRIPT = """\
-import os
-def present(path):
+import errno, os
+def once(action, *paths):
     try:
-        return os.stat(path)
-    except OSError:
-        return None
+        action(*paths)
+    except OSError as error:
+        if error.errno != errno.ENOENT:
+            raise
 for staged, home in {moves!a}:
-    if present(staged):
-        os.rename(staged, home)
+    once(os.rename, staged, home)
 for path in {removals!a}:
-    if present(path):
-        os.remove(path)
+    once(os.remove, path)
 """
 
 

@@ -36,7 +36,7 @@ def save(path: str, kind: str, samples: Samples, rate: int, explanation: Explana
     window = rate // 40
     signal = np.pad(samples.astype(np.float64), (0, 2 * window))
     signal += np.random.default_rng(0).normal(0, 0.3, len(signal))  # zeros have no logarithm
-    image = sound.specgram(signal, window, rate, noverlap=window * 4 // 5, cmap="Greys")[3]
+    *_, image = sound.specgram(signal, NFFT=window, Fs=rate, noverlap=window * 4 // 5, cmap="Greys")
     loudest = max(image.get_clim()[1], _RANGE_DB - 40)
     image.set_clim(loudest - _RANGE_DB, loudest)
     sound.set_ylabel("Hz")

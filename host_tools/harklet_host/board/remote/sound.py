@@ -100,4 +100,4 @@ def record() -> None:
 
 def send() -> None:
     while _recording:
-        print(binascii.b2a_base64(_recording.pop(0)).decode(), end="")
+        sys.stdout.buffer.write(_recording.pop(0))

@@ -97,7 +97,7 @@ class Poll:
 
     def register(self, stream: object, *events: int) -> None:
         self._real.register(stream, *events)
-        if hasattr(stream, "fileno") and not config["speed"]:
+        if hasattr(stream, "fileno") and config["speed"] != 1:
             self._outside.add(id(stream))
 
     def unregister(self, stream: object) -> None:

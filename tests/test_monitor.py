@@ -1,0 +1,172 @@
+"""`harklet emulate`, `monitor` and mpremote, over a serial port."""
+
+import json
+import subprocess
+import sys
+import time
+
+from harklet_host import api, audio
+from harklet_host.board import ports, reports
+from harklet_host.emulator import tape
+from harklet_host.emulator.virtual import VirtualBoard
+from harklet_host.testing import run_on_board
+from virtual_boards import DIM, ON, flashed, program, put
+
+HARKLET = [sys.executable, "-c", "from harklet_host.cli import main; main()"]
+SPEED = 20  # fast, but the board does not flood the port while a test starts
+
+
+def lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def meaning(line):
+    return line["intent"], line["slots"], line["text"]
+
+
+def orders(shared, count):
+    return sorted((shared / "speech" / "orders").glob("*.flac"))[:count]
+
+
+def test_the_board_gives_exactly_the_desktops_commands_for_real_orders(shared):
+    grammar, clips = shared / "grammars" / "orders.gram", orders(shared, 12)
+    table = api.build(grammar)
+    on_the_desktop = [said.as_dict() for said in api.recognize(table, tape.join(clips))]
+    assert run_on_board(None, [grammar], clips).commands == on_the_desktop
+    assert len(on_the_desktop) >= 6
+
+
+def test_emulate_flash_and_monitor_give_what_recognize_gives(cli, shared, tmp_path):
+    grammar, port = shared / "grammars" / "orders.gram", tmp_path / "board"
+    heard = lines(cli("recognize", grammar, *orders(shared, 6), "--json"))
+    clip = min((line["file"] for line in heard), key=lambda file: len(audio.read(file)))
+    [expected] = [line for line in heard if line["file"] == clip]
+    with subprocess.Popen(
+        [*HARKLET, "emulate", clip, "--port", port], stderr=subprocess.PIPE
+    ) as board:
+        try:
+            assert b"virtual pico" in board.stderr.readline()
+            assert cli("flash", grammar, "--port", port).exit_code == 0
+            [line] = lines(cli("monitor", "--port", port, "--json", "--count", 1))
+        finally:
+            board.terminate()
+    assert meaning(line) == meaning(expected)
+    assert ["file", *line] == list(expected)
+    assert board.returncode == 0 and not port.is_symlink()
+
+
+CHATTY = """
+    listener = harklet.listen("lamp.hark")
+    while True:
+        print("température", end="")
+        listener.next()
+        print(" 21")
+        time.sleep(0.4)
+        listener.next(5000)
+"""
+
+
+def test_prints_overruns_and_load_pass_to_people_and_only_commands_to_programs(cli):
+    with flashed(ON, speed=SPEED) as virtual:
+        put(virtual, {"main.py": program(CHATTY)})
+        virtual.reset()
+        people = cli("monitor", "--port", virtual.port, "--count", 5)
+        programs = cli("monitor", "--port", virtual.port, "--count", 5, "--json")
+    assert 'switch state="on"  "turn on the lamp"' in people.stdout
+    assert {"température", " 21"} <= set(people.stdout.splitlines())
+    assert "overrun: 4" in people.stderr and "load 0 %, overruns" in people.stderr
+    assert [line["intent"] for line in lines(programs)] == ["switch"] * 5
+    assert "température" in programs.stderr
+
+
+def until(news, name):
+    deadline = time.monotonic() + 60
+    for report in news:
+        assert time.monotonic() < deadline, f"no {name}"
+        if report and report.name == name:
+            return report.detail
+
+
+def test_the_monitor_reconnects_after_a_reset_and_a_replug():
+    with flashed(DIM, speed=SPEED) as virtual:
+        news = reports.watch(str(virtual.port))
+        assert until(news, "command")["intent"] == "dim"
+        virtual.reset()
+        assert until(news, "listening") == "lamp.hark"
+        virtual.unplug()
+        until(news, "disconnected")
+        assert [next(news), next(news)] == [None, None]
+        virtual.plug_in()
+        until(news, "connected")
+        assert until(news, "command")["intent"] == "dim"
+        news.close()
+
+
+def test_a_monitor_that_comes_late_is_still_told_of_a_dead_microphone():
+    with flashed(speed=SPEED) as virtual:
+        news = reports.watch(str(virtual.port))
+        for _ in range(2):
+            assert "L/R" in until(news, "status")[2]
+        news.close()
+
+
+FILLS_THE_PORT = """
+    import select, sys
+    from machine import Pin
+
+    port = select.poll()
+    port.register(sys.stdout, select.POLLOUT)
+    while port.poll(300) and not Pin(0).value():
+        for _ in range(1000 if {} else 0):
+            if port.poll(0):
+                sys.stdout.write("chatter\\n")
+        Pin(0).value(not {})
+    listener = harklet.listen("lamp.hark")
+    for command in listener:
+        Pin(15, Pin.OUT).value(not listener.overruns)
+"""
+
+
+def test_the_board_never_blocks_on_its_output():
+    for is_open in (False, True):
+        with flashed(ON) as virtual:
+            put(virtual, {"main.py": program(FILLS_THE_PORT.format(is_open, is_open))})
+            with ports.open_port(str(virtual.port)) as never_read:
+                if not is_open:
+                    never_read.close()
+                virtual.reset(stop_after_s=60)
+                deadline = time.monotonic() + 60
+                while len(done := [out.value for out in virtual.outputs() if out.name == 15]) < 3:
+                    assert time.monotonic() < deadline
+                    time.sleep(0.02)
+        assert all(done)
+
+
+def test_a_line_that_the_board_gave_up_is_dropped():
+    assert reports.parse('hello#harklet ["command", {"int\r\n') == ("hello", None)
+
+
+def test_mpremote_takes_it_for_a_board(tmp_path):
+    (tmp_path / "note.txt").write_text("from the host")
+    with flashed(ON, speed=SPEED) as virtual:
+        steps = (
+            "cp note.txt :copy.txt + cat copy.txt + exec --no-follow while(1):pass + soft-reset"
+            " + ls + mount . exec print(open('note.txt').read().upper())"
+        )
+        command = [sys.executable, "-m", "mpremote", "connect", virtual.port, *steps.split()]
+        printed = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=60)
+    assert all(part in printed for part in ("from the host", "lamp.hark", "FROM THE HOST"))
+
+
+def test_emulate_says_what_it_needs_and_overwrites_nothing(cli, tmp_path, monkeypatch):
+    mine = tmp_path / "mine"
+    mine.write_text("mine")
+    port = ["--port", tmp_path / "port"]
+    assert "File exists; choose another" in cli("emulate", ON, "--port", mine).stderr
+    assert "not a virtual board's storage" in cli("emulate", ON, *port, "--disk", mine).stderr
+    assert "not a UF2 for the RP2040" in cli("emulate", ON, *port, "--uf2", mine).stderr
+    assert mine.read_text() == "mine"
+    with VirtualBoard() as first:
+        assert "File exists" in cli("emulate", ON, "--port", first.port).stderr
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "conda-forge micropython" in cli("emulate", ON, *port).stderr
