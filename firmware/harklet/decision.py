@@ -109,7 +109,10 @@ class Decider:
 
     def step(self, tails: int, speaking: bool, now: int) -> None:
         search = self._search
-        self.quiet = 0 if speaking else min(self.quiet + 1, LONG_PAUSE + 1)
+        if speaking:
+            self.quiet = 0
+        elif self.quiet <= LONG_PAUSE:
+            self.quiet += 1
         if tails >> 15:
             self._consider(tails >> 15, True, now)
         if tails & 0x7FFF:
@@ -119,7 +122,8 @@ class Decider:
             self._talk_until = -1
         if search.full:
             self._relieve(now)
-        self.watch_window(now)
+        if self._closes >= 0:
+            self.watch_window(now)
 
     def watch_window(self, now: int) -> None:
         """A command that began in time may still finish."""

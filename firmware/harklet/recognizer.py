@@ -20,6 +20,20 @@ _SPEECH_COST = const(32)  # of silence, from which a step counts as speech
 _IN_MID_SPEECH = const(512)  # a lead
 
 
+def _scorer(table: Table, features_at: int) -> "Any":
+    """Only the code of the table's own scorer is loaded."""
+    kind = table.model.get("step_ms") == _STEP_MS and table.model.get("scorer")
+    if kind == "network":
+        from .network import Scorer as Network
+
+        return Network(table, features_at)
+    if kind == "classic":
+        from .classic import Scorer as Classic
+
+        return Classic(table, features_at)
+    raise TableError("its scorer is not one that this firmware has")
+
+
 class Recognizer:
     """Hears commands in mono 16-bit samples at 8 or 16 kHz, fed in chunks of any size.
 
@@ -50,7 +64,10 @@ class Recognizer:
 
     def feed(self, samples: "Any") -> "Sequence[Command]":
         """Take a buffer of samples, or of their bytes. Returns the commands that it completed."""
-        size = self._bytes_in(samples)
+        if samples is self._chunk:
+            size = len(samples) * self._width
+        else:
+            size = self._bytes_in(samples)
         if size:
             at = address(samples)
             if self._has_half:
@@ -76,7 +93,8 @@ class Recognizer:
     def _step(self) -> None:
         self._steps += 1
         if self._gate.sleeps(self._front.energy, self._decider.quiet >= LONG_PAUSE):
-            self._slept = min(self._slept + 1, KEPT_STEPS)
+            if self._slept < KEPT_STEPS:
+                self._slept += 1
             self._decider.watch_window(self._steps - self._scorer.delay)
             return
         while self._slept:  # a word's first sound may be too soft to open the gate
@@ -132,12 +150,9 @@ class Recognizer:
         model = table.model
         if old and old.model["hash"] == model["hash"]:
             front, scorer = self._front, self._scorer
-        elif model.get("scorer") in ("network", "classic") and model.get("step_ms") == _STEP_MS:
-            front = FrontEnd(table, self._rate)
-            module = __import__("harklet." + model["scorer"], None, None, ("Scorer",))
-            scorer = module.Scorer(table, front.features_at)
         else:
-            raise TableError("its scorer is not one that this firmware has")
+            front = FrontEnd(table, self._rate)
+            scorer = _scorer(table, front.features_at)
         search = Search(table, scorer.costs_at)
         self._decider = Decider(table, search, *self._settings)
         self._table, self._search = table, search
@@ -155,7 +170,9 @@ class Recognizer:
         self._has_half = False
 
     def _bytes_in(self, samples: "Any") -> int:
-        if samples is not self._chunk and len(samples):
+        if type(samples) is bytearray:
+            return len(samples)
+        if len(samples):
             # A board's memoryview does not tell its item size, and this way allocates.
             width = len(bytes(memoryview(samples)[:1]))
             if width > 2:

@@ -37,12 +37,13 @@ class Reader:
         most, widest = (20, 254) if self._dictation else (4, _WIDEST_MARGIN)
         commands: list[Command] = []
         shares: list[float] = []
-        meanings = []
+        meanings: list[object] = []
         for margin, records in readings(self._search, end, tail, most, widest):
             command = self._read(records, now)
             meant = (command.intent, command.slots, self._dictation and command.text)
-            if meant not in meanings:
-                meanings.append(meant)
+            # Of two meanings for the same words, the grammar has already chosen the first.
+            if meant not in meanings and command.text not in meanings:
+                meanings += (meant, command.text)
                 commands.append(command)
                 shares.append(exp(-margin / _MARGIN_SCALE))
         best, said = commands[0], chance(log_odds) / sum(shares)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ _WAKE_LEAD_WEIGHT = -60  # a wake phrase in mid-sentence needs about 3 nats more
 _KEYWORD_HAZARD = 0.3  # a trial has more keywords listening than a real grammar
 _TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
 
+_read = cache(audio.read)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -38,7 +41,7 @@ class Outcome:
 
 
 def _scene(speech: audio.Samples, sounds: list[Path], rng: random.Random) -> audio.Samples:
-    noise = audio.read(rng.choice(sounds))
+    noise = _read(rng.choice(sounds))
     if rng.random() < 0.5 and noise.any():
         speech = Noise(noise, rng.uniform(6, 26), rng.getrandbits(32)).add_to(speech)
     if rng.random() < 0.15:

@@ -45,14 +45,18 @@ class Objective:
                 likelihoods.numpy(), batch.states, batch.speeds, self._senone_of, self._phones
             )
         )
-        entropy = -float((true[:4] * chances[:4].log()).sum(-1).mean())
+        entropy = -float((true[:4] * chances[:4].log()).sum(-1).nan_to_num(0, 0, 0).mean())
         if sequence_share:
             chances.lerp_(torch.from_numpy(self._rivals(likelihoods)), sequence_share)
-        return chances.mul_(true.sum(-1, keepdim=True)).sub_(true), entropy
+        slope = chances.mul_(true.sum(-1, keepdim=True)).sub_(true)
+        # A chunk whose labels are beyond belief overflows the sums, and is left out.
+        slope[~(slope.sum((1, 2)).abs() < 1)] = 0
+        return slope, entropy
 
     def _rivals(self, likelihoods: Tensor) -> Floats:
         by_chunk = likelihoods.permute(1, 2, 0).contiguous().numpy()
         occupancy = sequence.rival_occupancy(by_chunk, self._joins, self._chances, self._room)
+        occupancy /= occupancy.sum(axis=1, keepdims=True) + 1e-20  # what leaked is not in it
         return occupancy.transpose(2, 0, 1)
 
 

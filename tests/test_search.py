@@ -1,0 +1,136 @@
+"""The search and its lattice, on made-up senone costs, against exhaustive answers."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harklet import nodes
+from harklet.kernels import search as k
+from harklet.lattice import readings
+from harklet.portable import address, allocate
+from harklet.search import Search
+from harklet.table import Table
+from harklet_host import api, grammar
+from harklet_host.acoustics.model import Model
+from harklet_host.graph import compile_graph
+from harklet_host.graph.reader import read_nodes
+
+MODEL = Model.load("small")
+CHOICES = "public <a> = (sue | fee) (me | law) [key];"
+
+
+def searched(source, costs):
+    """The search after those steps, and its tail. Sentences begin in the first step alone."""
+    table = Table(api.compile_grammar(grammar.loads(source, "test"), MODEL))
+    given_costs = allocate(costs.shape[1])
+    search = Search(table, address(given_costs))
+    search.enabled[0] = 1
+    search.put(0, 2 * k.GARBAGE_COST, 255)
+    for step in costs:
+        given_costs[:] = step.tobytes()
+        tails = search.step(int(step[0]))
+        search.put(0, 2 * k.IS_OPEN, 0)
+        search.put(0, 2 * k.START, 0)
+    return search, tails & 0x7FFF
+
+
+def best_by_sentence(source, costs):
+    """Every sentence's least cost, by Viterbi over (node, return, labels) with no pruning."""
+    graph = compile_graph(grammar.loads(source, "test").automaton, MODEL.units)
+    graph_nodes = read_nodes(graph)
+
+    def arrive(node, back, labels, cost):
+        kind, value, links = graph_nodes[node]
+        if kind <= nodes.TAIL:
+            yield (node, back, labels), cost
+        if kind == nodes.CALL:
+            yield from arrive(value, node, labels, cost)
+        elif kind == nodes.RETURN:
+            yield from leave(back, 0, labels, cost)
+        elif kind == nodes.BRIEF or kind > nodes.TAIL:
+            cost += nodes.SKIP_COST * (kind == nodes.BRIEF)
+            cost += MODEL.info["calibration"]["word_cost"] * (kind == nodes.WORD)
+            said = (value,) if kind == nodes.WORD and not back else ()
+            yield from leave(node, back, labels + said, cost)
+
+    def leave(node, back, labels, cost):
+        for target, further in graph_nodes[node][2]:
+            yield from arrive(target, back, labels, cost + further)
+
+    moves = list(arrive(graph.description["start"], 0, (), 0))
+    for step in costs:
+        paths = {}
+        for key, cost in moves:
+            kind, value, _ = graph_nodes[key[0]]
+            cost += int(step[0 if kind == nodes.TAIL else value])
+            paths[key] = min(cost, paths.get(key, cost))
+        moves = [*paths.items(), *(m for key, cost in paths.items() for m in leave(*key, cost))]
+    return {key[2]: cost for key, cost in paths.items() if graph_nodes[key[0]][0] == nodes.TAIL}
+
+
+def random_costs(seed, steps):
+    return np.random.default_rng(seed).integers(0, 24, (steps, MODEL.info["senones"]), np.uint8)
+
+
+def words_of(search, records):
+    labels = (search.get(record, k.LABEL) for record in records)
+    return tuple(label for label in labels if label < k.ENDED)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.integers(6, 11))
+def test_the_best_reading_is_that_of_exhaustive_search(seed, steps):
+    costs = random_costs(seed, steps)
+    costs[:, 0] = 40
+    expected = best_by_sentence(CHOICES, costs)
+    least, second = sorted(expected.values())[:2]
+    search, tail = searched(CHOICES, costs)
+    (_, best), (margin, rival) = readings(search, search.follow(tail), tail, 2, 254)
+    assert expected[words_of(search, best)] == least
+    # A rival is a real path, though not always its sentence's best. Margins are rounded down.
+    assert second <= expected[words_of(search, rival)] <= least + 2 * margin + 3
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6))
+def test_the_a_star_list_is_every_path_of_the_lattice_in_order(seed):
+    search, tail = searched(CHOICES, random_costs(seed, 14))
+
+    def paths_into(entry):
+        if entry != tail and search.get(entry, k.LABEL) == k.BEGUN:
+            return [(0, [])]
+        ways = [(search.follow(entry), 0)]
+        if search.work[entry + k.MARGIN] < 255:
+            ways.append((search.follow(entry, k.RIVAL), search.work[entry + k.MARGIN]))
+        return [
+            (lost + margin, [*path, record])
+            for record, lost in ways
+            for margin, path in paths_into(record)
+        ]
+
+    listed = readings(search, search.follow(tail), tail, 10**6, 10**6)
+    assert len(listed) > 2
+    assert sorted(listed) == sorted(paths_into(tail))
+    assert all(a[0] <= b[0] for a, b in itertools.pairwise(listed))
+
+
+@pytest.mark.parametrize("spread", [1, 20, 256])
+def test_no_sound_overfills_the_tokens_or_the_records(spread):
+    words = "one two three four five six seven eight nine ten red green blue black white left right"
+    source = f"public <a> = ({' | '.join(words.split())})+;"
+    table = Table(api.compile_grammar(grammar.loads(source, "test"), MODEL))
+    costs = allocate(MODEL.info["senones"])
+    search = Search(table, address(costs))
+    search.enabled[0] = 1
+    random = np.random.default_rng(0)
+    for _ in range(3000):
+        costs[:] = random.integers(0, spread, len(costs), np.uint8).tobytes()
+        search.step(costs[0])
+        if search.full:
+            search.drop_older(0)
+        assert search.get(0, 2 * k.TOKEN_COUNT) <= search.get(0, 2 * k.TOKEN_ROOM)
+        assert search.get(0, 2 * k.RECORD_COUNT) <= search.get(0, 2 * k.RECORD_ROOM)
+        assert search.get(0, 2 * k.BACKGROUND) < 1024

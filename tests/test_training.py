@@ -1,0 +1,236 @@
+"""The shipped models' training, in a form that takes a minute."""
+
+import importlib
+import itertools
+import os
+import subprocess
+
+import numpy as np
+import pytest
+
+from harklet_host import api, audio, grammar
+from harklet_host.acoustics import alignment
+from harklet_host.acoustics.model import Model
+from harklet_host.acoustics.units import Units
+from harklet_host.training import corpora, recipe
+
+WORDS = ["yes", "no", "left", "seven", "marvin", "house"]
+RECIPE = """
+noise = "noise"
+senones = 96
+aligner_batches = [30]
+network = { channels = 32, delays = [1, 1], narrow = 32 }
+training = { batches = 150, rate = 2e-2, sequence = 0.3 }
+tuning = { batches = 20, rate = 2e-3, falling = 1.0 }
+[[speech]]
+layout = "speech_commands"
+folder = "words"
+"""
+PHONES = ("SIL", "a", "b")
+UNITS = Units(
+    PHONES,
+    np.array([[0, 0, 0], [1, 2, 3], [4, 5, 6]], np.uint16),
+    np.array([[0, 0, 0], [7, 8, 9], [10, 11, 12]], np.uint16),
+)
+
+
+@pytest.fixture(scope="module")
+def torch():
+    torch = (
+        importlib.import_module("torch") if os.environ.get("CI") else pytest.importorskip("torch")
+    )
+    torch.set_num_threads(1)
+    return torch
+
+
+def test_a_recipe_trains_a_model_that_recognises_and_then_resumes(torch, tool, cli, tmp_path):
+    def speak(word, voice, stretch, path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        setting = f"duration_stretch={stretch}"
+        command = [tool("flite"), "-voice", voice, "--setf", setting, "-t", word, "-o", path]
+        subprocess.run(command, check=True)
+        audio.write(path, np.pad(audio.read(path), 3200))
+        return path
+
+    takes = itertools.product(["rms", "slt", "awb"], [0.9, 1.0, 1.2, 1.4])
+    for (speaker, take), word in itertools.product(enumerate(takes), WORDS):
+        speak(word, *take, tmp_path / f"words/{word}/{speaker}_nohash_0.wav")
+    (tmp_path / "noise").mkdir()
+    hiss = np.random.default_rng(0).normal(0, 500, 32000).astype(np.int16)
+    audio.write(tmp_path / "noise/hiss.wav", hiss)
+    (tmp_path / "tiny.toml").write_text(RECIPE)
+
+    def train(name):
+        folders = "--corpora", tmp_path, "--work", tmp_path / "work"
+        result = cli("train", tmp_path / "tiny.toml", *folders, "-o", tmp_path / name)
+        assert result.exit_code == 0, result.output
+        return result
+
+    assert "batch" in train("first.model").stderr
+    source = f"public <word> = {' | '.join(WORDS)};"
+    table = api.compile_grammar(grammar.loads(source, "test"), Model.load(tmp_path / "first.model"))
+    clips = {word: speak(word, "rms", 1.1, tmp_path / f"{word}.wav") for word in WORDS}
+    heard = {
+        w: [c.text for c in api.recognize(table, clip, sensitivity=1)] for w, clip in clips.items()
+    }
+    assert sum(texts == [word] for word, texts in heard.items()) >= 5, heard
+
+    assert "batch" not in train("second.model").stderr
+    assert (tmp_path / "first.model").read_bytes() == (tmp_path / "second.model").read_bytes()
+
+
+def test_the_firmware_computes_what_training_tunes(torch, shared):
+    from harklet import portable
+    from harklet.network import Scorer
+    from harklet_host.acoustics.packing_network import network_sections
+    from harklet_host.training import features, spectra
+    from harklet_host.training.net import Net
+    from harklet_host.training.quantise import Quantised
+    from stages import costs
+
+    frames = spectra.spectrum(audio.read(shared / "speech/orders/0075d273.flac").astype(np.float32))
+    inputs = features.features(features.bands(frames, np.arange(len(frames))))
+    torch.manual_seed(0)
+    quantised = Quantised(Net(recipe.Shape(32, [1, 2, 0], 16), 48), torch.from_numpy(inputs)[None])
+    scores = quantised(torch.from_numpy(inputs)[None])[0].detach().numpy() * 8
+    found = costs(portable, Scorer, network_sections(quantised.integers()), 48, inputs.astype(int))
+    difference = found - (scores.max(axis=1, keepdims=True) - scores)
+    assert found.std() > 3 and np.abs(difference).mean() < 0.6
+
+
+def test_the_fused_block_has_the_slopes_of_plain_torch(torch):
+    from harklet_host.training.block import Block
+
+    torch.manual_seed(0)
+    shapes = (2, 9, 16), (5, 16), (16,), (16, 16), (16,)
+    stream, taps, tap_bias, weight, bias = given = [
+        torch.randn(s, requires_grad=True) for s in shapes
+    ]
+    past = torch.nn.functional.pad(stream, (0, 0, 4, 0))
+    active = ((past.unfold(1, 5, 1) * taps.T).sum(-1) + tap_bias).relu()
+    plain = past[:, 2:-2] + active @ weight.T + bias
+    fused, slope = Block.apply(*given, 2, False), torch.randn(plain.shape)
+    pairs = zip(*(torch.autograd.grad(out, given, slope) for out in (plain, fused)), strict=True)
+    for expected, found in [(plain, fused), *pairs]:
+        assert (found - expected).norm() < 0.02 * expected.norm()
+
+
+def paths(phones, steps):
+    """Every string of states for those phones between silences, with its count of skips."""
+    order = [(0, True)]
+    for before, phone, after in zip([0, *phones], phones, [*phones[1:], 0], strict=False):
+        order += [(phone * 3 + before, False), (9 + phone * 3 + after, True)]
+    order.append((0, True))
+    for cuts in itertools.combinations_with_replacement(range(steps + 1), len(order) - 1):
+        spans = np.diff([0, *cuts, steps])
+        if all(span or optional for span, (_, optional) in zip(spans, order, strict=True)):
+            yield np.repeat([state for state, _ in order], spans), int((spans[1:-1] == 0).sum())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_aligner_finds_the_best_of_all_paths(seed):
+    scores = np.random.default_rng(seed).normal(0, 2, (6, 13)).astype(np.float32)
+    senones = alignment.senone_map(UNITS)
+    best = max(
+        scores[np.arange(6), senones[states]].sum() - skips * alignment.SKIP_NATS
+        for phones in ([1, 2], [2, 1, 1])
+        for states, skips in paths(phones, 6)
+    )
+    said = alignment.transcript([[("a", "b"), ("b", "a", "a")]], PHONES)
+    assert alignment.align(scores, said, UNITS).score == pytest.approx(best, abs=1e-4)
+    assert alignment.align(scores[:1], said, UNITS) is None
+
+
+def test_both_occupancies_share_out_each_step_and_follow_clear_evidence():
+    from harklet_host.training import sequence
+    from harklet_host.training.batches import CHUNKS
+
+    states = np.array([0, 0, 3, 3, 14, 7, 7, 7, 15, 0, 0, 0], np.uint16)
+    senones = alignment.senone_map(UNITS)
+    clear = np.eye(13, dtype=np.float32)[senones[states]] + 1e-4
+    joins, chances = sequence.phone_bigram([states], UNITS)
+    room = np.empty((len(states) + 1, len(joins), 2, CHUNKS), np.float32)
+    for likelihoods in clear, np.random.default_rng(0).random(clear.shape, np.float32):
+        true = sequence.true_occupancy(likelihoods[None], states[None], np.ones(1), senones, 3)[0]
+        by_chunk = np.repeat(likelihoods[..., None], CHUNKS, axis=2)
+        rivals = sequence.rival_occupancy(by_chunk, joins, chances, room)[..., 5]
+        for occupancy in true, rivals:
+            assert occupancy.sum(axis=1) == pytest.approx(1, abs=0.01)
+            if likelihoods is clear:
+                assert np.abs(occupancy - clear).max() < 0.01
+        assert set(np.flatnonzero(true.sum(axis=0))) == set(senones[states])
+
+
+@pytest.mark.parametrize(
+    ("layout", "files", "text", "speaker"),
+    [
+        (
+            "librispeech",
+            {"x/19/5/19-5.trans.txt": "19-5-0 HI ALL", "x/19/5/19-5-0.flac": ""},
+            "HI ALL",
+            "19",
+        ),
+        (
+            "common_voice",
+            {
+                "en/validated.tsv": 'client_id\tpath\tsentence\nab\ta.mp3\t"Hi\nab\tb.mp3\tno',
+                "en/clips/a.mp3": "",
+            },
+            '"Hi',
+            "ab",
+        ),
+        (
+            "speechocean",
+            {"train/text": "000010011\tHI", "test/text": "", "WAVE/SPEAKER0001/000010011.WAV": ""},
+            "HI",
+            "0001",
+        ),
+        (
+            "arctic",
+            {
+                "cmu_us_slt_arctic/etc/txt.done.data": '( a1 "Hi." )',
+                "cmu_us_slt_arctic/wav/a1.wav": "",
+            },
+            "Hi.",
+            "slt",
+        ),
+        (
+            "an4",
+            {
+                "etc/an4_train.fileids": "c/fa/1",
+                "etc/an4_train.transcription": "<s> A TWO </s> (1)",
+                "wav/c/fa/1.wav": "",
+            },
+            "A. TWO",
+            "fa",
+        ),
+        # The second speaker is in the corpus's test split.
+        (
+            "speech_commands",
+            {"up/004ae714_nohash_0.wav": "", "up/bb05582b_nohash_3.wav": ""},
+            "up",
+            "004ae714",
+        ),
+    ],
+)
+def test_corpora_are_read_in_their_published_layouts(tmp_path, layout, files, text, speaker):
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    assert [(u.text.strip(), u.speaker) for u in corpora.read(layout, tmp_path)] == [
+        (text, speaker)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("senones = ", "cannot use the recipe"),
+        ("senones = 9", "lacks 'speech'"),
+        (RECIPE, "found no"),
+    ],
+)
+def test_a_bad_recipe_gets_a_message(torch, cli, tmp_path, text, cause):
+    (tmp_path / "bad.toml").write_text(text)
+    result = cli("train", tmp_path / "bad.toml", "--corpora", tmp_path, "-o", tmp_path / "m.model")
+    assert result.exit_code == 1 and cause in result.stderr
