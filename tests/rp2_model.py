@@ -70,6 +70,7 @@ class Chip:
         self.machine_count = 4 * pios
         self.radio, self.running, self.full_pios, self.programs = set(), set(), set(), set()
         self.channels = [None] * 12
+        self.left_armed = set()  # by a soft reset
         self.pins = {}
         self.samples = 0
         self.memory = None
@@ -83,7 +84,7 @@ class Chip:
                     raise ValueError
                 self.number = number
 
-            def init(self, program, hz, in_base, sideset_base):
+            def init(self, program, freq, in_base, sideset_base):
                 if self.number // 4 in chip.full_pios:
                     raise OSError(12)
                 chip.programs.add(self.number // 4)
@@ -107,12 +108,13 @@ class Chip:
                 self.channel = chip.channels.index(None)
                 chip.channels[self.channel] = self
                 self.registers = [(self, number) for number in range(16)]
-                self.busy = False
+                self.busy = self.channel in chip.left_armed
 
             def pack_ctrl(self, **fields):
                 return {"enable": True, "chain_to": self.channel, **fields}
 
             def config(self, read, write, count, ctrl, trigger=False):
+                assert not self.busy
                 self.read, self.write, self.ctrl, self.busy = read, write, ctrl, trigger
                 self.count = self.reload = count
 

@@ -108,16 +108,16 @@ def test_a_longer_block_is_counted_exactly_for_weeks_on_end(load, lost_ms):
 def test_only_free_machines_and_channels_are_taken_and_all_are_given_back(load):
     chip = Chip(pios=3)
     chip.full_pios, chip.radio, chip.running = {2}, {7}, {0, 6}
-    chip.channels[:3] = "radio", None, "LEDs"
+    chip.channels[0], chip.channels[10], chip.left_armed = "radio", "LEDs", {9}
     before = list(chip.channels)
     capture = load(chip).PioCapture(10, 11, 12)
     assert chip.running == {0, 5, 6}
-    assert [n for n in range(12) if chip.channels[n] != before[n]] == [1, 3]
+    assert [n for n in range(12) if chip.channels[n] != before[n]] == [9, 11]
     chip.advance(BLOCK)
     assert read_all(capture) == list(range(BLOCK))
     capture.close()
     assert (chip.running, chip.channels, chip.programs) == ({0, 6}, before, set())
-    assert chip.pins == dict.fromkeys((10, 11, 12), ("in", None))
+    assert chip.pins == dict.fromkeys((10, 11, 12), ("in",))
 
 
 def test_what_is_lacking_is_named_and_nothing_is_kept(load):

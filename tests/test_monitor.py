@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from harklet_host import api, audio
 from harklet_host.board import ports, reports
 from harklet_host.emulator import tape
@@ -110,36 +112,36 @@ def test_a_monitor_that_comes_late_is_still_told_of_a_dead_microphone():
         news.close()
 
 
-FILLS_THE_PORT = """
+FILL_THE_PORT = """
     import select, sys
-    from machine import Pin
 
     port = select.poll()
     port.register(sys.stdout, select.POLLOUT)
-    while port.poll(300) and not Pin(0).value():
-        for _ in range(1000 if {} else 0):
-            if port.poll(0):
-                sys.stdout.write("chatter\\n")
-        Pin(0).value(not {})
+    while port.poll(300):
+        sys.stdout.write("." * 4096)
+"""
+COUNT_COMMANDS = """
+    from machine import Pin
+
     listener = harklet.listen("lamp.hark")
     for command in listener:
         Pin(15, Pin.OUT).value(not listener.overruns)
 """
 
 
-def test_the_board_never_blocks_on_its_output():
-    for is_open in (False, True):
-        with flashed(ON) as virtual:
-            put(virtual, {"main.py": program(FILLS_THE_PORT.format(is_open, is_open))})
-            with ports.open_port(str(virtual.port)) as never_read:
-                if not is_open:
-                    never_read.close()
-                virtual.reset(stop_after_s=60)
-                deadline = time.monotonic() + 60
-                while len(done := [out.value for out in virtual.outputs() if out.name == 15]) < 3:
-                    assert time.monotonic() < deadline
-                    time.sleep(0.02)
-        assert all(done)
+@pytest.mark.parametrize("stalled", [False, True], ids=["no monitor", "not reading"])
+def test_the_board_never_blocks_on_its_output(stalled):
+    with flashed(ON) as virtual:
+        put(virtual, {"main.py": program(FILL_THE_PORT * stalled + COUNT_COMMANDS)})
+        with ports.open_port(str(virtual.port)) as never_read:
+            if not stalled:
+                never_read.close()
+            virtual.reset(stop_after_s=60)
+            deadline = time.monotonic() + 60
+            while len(done := [out.value for out in virtual.outputs() if out.name == 15]) < 3:
+                assert time.monotonic() < deadline
+                time.sleep(0.02)
+    assert all(done)
 
 
 def test_a_line_that_the_board_gave_up_is_dropped():

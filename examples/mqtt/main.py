@@ -1,4 +1,4 @@
-"""Publishes each command as JSON to an MQTT broker, from a Pico W or an ESP32.
+"""Publishes each command as JSON to an MQTT broker, from a board with Wi-Fi.
 
 The usual `umqtt.simple` blocks while it waits, and sound would be lost. So this speaks the
 three packets that it needs (MQTT 3.1.1) over asyncio, on a connection for each command.

@@ -9,6 +9,10 @@ import machine
 from .kernels.narrow import narrow
 from .portable import address, allocate, const
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _BLOCK = const(480)
 _PIECE = const(240)  # samples read at once
 _SAMPLES_PER_MS = const(16)
@@ -31,7 +35,7 @@ class I2sCapture:
             machine.freq(clock_hz)
         self._pins = sck, ws, sd
         Pin, I2S = machine.Pin, machine.I2S
-        self._i2s = I2S(
+        self._i2s: Any = I2S(
             bus,
             sck=Pin(sck),
             ws=Pin(ws),
@@ -83,4 +87,4 @@ class I2sCapture:
     def close(self) -> None:
         self._i2s.deinit()
         for pin in self._pins:
-            machine.Pin(pin, machine.Pin.IN, None)
+            machine.Pin(pin, machine.Pin.IN, None)  # type: ignore[arg-type]

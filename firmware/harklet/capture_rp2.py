@@ -58,7 +58,7 @@ class PioCapture:
             try:
                 machine = rp2.StateMachine(number)
                 if not machine.active():
-                    machine.init(receive, _PIO_HZ, in_base=data, sideset_base=Pin(sck))
+                    machine.init(receive, freq=_PIO_HZ, in_base=data, sideset_base=Pin(sck))
                     break
             except (ValueError, OSError):  # absent, the radio's, or no room for the program
                 pass
@@ -66,11 +66,17 @@ class PioCapture:
             raise OSError("no PIO has a free state machine and room for 17 instructions")
         self._machine = machine
         self._pio = pio = number >> 2
+        # A soft reset of MicroPython 1.25 frees a channel but leaves it armed. So ours are the
+        # highest free ones, which SPI and I2S reach last, and they are stopped before use.
         try:
-            for _ in range(2):
+            while True:
                 self._channels.append(rp2.DMA())
         except OSError:
-            raise OSError("two free DMA channels are needed") from None
+            while len(self._channels) > 2:
+                self._channels.pop(0).close()
+        if len(self._channels) < 2:
+            raise OSError("two free DMA channels are needed")
+        self._stop_channels()
         self._filler, restarter = self._channels
         restarter.config(
             read=self._ring_address,
@@ -96,7 +102,7 @@ class PioCapture:
     def waiting(self) -> int:
         """The samples that have come and are not read. Above `room`, some are lost."""
         now = time.ticks_ms()
-        written = _RING - self._filler.count
+        written: int = _RING - self._filler.count
         moved = written - self._written
         # The channel tells its place in the ring, and the clock how often it went round.
         expected = time.ticks_diff(now, self._then) * _SAMPLES_PER_MS
@@ -119,15 +125,19 @@ class PioCapture:
         self._waiting %= _BLOCK
         return max(blocks, 0) * _BLOCK  # the clock wraps in a pause of over six days
 
-    def close(self) -> None:
-        if self._machine:
-            self._machine.active(0)
-            rp2.PIO(self._pio).remove_program(receive)
+    def _stop_channels(self) -> None:
         for channel in self._channels:
             # An RP2350 may restart a chained channel that is aborted while it is enabled.
             channel.ctrl = channel.pack_ctrl(enable=False)
         for channel in self._channels:
             channel.active(0)
+
+    def close(self) -> None:
+        if self._machine:
+            self._machine.active(0)
+            rp2.PIO(self._pio).remove_program(receive)
+        self._stop_channels()
+        for channel in self._channels:
             channel.close()
         for pin in self._pins:
-            Pin(pin, Pin.IN, None)
+            Pin(pin, Pin.IN)

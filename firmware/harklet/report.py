@@ -22,11 +22,11 @@ def send(name: str, detail: object) -> None:
         return
     line = ("\r\n" * _line_is_cut + MARKER + json.dumps((name, detail)) + "\r\n").encode()
     _line_is_cut = True
-    ready = port.ipoll  # type: ignore[attr-defined]
+    ready = port.ipoll
     write = sys.stdout.buffer.write
     for at in range(len(line)):
         for _ in ready(_PATIENCE_MS):
-            write(line, at, 1)  # type: ignore[call-overload]
+            write(line, at, 1)
             break
         else:
             return

@@ -3,11 +3,13 @@
 import tomllib
 from dataclasses import dataclass
 
-from . import resources
+from . import files, resources
 from .errors import HarkletError
 
-RUNTIME_BYTES = 60_000  # the firmware's code and buffers, beside the table
-SPARE_BYTES = 10_000  # the least in which a small program and the collector can work
+# The firmware's code and buffers, beside the table. An ESP32 keeps machine code and the I2S
+# driver's buffers outside the heap; a pyboard has room for the classic scorer alone.
+_RUNTIME_BYTES = {"rp2": 80_000, "esp32": 62_000, "stm32": 70_000}
+_SPARE_BYTES = 10_000  # the least in which a small program and the collector can work
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,13 @@ class Profile:
     pins: dict[str, int | str]  # sck, ws, sd, and the I2S bus where there is a choice
 
     @property
+    def reserved_bytes(self) -> int:
+        """Of the heap, which a table must leave."""
+        return _RUNTIME_BYTES[self.port] + _SPARE_BYTES
+
+    @property
     def max_table_bytes(self) -> int:
-        return self.heap_bytes - RUNTIME_BYTES - SPARE_BYTES
+        return self.heap_bytes - self.reserved_bytes
 
 
 def names() -> list[str]:
@@ -35,8 +42,11 @@ def names() -> list[str]:
 def load(name: str) -> Profile:
     if name not in names():
         raise HarkletError(f"There is no board '{name}'. Choose from: {', '.join(names())}.")
-    text = (resources.boards() / f"{name}.toml").read_text(encoding="utf-8")
-    return Profile(name=name, **tomllib.loads(text))
+    path = resources.boards() / f"{name}.toml"
+    try:
+        return Profile(name=name, **tomllib.loads(files.read_text(path)))
+    except (tomllib.TOMLDecodeError, TypeError) as error:
+        raise HarkletError(f"{path}: {error}; pico.toml beside it shows the form") from error
 
 
 def identify(machine: str) -> Profile | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from harklet import layout
 
 from .. import api, files, native, profiles
+from ..building import Report
 from ..errors import HarkletError
 from . import reports, transfer
 from .identity import PACKAGE, SETTINGS, Identity, Pins, choose_pins, identify
@@ -43,13 +44,14 @@ def install(
     board: str | None = None,
     model: str | None = None,
     pins: Pins | None = None,
+    report: Report = lambda line: None,
 ) -> Installed:
-    """Every check comes before the first byte is copied."""
+    """Every check comes before the first byte is copied. `report` is told of warnings."""
     identity = identify(link, board)
     if transfer.prepare(link):
         identity = identify(link, board)  # the interrupted flash's settings count
     pins = choose_pins(link, identity, pins or {})
-    tables = _build_tables(grammars, identity, model)
+    tables = _build_tables(grammars, identity, model, report)
     firmware = {
         f"lib/{path}": code for path, code in native.compile_firmware(identity.arch).items()
     }
@@ -88,15 +90,15 @@ def confirm_listening(link: Link) -> None:
 
 
 def _build_tables(
-    grammars: Sequence[files.FilePath], identity: Identity, model: str | None
+    grammars: Sequence[files.FilePath], identity: Identity, model: str | None, report: Report
 ) -> dict[str, bytes]:
     tables: dict[str, bytes] = {}
     for grammar in grammars:
         name = Path(grammar).stem + ".hark"
         if name.casefold() in map(str.casefold, tables):
             raise HarkletError(f"two grammars would both become {name}; rename one")
-        tables[name] = api.build(grammar, identity.profile.name, model)
-        needed = len(tables[name]) + profiles.RUNTIME_BYTES + profiles.SPARE_BYTES
+        tables[name] = api.build(grammar, identity.profile.name, model, report=report)
+        needed = len(tables[name]) + identity.profile.reserved_bytes
         if needed > identity.free_bytes:
             raise HarkletError(
                 f"{name} needs {needed:,} bytes of memory, and the board has "

@@ -10,6 +10,7 @@ import contextlib
 import hashlib
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -96,7 +97,9 @@ def _check_space(link: Link, sizes: list[int]) -> None:
         )
 
 
-def _copy(link: Link, content: bytes, path: str, old: str | None, progress: "tqdm[None]") -> None:
+def _copy(
+    link: Link, content: bytes, path: str, old: str | None, progress: "tqdm[NoReturn]"
+) -> None:
     """Chunks that the `old` file has already, such as a table's model, skip the cable."""
     known = dict(enumerate(link.call("chunk_digests", old, _CHUNK))) if old else {}
     link.call("begin", path)

@@ -30,7 +30,13 @@ def command(
 
     with connect(port) as link:
         done = install(
-            link, grammars, main=main, board=board, model=model, pins=board_options.given_pins(pins)
+            link,
+            grammars,
+            main=main,
+            board=board,
+            model=model,
+            pins=board_options.given_pins(pins),
+            report=options.tell,
         )
         if done.main == "default":
             confirm_listening(link)

@@ -3,7 +3,7 @@
 import click
 
 from ..errors import HarkletError
-from . import board_options
+from . import board_options, options
 from .live_line import LiveLine
 
 
@@ -11,7 +11,7 @@ from .live_line import LiveLine
 @board_options.port
 @click.option(
     "--seconds",
-    type=click.FloatRange(0.5, 3600),
+    type=options.Number(0.5, 3600),
     default=5,
     show_default=True,
     help="How long to listen.",

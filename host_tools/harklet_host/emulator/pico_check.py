@@ -22,6 +22,7 @@ from ..errors import HarkletError
 from . import tape
 from .pico import SLICE_MS, Trace, WholePico
 
+_SPEECH, _QUIET = 1, 2  # parts of the tape
 _WORST_MS = 300
 _CATCHING_UP_MS = 600  # from the start of a block, which is left out of the worst load
 
@@ -57,9 +58,10 @@ print(json.dumps(found))
 
 def measure(uf2: str, grammar: str, paths: list[str]) -> dict[str, Any]:
     recordings = [audio.read(path) for path in paths]
-    with WholePico(uf2, recordings) as pico, tempfile.TemporaryDirectory() as folder:
+    quiet_room = np.random.default_rng(0).integers(-14, 15, 3 * audio.RATE, np.int16)
+    with WholePico(uf2, [*recordings, quiet_room]) as pico, tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "main.py"
-        play_ms = 1000 * len(pico.samples) // audio.RATE
+        play_ms = 1000 * (len(pico.samples) - tape.TAIL_SAMPLES) // audio.RATE
         program.write_text(_PROGRAM.format(table=Path(grammar).stem + ".hark", play_ms=play_ms))
         with connect(str(pico.port)) as link:
             install(link, [grammar], main=program)
@@ -99,13 +101,14 @@ def _meaning(fields: dict[str, Any]) -> tuple[object, ...]:
 def _loads(
     trace: Trace, recordings: list[audio.Samples], from_ms: int, blocks_ms: list[int]
 ) -> dict[str, float]:
-    """`load` is taken while the recordings play, and not in the silence between them."""
+    """`load` is taken while the recordings play; `quiet_load` in the third second of a hiss."""
     slice_cycles = profiles.load("pico").clock_hz * SLICE_MS / 1000
     busy = (trace.kernels + trace.interpreter) / slice_cycles
     ms = SLICE_MS * np.arange(len(busy))
     listening = (ms > from_ms) & (np.diff(trace.played, prepend=0) > 0)
-    is_sound = tape.join([np.ones_like(samples) for samples in recordings]).astype(bool)
-    playing = listening & is_sound[trace.played]
+    settled_room = np.repeat(np.array([0, 0, _QUIET], np.int16), audio.RATE)
+    part = tape.join([*(np.full_like(samples, _SPEECH) for samples in recordings), settled_room])
+    playing, quiet = (listening & (part[trace.played] == kind) for kind in (_SPEECH, _QUIET))
     steady = listening.copy()
     for block_ms in blocks_ms:
         steady[(ms >= block_ms) & (ms < block_ms + _CATCHING_UP_MS)] = False
@@ -113,7 +116,7 @@ def _loads(
     figures = {
         "load": busy[playing].mean(),
         "worst_load": np.convolve(busy * steady, np.ones(window) / window).max(),
-        "load_in_silence": busy[listening & (np.cumsum(playing) == 0)].mean(),
+        "quiet_load": busy[quiet].mean(),
         "interpreter_load": trace.interpreter[playing].mean() / slice_cycles,
     }
     return {name: round(float(value), 3) for name, value in figures.items()}

@@ -19,9 +19,9 @@ def join(recordings: Iterable[Recording]) -> audio.Samples:
     for recording in recordings:
         samples = recording if isinstance(recording, np.ndarray) else audio.read(recording)
         pieces.append(np.pad(samples, (LEAD_SAMPLES, TAIL_SAMPLES + -len(samples) % _BLOCK)))
-    return np.concatenate(pieces or [np.zeros(_BLOCK)]).astype(np.int16)
+    return np.concatenate(pieces or [np.zeros(_BLOCK, np.int16)]).astype(np.int16)
 
 
 def i2s_words(samples: audio.Samples) -> bytes:
     """The 32-bit words from which a board's capture makes exactly these samples."""
-    return (samples.astype("<i4") << 13).tobytes()
+    return bytes(np.left_shift(samples, 13, dtype="<i4"))
