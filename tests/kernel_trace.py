@@ -66,22 +66,22 @@ def front_end(portable, load, case):
         front.compute()
 
     names = "store energy window transform power bands features"
-    return watched(module, names, [front._audio, front._work], run)
+    return watched(module, names, [front._audio, front._scratch, front._sums], run)
 
 
 def scorer(portable, load, case):
     module = load("network")
     given = portable.allocate(99)
     network = module.Scorer(table_of(portable, case), portable.address(given))
-    # Twins may keep a run's sums elsewhere than under the pairs.
-    entries = memoryview(network._work)[network._pairs_at - portable.address(network._work) :]
+    # Twins may keep a run's sums elsewhere than under the list.
+    scratch = memoryview(network._scratch)[network._list_offset :]
 
     def run():
         for step in case["features"]:
             given[:] = unhexlify(step)
             network.step()
 
-    buffers = [network._past, network._stream, network.costs, entries]
+    buffers = [network._past, network.costs, scratch]
     return watched(module, "gather convolve multiply to_costs", buffers, run)
 
 
@@ -89,7 +89,7 @@ def watched_search(load, search, others, run):
     """Leaves out the header's addresses, and the stack, whose form is each twin's own."""
     kernels = load("kernels.search")
     work = memoryview(search.work)
-    buffers = [work[:100], work[256 : len(work) - kernels.STACK_BYTES]]
+    buffers = [work[:100], work[256 : search.get(0, 10)]]  # the header's word 5 locates the stack
     names = "enter rank advance collect cheapest_older drop_older half"
     return watched(kernels, names, buffers + others, run)
 

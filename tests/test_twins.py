@@ -74,7 +74,8 @@ def scorer_case(seed, channels=48, senones=47, extreme=False):
 
 
 GRAMMARS = {
-    "loops": "public <a> = ((0..99) {n} | red | read [it] | blue)+; public <b> = no; public <c> = go;",
+    "loops": "public <a> = ((0..99) {n} | red | read [it] | blue)+;"
+    "public <b> = no; public <c> = go;",
     "keywords": "<WAKE> = hey you; <ALWAYS> = <a>; public <a> = stop; public <b> = left;"
     "public <c> = <GARBAGE> (call | cancel) <GARBAGE> now;",
 }
@@ -181,9 +182,8 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_each_kernel_on_real_micropython(tool, tmp_path, name):
     case = CASES[name]()
-    assert on_micropython(tool, tmp_path, case) == kernel_trace.trace(
-        portable, kernel_trace.load, case
-    )
+    expected = kernel_trace.trace(portable, kernel_trace.load, case)
+    assert on_micropython(tool, tmp_path, case) == expected
 
 
 @pytest.mark.parametrize("arch", ["armv6m", "armv7emsp"])

@@ -23,8 +23,7 @@ _HOP = const(160)
 _NEWEST = const(12 + 2 * 1696)  # the step's byte offset in the audio buffer; see `levels`
 _HISTORY = const(241)  # the samples that a step's first frame needs from before it
 _FOREVER = const(4096)  # steps, in which any peak decays to nothing
-_SUMS = const(2048)  # byte offsets in the work buffer, which starts with the FFT's points
-_PEAK = const(_SUMS + 256)
+_PEAK = const(256)  # byte offsets in the buffer that starts with the band sums
 _FEATURES = const(_PEAK + 12)
 _SIZES = (800, 768, 256, 258, 266, 288)  # window, twiddles, order, cosines, slopes, scales
 
@@ -35,6 +34,8 @@ class FrontEnd:
     `energy` is the newest whole step's level above about 1 kHz, in 1/8 of a doubling of power
     (0.38 dB): 0 for digital silence, and about 81 for white noise of one LSB.
     """
+
+    scratch_bytes = 2048  # the FFT's points
 
     def __init__(self, table: Table, rate: int = 16000) -> None:
         if rate != 16000 and rate != 8000:
@@ -49,17 +50,21 @@ class FrontEnd:
             memoryview(self._heard)[:128] = memoryview(self._tables[2])[:128]
         self._heard_at = address(self._heard) + FIRST_BIN
         self._audio = allocate(_NEWEST + 2 * _STEP)
-        self._work = allocate(_FEATURES + 99)
+        self._sums = allocate(_FEATURES + 99)
         self._audio_at = address(self._audio)
-        self._work_at = address(self._work)
-        self.features_at = self._work_at + _FEATURES
-        self.features = memoryview(self._work)[_FEATURES:]
+        self.features_at = address(self._sums) + _FEATURES
+        self.features = memoryview(self._sums)[_FEATURES:]
+        self.borrow(allocate(self.scratch_bytes))
         self.reset()
+
+    def borrow(self, scratch: "bytearray | memoryview") -> None:
+        """Work in that buffer, of at least `scratch_bytes`. Nothing in it outlives a `compute`."""
+        self._scratch = scratch
 
     def reset(self) -> None:
         """Forget all audio, as at the start."""
         pack_into("<III", self._audio, 0, 0, 0, 0)
-        pack_into("<III", self._work, _PEAK, 1 << 19, 0, self._spread)
+        pack_into("<III", self._sums, _PEAK, 1 << 19, 0, self._spread)
         self._room = _STEP
         self._behind = _FOREVER  # whole steps since the last that was computed
         self.step_ready = False
@@ -94,15 +99,15 @@ class FrontEnd:
 
     def compute(self, steps_ago: int = 0) -> None:
         """Make a step's features. Steps may be left out, but must be computed in order."""
-        work = self._work_at
-        sums = work + _SUMS
+        work = address(self._scratch)
+        sums = self.features_at - _FEATURES
         shape, twiddles, order, cosines, slopes, scales = self._tables_at
         missed = self._behind - steps_ago - 1
         if missed > 0:
-            pack_into("<I", self._work, _PEAK + 4, 3 * missed)
+            pack_into("<I", self._sums, _PEAK + 4, 3 * missed)
         self._behind = steps_ago
         frame = self._audio_at + (_NEWEST - 2 * _HISTORY) - steps_ago * (2 * _STEP)
-        for out in range(work + _FEATURES, work + (_FEATURES + 99), 33):
+        for out in range(sums + _FEATURES, sums + (_FEATURES + 99), 33):
             shift = window(work, frame, shape)
             transform(work, twiddles)
             power(work, order, cosines)

@@ -25,7 +25,7 @@ MAX_INPUTS = const(256)
 MAX_DELAY = const(3)
 
 _FEATURES = const(99)
-_PAIRS = const(1024)  # bytes
+_ADDS = const(2)  # the byte that tells `multiply` whether a layer adds to the stream
 
 
 class Scorer:
@@ -35,34 +35,34 @@ class Scorer:
         self._sections = sections = table.sections(b"NETW")
         self._senones: int = table.model["senones"]
         channels, self._narrow, rows, self.delay = _validate(sections, self._senones)
-        filters = sections[2:-1:2]
+        filters = range(2, len(sections) - 1, 2)  # the last is the narrowing's
         self._past = allocate(8 * channels * len(filters))
-        self._stream = allocate(2 * max(rows, channels, self._narrow))
+        self._pairs = allocate(1024)
         self.costs = allocate(self._senones)
-        inputs = max(_FEATURES, channels, self._narrow)
-        runs = inputs // 8 + 1
-        self._work = allocate(32 * runs + _PAIRS + 8 * (inputs + runs))
-
         self.costs_at = address(self.costs)
         self._features_at = features_at
-        self._stream_at = address(self._stream)
-        self._pairs_at = address(self._work) + 32 * runs
-        self._first_at = address(sections[1])
-        self._last_at = address(sections[-1])
-        self._blocks = [
-            (
-                address(taps),
-                address(self._past) + 8 * channels * n,
-                address(sections[3 + 2 * n]),
-                int(n < len(filters) - 1),  # the narrowing has no residual
-            )
-            for n, taps in enumerate(filters)
-        ]
+        self._blocks = []
+        for n in filters:
+            past_at = address(self._past) + 8 * channels * len(self._blocks)
+            self._blocks.append((address(sections[n]), past_at, address(sections[n + 1])))
+            sections[n + 1][_ADDS] = n != filters[-1]
+        sections[1][_ADDS] = sections[-1][_ADDS] = 0
         codes = unpack_from("16b", sections[0])
         for pair in range(256):
             low = codes[pair & 15]
-            pack_into("<hh", self._work, 32 * runs + 4 * pair, low, codes[pair >> 4] - (low < 0))
+            pack_into("<hh", self._pairs, 4 * pair, low, codes[pair >> 4] - (low < 0))
+
+        # The scratch holds each run's sums, the list of activations, and the stream.
+        inputs = max(_FEATURES, channels, self._narrow)
+        self._list_offset = 32 * (inputs // 8 + 1)
+        self._stream_offset = self._list_offset + 8 * (inputs + inputs // 8 + 1)
+        self.scratch_bytes = self._stream_offset + 2 * max(rows, inputs)
+        self.borrow(allocate(self.scratch_bytes))
         self.reset()
+
+    def borrow(self, scratch: "bytearray | memoryview") -> None:
+        """Work in that buffer, of at least `scratch_bytes`. Nothing in it outlives a step."""
+        self._scratch = scratch
 
     def reset(self) -> None:
         """Forget the steps so far."""
@@ -75,16 +75,16 @@ class Scorer:
             done += more
 
     def step(self) -> None:
-        pairs = self._pairs_at
-        entries = pairs + _PAIRS
-        stream = self._stream_at
+        pairs = address(self._pairs)
+        entries = address(self._scratch) + self._list_offset
+        stream = address(self._scratch) + self._stream_offset
         gather(_FEATURES, entries, self._features_at, 0)
-        multiply(0, pairs, self._first_at, stream)
-        for taps, past, weights, residual in self._blocks:
+        multiply(entries, pairs, address(self._sections[1]), stream)
+        for taps, past, weights in self._blocks:
             convolve(taps, past, stream, entries)
-            multiply(residual, pairs, weights, stream)
+            multiply(entries, pairs, weights, stream)
         gather(self._narrow, entries, stream, 1)
-        multiply(0, pairs, self._last_at, stream)
+        multiply(entries, pairs, address(self._sections[-1]), stream)
         to_costs(self._senones, stream, self.costs_at)
 
 

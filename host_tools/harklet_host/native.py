@@ -7,7 +7,7 @@ from pathlib import Path
 
 import mpy_cross
 
-from . import resources
+from . import folding, resources
 from .errors import HarkletError
 
 MPY_VERSION = (6, 3)  # of native code, in MicroPython 1.23 and newer
@@ -33,6 +33,14 @@ def compile_module(source: Path, arch: str, name: str | None = None) -> bytes:
         return output.read_bytes()
 
 
+def compile_folded(source: Path, arch: str) -> bytes:
+    """The .mpy of one of the firmware's own files, with its constants written in place."""
+    with tempfile.TemporaryDirectory() as folder:
+        folded = Path(folder) / source.name
+        folded.write_text(folding.fold(source), encoding="utf-8")
+        return compile_module(folded, arch, source.name)
+
+
 @functools.cache
 def compile_firmware(arch: str) -> dict[str, bytes]:
     """Every module that such a board needs, by its path: "harklet/kernels/fft.mpy"."""
@@ -41,7 +49,7 @@ def compile_firmware(arch: str) -> dict[str, bytes]:
     for source in sorted(package.rglob("*.py")):
         if _is_for(source.stem, arch):
             path = source.relative_to(package.parent).with_suffix(".mpy").as_posix()
-            modules[path] = compile_module(source, arch)
+            modules[path] = compile_folded(source, arch)
     return modules
 
 

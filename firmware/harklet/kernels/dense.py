@@ -2,20 +2,20 @@
 
 from ..portable import const, micropython, ptr8, ptr16, ptr32
 
-_ENTRIES = const(1024)  # the list follows the 256 pairs of codes
 _BIAS = const(0x8000)
 
 
 @micropython.viper
 def multiply(x: int, pairs: ptr32, weights: ptr8, stream: ptr16) -> int:
-    """Multiply the list into the stream: replace it or, if `x`, add to it.
+    """Multiply the list at `x` into the stream. Each run's sums take 32 bytes under the list.
 
-    `weights`: the number of groups of 16 rows, the shift, two spare bytes; then for each group,
-    eight bytes a column and three a row (a scale and a biased bias). `pairs` maps a byte to two
-    rows' codes in the halves of a word, so one product serves both, and only the low 32 bits
-    of a sum matter. Each run's sums are kept in the 32 bytes below the last's, under `pairs`.
+    `weights`: the number of groups of 16 rows, the shift, 1 to add to the stream or 0 to replace
+    it, and a spare byte; then for each group, eight bytes a column and three a row (a scale and
+    a biased bias). `pairs` maps a byte to two rows' codes in the halves of a word, so one
+    product serves both, and only the low 32 bits of a sum matter.
     """
-    residual = x
+    entries = x
+    residual = weights[2]
     groups = weights[0]
     shift = weights[1]
     weights = ptr8(int(weights) + 4)
@@ -23,8 +23,8 @@ def multiply(x: int, pairs: ptr32, weights: ptr8, stream: ptr16) -> int:
     empty |= empty << 16
     while groups:
         groups -= 1
-        entry = ptr32(int(pairs) + (_ENTRIES - 8))
-        sums = pairs
+        entry = ptr32(entries - 8)
+        sums = ptr32(entries)
         while True:
             s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = empty
             while True:
@@ -56,7 +56,7 @@ def multiply(x: int, pairs: ptr32, weights: ptr8, stream: ptr16) -> int:
             if entry[1]:
                 break
 
-        run_bytes = int(pairs) - int(sums)
+        run_bytes = entries - int(sums)
         row = int(sums)
         while row - int(sums) - 32:
             x = 0 - (run_bytes << 10)  # the runs' biases

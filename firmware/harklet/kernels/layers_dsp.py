@@ -75,11 +75,12 @@ def multiply(r0, r1, r2, r3) -> int:
     push({r8, r9, r10, r11})
     ldrb(r4, [r2, 0])
     ldrb(r5, [r2, 1])
+    ldrb(r6, [r2, 2])
     add(r2, 4)
-    push({r0, r1, r3, r4, r5})  # residual, the last run's sums, stream, groups, shift
+    push({r0, r1, r3, r4, r5, r6})  # the list, the last run's sums, stream, groups, shift, residual
     label(GROUP)
-    data(2, 0xF501, 0x6080)  # add.w r0, r1, #0x400; the list
-    data(2, 0x9101)  # str r1, [sp, #4]
+    data(2, 0x9800)  # ldr r0, [sp]
+    data(2, 0x9001)  # str r0, [sp, #4]
     label(RUN)
     data(2, 0xF04F, 0x2680)  # mov.w r6, #-0x7fff8000
     mov(r7, r6)
@@ -128,22 +129,23 @@ def multiply(r0, r1, r2, r3) -> int:
     cmp(r4, 0)
     beq(RUN)
 
-    sub(r4, r5, r1)
+    data(2, 0xF8DD, 0xA000)  # ldr.w r10, [sp]
+    data(2, 0xEBA5, 0x040A)  # sub.w r4, r5, r10
     data(2, 0xEA4F, 0x2884)  # lsl.w r8, r4, #0xa; minus the runs' biases
     data(2, 0xF105, 0x0920)  # add.w r9, r5, #0x20
-    data(2, 0x9F00)  # ldr r7, [sp]
+    data(2, 0x9F05)  # ldr r7, [sp, #0x14]
     data(2, 0x9802)  # ldr r0, [sp, #8]
     data(2, 0xF8DD, 0xB010)  # ldr.w r11, [sp, #0x10]
     label(ROW)
     ldrh(r3, [r5, 0])
     data(2, 0x4443)  # add r3, r8
     data(2, 0xF105, 0x0420)  # add.w r4, r5, #0x20
-    cmp(r4, r1)
+    data(2, 0x4554)  # cmp r4, r10
     bcs(SCALE)
     label(TOTAL)
     data(2, 0xF834, 0x6B20)  # ldrh r6, [r4], #0x20
     add(r3, r3, r6)
-    cmp(r4, r1)
+    data(2, 0x4554)  # cmp r4, r10
     bcc(TOTAL)
     label(SCALE)
     ldrb(r4, [r2, 0])
@@ -172,5 +174,5 @@ def multiply(r0, r1, r2, r3) -> int:
     beq(DONE)
     b(GROUP)
     label(DONE)
-    data(2, 0xB005)  # add sp, #0x14
+    data(2, 0xB006)  # add sp, #0x18
     pop({r8, r9, r10, r11})

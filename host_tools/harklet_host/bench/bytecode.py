@@ -15,7 +15,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from .. import resources
+from .. import folding, resources
 
 _LOCAL = 22  # or a constant
 _GLOBAL = 150
@@ -83,12 +83,10 @@ class Bytecode:
 
 @functools.cache
 def _prices(filename: str) -> tuple[str, _Prices]:
-    tree = ast.parse(Path(filename).read_bytes())
+    tree = ast.parse(folding.fold(Path(filename)))
     names = dict.fromkeys(dir(builtins), _BUILTIN) | {"range": 0}  # a `for` compiles it away
     for statement in tree.body:
         match statement:
-            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("const"))):
-                names[name] = _LOCAL
             case ast.Assign([ast.Name(name)]) | ast.FunctionDef(name) | ast.ClassDef(name):
                 names[name] = _GLOBAL
     for node in ast.walk(tree):
@@ -106,6 +104,8 @@ def _price(node: ast.AST, names: dict[str, int]) -> int:
     """Of a statement without those within it, or of an expression."""
     if isinstance(node, ast.Name):
         return names.get(node.id, _LOCAL)
+    if isinstance(node, ast.BinOp) and not any(isinstance(n, ast.Name) for n in ast.walk(node)):
+        return _LOCAL  # the compiler works it out
     if isinstance(node, ast.Attribute) and node.attr == "loads":
         return _JSON
     parts = (part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt))

@@ -2,8 +2,8 @@
 
 import struct
 from collections import Counter
-from typing import Any
 
+from .. import folding, resources
 from .machine import Machine
 from .memory import BASE
 from .stages import FRONT_END, SCORER, SEARCH
@@ -17,7 +17,9 @@ _WORK = {
     "bin": (FRONT_END, 5, 5, 5),  # untangle, square and weigh
     "pair": (SCORER, 1.25, 1, 1),  # of weights: a quarter of a word, cut out and looked up
     "tap": (SCORER, 2, 1, 0),
-    "row": (SCORER, 3, 1, 3),  # or a filter's channel: scale, bias, clamp and store
+    "channel": (SCORER, 4, 0, 4),  # keep the new value; shift, bias, clamp and store
+    "row": (SCORER, 3, 1, 3),  # scale, bias, shift, clamp and store
+    "residual": (SCORER, 1, 0, 1),
     "senone": (SCORER, 3, 0, 3),
     "token": (SEARCH, 8, 0, 6),  # staying and moving on: each two loads, a compare, two stores
 }
@@ -27,10 +29,9 @@ _FRAME = {"sample": 400, "butterfly": 256, "turn": 513, "bin": 256}
 class Floors:
     """Counts the work that a machine's recogniser does, from now on."""
 
-    def __init__(self, machine: Machine, recognizer: Any) -> None:
+    def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._work: Counter[str] = Counter()
-        self._search = recognizer._search
         machine.watchers.append(self._note)
 
     def cycles(self) -> Counter[str]:
@@ -51,15 +52,17 @@ class Floors:
             work.update(_FRAME)
         elif kernel == "convolve":
             (channels,) = struct.unpack_from("<H", memory, arguments[0] - BASE)
-            work.update(tap=5 * channels, row=channels)
+            work.update(tap=5 * channels, channel=channels)
         elif kernel == "multiply":
-            rows = 16 * memory[arguments[2] - BASE]
-            work.update(pair=self._listed(arguments[1] + 1024) * rows // 2, row=rows)
+            groups, _, adds = struct.unpack_from("3B", memory, arguments[2] - BASE)
+            pairs = 8 * groups * self._listed(arguments[0])
+            work.update(pair=pairs, row=16 * groups, residual=16 * groups * adds)
         elif kernel == "to_costs":
             work["senone"] += arguments[0]
         elif kernel == "advance":
-            count = self._machine.module("kernels.search").TOKEN_COUNT
-            work["token"] += struct.unpack_from("<I", self._search.work, 4 * count)[0]
+            header = folding.constants(resources.firmware() / "kernels/search.py")
+            at = arguments[0] - BASE + 4 * header["TOKEN_COUNT"]
+            work["token"] += struct.unpack_from("<I", memory, at)[0]
 
     def _listed(self, at: int) -> int:
         """How many activations the list at that address holds."""

@@ -30,11 +30,9 @@ _OBJECTS = 3_000  # instances, lists, and the table's descriptions
 
 def estimate_ram_bytes(table: bytes, profile: Profile) -> int:
     """For listening with that table. It sets the recogniser up, and runs no audio."""
-    machine = Machine(profile.arch)
-    recognizer = start_recognizer(machine, table)
-    total = footprint(machine, profile).total()
-    del recognizer
-    return total
+    with Machine(profile.arch) as machine:
+        _alive = start_recognizer(machine, table)
+        return footprint(machine, profile).total()
 
 
 def start_recognizer(machine: Machine, table: bytes) -> Any:
@@ -50,7 +48,7 @@ def footprint(machine: Machine, profile: Profile) -> Counter[str]:
     modules, buffers = _CAPTURE[profile.port]
     sizes = Counter({CAPTURE: buffers, DECISION: _OBJECTS})
     sources = [resources.firmware() / f"{name}.py" for name in _LISTENING + modules]
-    for source, size in code_bytes(sorted({*sources, *machine.imported()}), machine.arch).items():
+    for source, size in code_bytes(sorted({*sources, *machine.imported}), machine.arch).items():
         sizes[stage_of(source.stem)] += size
     for at, size in machine.memory.live.items():
         if at in machine.owners:

@@ -1,21 +1,26 @@
 """The firmware on an emulated processor: its Python runs here, and its kernels there.
 
-Each `Machine` imports a copy of the firmware of its own, in which `portable` is replaced. So
-buffers are in the emulated memory, and a kernel is the machine code that mpy-cross made of it.
+Each `Machine` imports a copy of the firmware of its own, folded as a board's is, in which
+`portable` is replaced. So buffers are in the emulated memory, and a kernel is the machine code
+that mpy-cross made of it.
 """
+
+import __future__
 
 import functools
 import importlib
+import importlib.abc
 import itertools
 import struct
 import sys
 from collections import Counter
 from collections.abc import Callable
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
-from .. import native, resources
+from .. import folding, native, resources
 from . import mpy
 from .memory import Memory
 from .processors import Unicorn
@@ -27,11 +32,10 @@ _copies = itertools.count()
 
 @functools.cache
 def compiled(source: Path, arch: str) -> mpy.Module:
-    name = source.relative_to(resources.firmware().parent).as_posix()
-    return mpy.read(native.compile_module(source, arch, name))
+    return mpy.read(native.compile_folded(source, arch))
 
 
-class Machine:
+class Machine(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """`plain` keeps to the viper kernels. `cycles` and `calls` count by "module.kernel"."""
 
     def __init__(self, arch: str, *, plain: bool = False) -> None:
@@ -44,22 +48,27 @@ class Machine:
         self.owners: dict[int, str] = {}  # the module that allocated the buffer at each address
         self.address = self.memory.address
         self._loaded: Counter[Path] = Counter()
+        self.imported: set[Path] = set()  # the source of every module so far
         self._frame = self._viper_frame()
         self._frame_at = self.address(self._frame)
 
         self._package = f"_harklet_{next(_copies)}"
         package = sys.modules[self._package] = ModuleType(self._package)
-        package.__path__ = [str(resources.firmware())]
+        package.__path__ = []
         portable = sys.modules[self._package + ".portable"] = ModuleType("portable")
-        vars(portable).update(
-            dict.fromkeys(("ptr8", "ptr16", "ptr32")),
-            address=self.address,
-            allocate=self.allocate,
-            const=lambda value: value,
-            micropython=SimpleNamespace(viper=self._kernel, asm_thumb=self._kernel),
-        )
+        vars(portable).update(address=self.address, allocate=self.allocate)
+        sys.meta_path.append(self)
         thumb = arch.startswith("arm") and not plain
         vars(self.module("kernels")).update(THUMB=thumb, DSP=thumb and arch.startswith("armv7em"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """Let its copy of the firmware be collected."""
+        sys.meta_path.remove(self)
+        for name in [name for name in sys.modules if name.partition(".")[0] == self._package]:
+            del sys.modules[name]
 
     def module(self, name: str) -> Any:
         """A module of the firmware: "recognizer", "kernels.dense"."""
@@ -71,10 +80,22 @@ class Machine:
             self.owners[self.address(buffer)] = Path(sys._getframe(1).f_code.co_filename).stem
         return buffer
 
-    def imported(self) -> list[Path]:
-        """The source of every module imported so far."""
-        modules = [m for name, m in sys.modules.items() if name.startswith(self._package + ".")]
-        return [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        package, *parts = name.split(".")
+        if package != self._package:
+            return None
+        place = resources.firmware().joinpath(*parts)
+        source = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+        spec = ModuleSpec(name, self, origin=str(source), is_package=place.is_dir())
+        return spec if source.is_file() else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__ and module.__spec__.origin
+        source = Path(module.__spec__.origin)
+        self.imported.add(source)
+        vars(module)["micropython"] = SimpleNamespace(viper=self._kernel, asm_thumb=self._kernel)
+        unevaluated = __future__.annotations.compiler_flag
+        exec(compile(folding.fold(source), source, "exec", unevaluated), vars(module))
 
     def _viper_frame(self) -> memoryview:
         """Four arguments, then one object that serves as function, context and constants."""

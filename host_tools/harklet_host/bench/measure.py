@@ -21,7 +21,7 @@ _WORST_STEPS = 10
 
 # Cycles a step. The listener's loop was timed on the whole emulated Pico, and so was rp2's I2S
 # driver, which stm32 shares. The ESP32's driver is a guess from its source: 150 a sample.
-_LISTENER = 30_000
+_LISTENER = 40_000
 _NARROWING = 50_000
 _CAPTURE = {"rp2": 0, "esp32": 72_000 + _NARROWING, "stm32": 670_000 + _NARROWING}
 
@@ -50,8 +50,8 @@ class Measurement:
 
 
 class _Run:
-    def __init__(self, table: bytes, profile: Profile, plain: bool) -> None:
-        self.machine = Machine(profile.arch, plain=plain)
+    def __init__(self, table: bytes, profile: Profile, machine: Machine) -> None:
+        self.machine = machine
         self.recognizer = start_recognizer(self.machine, table)
         self.machine.cycles.clear()
         self.machine.calls.clear()
@@ -76,21 +76,30 @@ def measure(
     table: bytes, blocks: Iterable[Samples], profile: Profile, *, with_plain: bool = True
 ) -> Measurement:
     """`blocks` are 16 kHz audio, in pieces of any size."""
-    run = _Run(table, profile, plain=False)
-    floors = Floors(run.machine, run.recognizer)
-    has_assembler = profile.arch.startswith("arm")
-    plain = _Run(table, profile, plain=True) if with_plain and has_assembler else None
+    with Machine(profile.arch) as best, Machine(profile.arch, plain=True) as viper:
+        run = _Run(table, profile, best)
+        if not profile.arch.startswith("arm"):
+            return _measure(table, blocks, profile, run, run)
+        return _measure(
+            table, blocks, profile, run, _Run(table, profile, viper) if with_plain else None
+        )
+
+
+def _measure(
+    table: bytes, blocks: Iterable[Samples], profile: Profile, run: _Run, plain: _Run | None
+) -> Measurement:
+    floors = Floors(run.machine)
     totals = [0]
     for step in _steps(blocks):
         totals.append(run.hear(step))
-        if plain:
+        if plain and plain is not run:
             plain.hear(step)
     steps = len(totals) - 1
     if not steps:
         raise HarkletError("the audio is shorter than 30 ms; give a few seconds of speech")
 
     cycles, modelled, least = run.by_stage(), _by_stage(run.bytecode.cycles), floors.cycles()
-    viper = plain.by_stage() if plain else None if has_assembler else cycles
+    viper = plain.by_stage() if plain else None
     kernels = {name: count // steps for name, count in run.machine.cycles.most_common()}
     sizes = footprint(run.machine, profile)
     available = profile.clock_hz * STEP / RATE

@@ -16,9 +16,7 @@ from . import options
 @options.model
 @click.option("--noise", metavar="FILE", help="A recording of noise to add.")
 @click.option("--snr", type=options.Number(-40, 100), metavar="DB", help="Speech over that noise.")
-@click.option(
-    "--quick", is_flag=True, help="Leave out the plain viper kernels, which take longest."
-)
+@click.option("--quick", is_flag=True, help="Leave out the plain viper kernels, which are slow.")
 @options.as_json
 def command(
     grammar: str,

@@ -1,0 +1,90 @@
+"""Takes out of a firmware module what only its readers need, since every name costs heap.
+
+MicroPython writes a `const` in place only within its own module, and keeps a public one as a
+global too. Here all are written in place, and imports that then serve nothing, or that served
+only annotations, are dropped. Every statement stays on its line, for tracebacks.
+"""
+
+import ast
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+
+_KNOWN_TO_THE_COMPILER = {"const", "micropython", "ptr8", "ptr16", "ptr32"}
+
+_Edit = tuple[ast.stmt | ast.expr, str]
+
+
+@functools.cache
+def fold(path: Path) -> str:
+    """The module's source, as a board's compiler should have it."""
+    source = path.read_bytes()
+    tree = ast.parse(source)
+    values = dict(constants(path))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            values |= _imported_constants(path, node)
+
+    used: set[str] = set()
+    imports: list[ast.ImportFrom] = []
+
+    def edits(node: ast.AST) -> Iterator[_Edit]:
+        match node:
+            case (
+                ast.Assign([ast.Name("TYPE_CHECKING" | "__all__")])
+                | ast.Assign([ast.Name()], ast.Call(ast.Name("const")))
+                | ast.If(ast.Name("TYPE_CHECKING"), _, [])
+            ):
+                yield node, "pass"
+            case ast.Name() | ast.Attribute(ast.Name()) if ast.unparse(node) in values:
+                yield node, f"({values[ast.unparse(node)]})"
+            case ast.Name(name):
+                used.add(name)
+            case ast.ImportFrom(level=level) if level:
+                imports.append(node)
+            case _:
+                annotations = (getattr(node, "annotation", None), getattr(node, "returns", None))
+                for child in ast.iter_child_nodes(node):
+                    if child not in annotations:
+                        yield from edits(child)
+
+    changes = list(edits(tree))
+    used -= _KNOWN_TO_THE_COMPILER
+    for node in imports:
+        node.names = [n for n in node.names if n.asname == n.name or (n.asname or n.name) in used]
+        changes.append((node, ast.unparse(node) if node.names else "pass"))
+    return _edited(source, changes)
+
+
+@functools.cache
+def constants(path: Path) -> dict[str, int]:
+    """Every `const` that a module defines."""
+    values: dict[str, int] = {}
+    for statement in ast.parse(path.read_bytes()).body if path.is_file() else []:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("const"), [value])):
+                values[name] = eval(ast.unparse(value), {}, values)
+    return values
+
+
+def _imported_constants(path: Path, node: ast.ImportFrom) -> dict[str, int]:
+    """By what the importer calls them: "NAME", or "module.NAME"."""
+    origin = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+    offered = constants(origin.with_suffix(".py")) if node.module else {}
+    values = {}
+    for alias in node.names:
+        called = alias.asname or alias.name
+        if alias.name in offered:
+            values[called] = offered[alias.name]
+        for name, value in constants(origin / f"{alias.name}.py").items():
+            values[f"{called}.{name}"] = value
+    return values
+
+
+def _edited(source: bytes, changes: list[_Edit]) -> str:
+    lines = source.splitlines()
+    for node, text in sorted(changes, key=lambda e: (e[0].lineno, e[0].col_offset), reverse=True):
+        first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+        before, after = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
+        lines[first : last + 1] = [before + text.encode() + after] + [b""] * (last - first)
+    return b"\n".join([*lines, b""]).decode()
