@@ -46,6 +46,11 @@ def test_a_phrase_may_use_options_slots_and_respellings():
     assert "roomba" in grammar.loads(source).automaton.respellings
 
 
+def test_a_list_of_phrases_may_have_a_wake_phrase():
+    assert names("<WAKE> = hey pico;\nlights on\nWAKE\n") == ["WAKE", "lights on", "wake"]
+    assert names("<WAKE> = hey pico;\npico = peak oh;\n/* only\nthis */") == ["WAKE"]
+
+
 def test_comments_quotes_null_and_void():
     source = """/** A doc comment; <x> = no. */
     public /* here */ <a> /* and here */ = "New York" <NULL> | <VOID> boston // | denver

@@ -86,6 +86,10 @@ def test_errors_point_at_the_fault(source, message):
         ("public <a> = go; <b> = stop;", "<b> is never used"),
         ("<a> = go; <b> = <VOID>;", "<b> can never fire"),
         ("<a> = volume (1-10);", "a range is (1..10)"),
+        ("<a> = turn on/off;", "a choice is (on | off)"),
+        ("<a> = (red, green, blue) {color};", "parted by |"),
+        ("<a> = stop the? fan;", "an optional part stands in [ ]"),
+        ("<a> = (0..100) percent {level};", "put {level} straight after the range"),
         ("<a> = (0..10 step 3);", "ends at 9"),
         ("<a> = /2/ go | stop;", "only some alternatives"),
         ("<a> = go {way: up};", "a tag is {slot} or {slot=value}"),
@@ -106,6 +110,7 @@ def test_warnings(source, message):
     "source",
     [
         "<a> = (gray | grey) {color=gray} | (two | too) late;",
+        "<a> = lights, please! | is it on? # a remark\n | 24/7;",
         "<a> = two days; <b> = too late;",
         "<a> = go up {way=1} | go {way=1} up;",
         "<WAKE> = hey pico; <s> = halt; <t> = stop the timer; <ALWAYS> = <s>;",

@@ -35,6 +35,7 @@ def phones(word):
         ("$1 $5.50 50%", "one dollar five dollars fifty fifty percent"),
         ("20°C 5kg 1kg 12V", "twenty degrees celsius five kilograms one kilogram twelve volts"),
         ("1½ 3/4", "one and a half three quarters"),
+        ("\u21165 m\u00b2 \u00b5g", "number five m squared micro g"),
         ("bbc.com", "bbc dot com"),
         ("\U0001f4a1 zero\u200bwidth Lego\u2122", "zerowidth lego"),
     ],

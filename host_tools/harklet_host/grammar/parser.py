@@ -7,7 +7,7 @@ from typing import Any
 import lark
 
 from .. import lexicon
-from . import limits
+from . import habits, limits
 from .problems import Place, Problems, Source
 from .statements import Statements, place_of
 from .syntax import (
@@ -26,10 +26,12 @@ from .syntax import (
     optional,
 )
 
-_JSGF = re.compile(r"<[^<>\n]{1,200}>|^[ \t]*(?:#JSGF|grammar [\w.]+;|public \w+ ?=)", re.M)
+_WAKE_LINE = re.compile(r"^[ \t]*<WAKE> *=[^;<\n]*;[ \t]*(?=$|//|#)", re.M)
+_JSGF = re.compile(r"<[^<>\n]{1,200}>|/\*|^[ \t]*(?:#JSGF|grammar [\w.]+;|public \w+ ?=)", re.M)
 _PHRASE = re.compile(r"^[ \t]*(?:[-*\u2022][ \t]+|\d{1,5}[.)][ \t]+)?(.*)", re.M)
 _PHRASE_COMMENT = re.compile(r"(?<!\S)(?://|#+(?!\S))|^#(?!\d)")
-_PHRASE_SYNTAX = re.compile(r"[][|{}]|\d ?\.\. ?-?\d|^\S+ *= *[\"\u201c]")
+_PHRASE_SYNTAX = re.compile(r"[][|{}]|\d ?\.\. ?-?\d|^(?:[^\s=]+|\"[^\"]*\") *=")
+_RESERVED = ("WAKE", "ALWAYS", "CAREFUL", "NULL", "VOID")
 
 
 class Parser:
@@ -55,7 +57,7 @@ class Parser:
                 f"this is {kind}; a grammar is plain text: JSGF, or one phrase on each line",
             )
         self._module = Module(source)
-        if _JSGF.search(source.text):
+        if _JSGF.search(_WAKE_LINE.sub("", source.text)):
             for tree in self._statements.of_file(source):
                 self._statement(tree)
         else:
@@ -88,6 +90,7 @@ class Parser:
                 self._problems.warn(place, "this phrase is listed twice")
             elif any(character.isalnum() for character in name):
                 seen.add(name.casefold())
+                name = name.lower() if name in _RESERVED else name
                 self._module.rules.append(Rule(name, body, True, place))
 
     def _statement(self, tree: lark.Tree[Any]) -> None:
@@ -129,6 +132,7 @@ class Parser:
         items: list[Node] = []
         for alternative in alternatives:
             parts = [self._node(part, depth, rule) for part in alternative.children[1:]]
+            habits.check_sequence(parts, self._problems)
             items.append(parts[0] if len(parts) == 1 else Sequence(tuple(parts)))
         given = [alternative.children[0] for alternative in alternatives]
         if not any(given):
@@ -155,13 +159,9 @@ class Parser:
             return self._checked(_unescape(token[1:-1]), place)
         if re.search(r"\w\.\.(?!\.[^\d])|^\.\.\d", token) and not token.endswith("..."):
             self._problems.error(place, "a range is two whole numbers, as in (0..100) percent")
-        elif (span := re.fullmatch(r"(\d{1,9})[-\u2013](\d{1,9})", token)) and (
-            int(span[1]) < int(span[2])
-        ):
-            self._problems.warn(
-                place, f"{token} is said as two numbers; a range is ({span[1]}..{span[2]})"
-            )
-        return self._checked(str(token), place)
+        word = self._checked(str(token), place)
+        habits.check_word(word, self._problems)
+        return word
 
     def _checked(self, written: str, place: Place) -> Token:
         if any(len(word) > limits.MAX_WORD_LENGTH for word in written.split()):

@@ -49,7 +49,7 @@ class Statements:
                 yield tree
 
     def of_line(self, source: Source, begin: int, end: int) -> Tree[Token] | None:
-        """A line of a phrase list: a respelling, or what a rule would have after its =."""
+        """A line of a phrase list: a respelling, <WAKE>, or what a rule would have after its =."""
         tokens = [token for token in self._lex(source, begin, end) if token.type != "SEMICOLON"]
         start = "statement" if "=" in tokens[1:2] else "choice"
         return self._parse(source, tokens, start) if tokens else None

@@ -18,7 +18,18 @@ from .numbers import Reading
 from .pronunciation import known
 
 MAX_READINGS = 16
-_APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'"))
+_STAND_INS = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'")
+    | {
+        "®": "",
+        "™": "",
+        "\u00ba": "°",
+        "№": "#",
+        "\u00b5": " micro ",
+        "²": " squared",
+        "³": " cubed",
+    }
+)
 _PUNCTUATION = ",;:!?\"'()[]{}<>*_~^|\\\u2026\u201c\u201d\u201e\u00ab\u00bb\u00a1\u00bf\u2018\u2019"
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
 _PIECE = re.compile(
@@ -66,8 +77,7 @@ def _fold(character: str) -> str:
 
 
 def _plain(token: str) -> str:
-    token = re.sub("(?<=\\d)(?=[¼-¾\u2150-\u215e])", " and ", token.translate(_APOSTROPHES))
-    token = re.sub("[\u00ae\u2122]", "", token).replace("\u00ba", "°")
+    token = re.sub("(?<=\\d)(?=[¼-¾\u2150-\u215e])", " and ", token.translate(_STAND_INS))
     return "".join(map(_fold, unicodedata.normalize("NFKC", token)))
 
 
