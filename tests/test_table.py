@@ -149,9 +149,14 @@ try:
     Table("loop")
 except TableError as error:
     print(error)
+print([name for name in sys.modules if "loader" in name or "validate" in name])
 """
     printed = subprocess.check_output([tool("micropython"), "-c", program], cwd=tmp_path, text=True)
-    assert printed.splitlines() == [str(Table(TABLE).label(1)), "damaged (an arc of the graph)"]
+    assert printed.splitlines() == [
+        str(Table(TABLE).label(1)),
+        "damaged (an arc of the graph)",
+        "[]",
+    ]
 
 
 def test_a_model_survives_its_file(tmp_path):

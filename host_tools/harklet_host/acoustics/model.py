@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from harklet import layout
-from harklet.table import TableError
+from harklet.loader import Unusable
 
 from .. import resources
 from ..errors import HarkletError
@@ -42,7 +42,7 @@ class Model:
             path = shipped[str(path)]
         try:
             sections = unpack(read_bytes(path))
-        except TableError as error:
+        except Unusable as error:
             raise HarkletError(f"cannot use the model {path}: {error}") from error
         units = b"".join(content for tag, content in sections if tag == layout.UNITS)
         if not units:

@@ -7,7 +7,7 @@ from binascii import crc32
 from collections.abc import Sequence
 
 from harklet import layout
-from harklet.table import read_directory, read_section
+from harklet.loader import read_directory, read_section
 
 from ..errors import HarkletError
 
@@ -36,6 +36,6 @@ def pack(sections: Sequence[Section]) -> bytes:
 
 
 def unpack(data: bytes) -> list[Section]:
-    """Raises the firmware's TableError."""
+    """Raises the firmware's `loader.Unusable`."""
     file = io.BytesIO(data)
     return [(entry[0], bytes(read_section(file, entry))) for entry in read_directory(file)]

@@ -1,0 +1,136 @@
+"""Reads a table, and refuses one that is damaged or that a kernel could not safely read."""
+
+import io
+import json
+import struct
+from binascii import crc32
+
+from . import layout, nodes
+from .kernels.validate import sweep
+from .portable import address, allocate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
+
+    Entry = tuple[bytes, int, int, int]  # as layout.ENTRY
+    Sections = dict[bytes, list[bytearray]]  # by tag
+
+
+class Unusable(Exception):
+    """Its message says why."""
+
+
+def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, Any, Sections]":
+    """The descriptions of the model and the grammar, and the other sections.
+
+    If the model has the hash `kept_hash`, its sections are those of `kept`.
+    """
+    try:
+        with io.BytesIO(path) if isinstance(path, bytes) else open(path, "rb") as file:
+            entries = read_directory(file)
+            model = _read_json(file, entries, layout.MODEL)
+            grammar = _read_json(file, entries, layout.GRAMMAR)
+            sections = _read_buffers(file, entries, kept if model["hash"] == kept_hash else {})
+        labels = _count_labels(sections[layout.LABELS])
+        _check_graph(grammar, model["senones"], sections[layout.PAGE], labels)
+    except (ValueError, KeyError, TypeError, IndexError):
+        raise Unusable("damaged (its description)") from None
+    return model, grammar, sections
+
+
+def _require(sound: object, part: str) -> None:
+    if not sound:
+        raise Unusable("damaged (" + part + ")")
+
+
+def read_directory(file: "BinaryIO") -> "list[Entry]":
+    length = file.seek(0, 2)
+    file.seek(0)
+    header = file.read(layout.HEADER_BYTES)
+    if len(header) < layout.HEADER_BYTES or header[:4] != layout.MAGIC:
+        raise Unusable("not made by harklet")
+    _, version, count, checksum = struct.unpack(layout.HEADER, header)
+    if version != layout.VERSION:
+        raise Unusable(f"format version {version}, but this harklet reads {layout.VERSION}")
+    _require(count <= layout.MAX_SECTIONS, "header")
+    end = layout.HEADER_BYTES + count * layout.ENTRY_BYTES
+    entries = []
+    if end <= length:
+        directory = file.read(count * layout.ENTRY_BYTES)
+        _require(crc32(directory) == checksum, "directory's checksum")
+        for at in range(0, len(directory), layout.ENTRY_BYTES):
+            tag, offset, size, checksum = struct.unpack_from(layout.ENTRY, directory, at)
+            _require(offset == end and 0 < size <= layout.MAX_SECTION, "directory")
+            entries.append((tag, offset, size, checksum))
+            end += size
+    if end > length:
+        raise Unusable(f"cut short at {length} bytes")
+    _require(end == length, "bytes after its end")
+    return entries
+
+
+def read_section(file: "BinaryIO", entry: "Entry") -> bytearray:
+    _, offset, size, checksum = entry
+    section = allocate(size)
+    view = memoryview(section)
+    file.seek(offset)
+    file.readinto(view)
+    _require(crc32(view) == checksum, "a section's checksum")
+    return section
+
+
+def _read_json(file: "BinaryIO", entries: "list[Entry]", tag: bytes) -> "Any":
+    for entry in entries:
+        if entry[0] == tag:
+            return json.loads(bytes(memoryview(read_section(file, entry))))
+    raise Unusable("holds no " + ("model" if tag == layout.MODEL else "grammar"))
+
+
+def _read_buffers(file: "BinaryIO", entries: "list[Entry]", kept: "Sections") -> "Sections":
+    sections = {tag: kept[tag] for tag in kept if tag not in (layout.PAGE, layout.LABELS)}
+    skipped = (layout.MODEL, layout.GRAMMAR)
+    wanted = [entry for entry in entries if entry[0] not in skipped and entry[0] not in sections]
+    # Largest first, while the heap still has large blocks.
+    read = {e[1]: read_section(file, e) for e in sorted(wanted, key=lambda entry: -entry[2])}
+    for tag, offset, _, _ in wanted:
+        sections.setdefault(tag, []).append(read[offset])
+    return sections
+
+
+def _count_labels(sections: list[bytearray]) -> int:
+    total = 0
+    for section in sections:
+        count = section[0] | section[1] << 8
+        _require(4 + 2 * count <= len(section), "labels")
+        total += count
+    _require(total <= nodes.MAX_LABELS, "labels")
+    return total
+
+
+def _check_graph(grammar: "Any", senones: int, pages: list[bytearray], labels: int) -> None:
+    intents = len(grammar["intents"])
+    cells = ((len(pages) - 1) << nodes.PAGE_SHIFT) + len(pages[-1]) // 4
+    _require(cells == grammar["cells"] <= nodes.MAX_CELLS, "graph's size")
+    _require(isinstance(senones, int) and 0 < senones < 65536, "senones")
+    _require(not any(memoryview(pages[0])[:4]), "graph")
+    bounds = allocate(18 * 4)
+    # In the order of the kinds.
+    limits = (senones, senones, 1, 2, 1, labels, intents, labels, cells, 1)
+    struct.pack_into("<10I", bounds, 0, *limits)
+    size = len(pages) << (nodes.PAGE_SHIFT - 3)
+    settled, found = allocate(size), allocate(size)
+    for _ in range(nodes.MAX_RUN + 1):
+        unsettled = 0
+        for number, page in enumerate(pages):
+            _require(len(page) % 4 == 0 and len(page) <= 4 << nodes.PAGE_SHIFT, "page")
+            struct.pack_into("<II", bounds, 16 * 4, number << nodes.PAGE_SHIFT, len(page) // 4)
+            count = sweep(address(page), address(bounds), address(settled), address(found))
+            _require(count >= 0, "a node of the graph")
+            unsettled += count
+        if not unsettled:
+            break
+        settled, found = found, settled
+    _require(not unsettled, "an arc of the graph")
+    for entry in (grammar["start"], grammar["anywhere"]):
+        _require(0 <= entry < cells and found[entry >> 3] >> (entry & 7) & 1, "entry node")
