@@ -182,7 +182,7 @@ class Listener:
                 self._post("command", command)
             self._blocks += 1
         self._busy_us += time.ticks_diff(time.ticks_us(), began)
-        if self._blocks >= _STATUS_BLOCKS:
+        if self._blocks >= _STATUS_BLOCKS and not self._news:  # it must not crowd commands out
             percent = self._busy_us // (self._blocks * 300)
             fault = _MIC_FAULT if self._dead_blocks >= _DEAD_BLOCKS else None
             self._post("status", (percent, self.overruns, fault))

@@ -14,7 +14,7 @@ class VirtualPort:
 
     def __init__(self, path: Path) -> None:
         if sys.platform == "win32":
-            raise HarkletError("the virtual board needs a pseudo-terminal: use WSL, Linux or macOS")
+            raise HarkletError("the virtual board needs a pseudo-terminal: use Linux, or WSL")
         import tty
 
         self._path = path

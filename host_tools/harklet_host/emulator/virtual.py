@@ -37,7 +37,7 @@ def find_micropython() -> str:
     program = shutil.which("micropython")
     if not program:
         raise HarkletError(
-            "the virtual board needs MicroPython's unix port, 1.23 or newer for x86-64, as "
+            "the virtual board needs Linux or WSL on x86-64, and MicroPython 1.23 or newer as "
             "`micropython` on PATH; get it with `conda install -c conda-forge micropython`"
         )
     return program
