@@ -1,10 +1,16 @@
 """`harklet check`, and grammars as whole tables."""
 
 import random
+import re
+from pathlib import Path
 
 import pytest
 
-from harklet_host import api, grammar, lexicon
+from benchmarks import integers
+from benchmarks.engines import Harklet
+from benchmarks.speech import Speech
+from harklet.recognizer import Recognizer
+from harklet_host import api, audio, grammar, lexicon
 from harklet_host.grammar.report import explain
 from harklet_host.lexicon import dictionary
 
@@ -95,3 +101,29 @@ def test_a_thousand_names_fit_a_pico_2_and_too_many_for_a_pico_are_refused(cli, 
     result = cli("check", calls(2500))
     assert result.exit_code == 1
     assert "bytes" in result.stderr and "<name> (2,500 words)" in result.stderr
+
+
+@pytest.mark.parametrize("form", integers.TASKS)
+def test_ranges_give_the_right_integers_on_real_speech(shared, form):
+    outcomes = integers.hear(Harklet("small"), Speech(shared), form)
+    right = [outcome.commands[0].slots["n"] for outcome in outcomes if outcome.is_right()]
+    assert len(outcomes) > 30 and len(right) >= 2 / 3 * len(outcomes)
+    assert [1, 5, 2, 1, 3] in right or 15213 in right
+
+
+def test_the_first_enabled_rule_wins_when_heard(saved, shared):
+    table = api.build(saved("<a> = [enter] (0..9)+; <b> = (0..9)+ {n}; <c> = (0..9)+;"))
+    samples = audio.read(shared / "speech/an4/cen6-fcaw-b.flac")
+    for enabled in ("abc", "bc", "c"):
+        recognizer = Recognizer(table)
+        recognizer.only(*enabled)
+        heard = [*recognizer.feed(samples), *recognizer.flush()]
+        assert [command.intent for command in heard] == [enabled[0]]
+
+
+def test_the_grammars_in_the_manual_build_without_a_warning(saved):
+    page = (Path(__file__).parents[1] / "docs/grammars.md").read_text("utf-8")
+    blocks = re.findall(r"^```jsgf\n(.*?)^```", page, re.M | re.S)
+    assert blocks
+    for block in blocks:
+        assert grammar.loads(block).warnings == []
