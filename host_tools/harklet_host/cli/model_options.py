@@ -1,0 +1,34 @@
+"""Options of the commands that write a model."""
+
+import os
+from pathlib import Path
+
+import click
+
+from ..errors import HarkletError
+
+output = click.option(
+    "-o", "--output", required=True, metavar="X.model", help="The model to write."
+)
+force = click.option("--force", is_flag=True, help="Replace that model if it exists.")
+base = click.option(
+    "--model", metavar="NAME|FILE", help="The model to start from.  [default: the board's]"
+)
+
+
+def check_output(path: str, replace: bool) -> None:
+    """Before the work begins. Not even --force replaces a file that is no model."""
+    from ..acoustics.model import Model
+
+    if not os.path.exists(path):
+        return
+    if Path(path).is_dir():
+        raise HarkletError(f"{path} is a folder; give -o the name of a file")
+    if not replace:
+        raise HarkletError(f"{path} already exists; choose another -o, or give --force")
+    try:
+        Model.load(path)
+    except HarkletError as error:
+        raise HarkletError(
+            f"{path} is not a model, so it is left alone; choose another -o"
+        ) from error

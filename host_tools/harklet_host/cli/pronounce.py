@@ -1,0 +1,40 @@
+"""`harklet pronounce`"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import click
+
+from ..errors import HarkletError
+from . import model_options, options
+
+
+@click.command()
+@click.argument("word")
+@click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
+@options.board
+@model_options.base
+@click.option("-o", "--output", metavar="X.model", help="Also write a model that knows the word.")
+@model_options.force
+def command(
+    word: str, files: Sequence[str], board: str, model: str | None, output: str | None, force: bool
+) -> None:
+    """Learn how WORD sounds from two or three takes of it, and print a line for a grammar."""
+    if output:
+        model_options.check_output(output, force)
+    from ..building import choose_model
+    from ..personal.network.pronouncing import learn
+    from ..personal.takes import read_take, written_words
+
+    words = written_words(word)
+    if len(words) != 1 or not all(letter not in '"\\' and letter.isprintable() for letter in word):
+        raise HarkletError(f"{word!r} is not one word; give the word first, then its takes")
+    takes = [read_take(file, words, options.tell) for file in files]
+    start = choose_model(board, model)
+    phones = learn(words[0], takes, start, options.tell)
+    token = word if word.isalnum() else f'"{word}"'
+    click.echo(f'{token} = "{" ".join(phones)}";')
+    if output:
+        units = replace(start.units, learned={**start.units.learned, words[0]: [phones]})
+        replace(start, units=units).save(output, overwrite=force)
+        options.tell(f"Wrote {output}. With --model {output}, no grammar needs that line.")

@@ -1,0 +1,1 @@
+"""Models of a user's own words: cepstra, codebooks and discrete hidden Markov models."""

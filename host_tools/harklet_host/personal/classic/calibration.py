@@ -1,0 +1,138 @@
+"""Fits a model's confidence to how it hears held-out takes, and words that it lacks."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import optimize, special
+
+from harklet import evidence
+
+from ..perturbation import Perturber
+from ..takes import Take, Words
+from ..trials import listen, phrases_table
+from .scorer import Classic
+
+# What a typical model weighs each measure by. A few takes are enough to scale and shift these,
+# but not to learn them.
+_USUAL_WEIGHTS = {
+    evidence.ONE: 130,
+    evidence.MEAN_COST: -200,
+    evidence.WORST_STRETCH: -60,
+    evidence.WORST_WORD: -900,
+    evidence.LONG_STEPS: 100,
+    evidence.VOICE: 30,
+    evidence.LEAD: -200,
+    evidence.TRAIL: -170,
+}
+_NAT = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
+_COSTS = {"word_cost": 24, "garbage_cost": 24}
+_OTHER_SHARE = 0.2  # of what a board hears between two pauses, taken to be no command
+_MISSED_PERCENT = 4  # of held-out takes, if that is fewer than at even odds
+_LOWEST_NEED = -1.0  # nats of log odds
+_KEYWORD_MISSED_PERCENT = 20  # a keyword is sought in all speech, with no pauses to vouch for it
+_CAREFUL_MARGIN = 1.5
+_MOST_TRIALS = 50  # of each kind, for each fold
+_MOST_WORDS_HIDDEN = 4
+_PULL = 1.0  # towards the usual weights, as that many trials
+
+Trial = list[tuple[float, bool]]  # each sentence heard in a sound: usual log odds, and if right
+
+
+def _usual() -> np.ndarray:
+    return np.array([_USUAL_WEIGHTS.get(measure, 0) for measure in range(evidence.COUNT)])
+
+
+def _calibration(weights: np.ndarray, need: float, keyword: float) -> dict[str, Any]:
+    anywhere = weights.copy()
+    anywhere[[evidence.LEAD, evidence.TRAIL]] = 0
+    needs = [need, keyword, keyword, max(need, 0) + _CAREFUL_MARGIN, keyword]
+    return {
+        **_COSTS,
+        "weights": [[round(weight) for weight in row] for row in (weights, anywhere, anywhere)],
+        "needs": [round(nats * evidence.ODDS_UNIT) for nats in needs],
+    }
+
+
+@dataclass(frozen=True)
+class Fit:
+    """With the shares of held-out takes that are then recognised, and of other words refused."""
+
+    calibration: dict[str, Any]
+    recognised: float
+    refused: float
+
+
+@dataclass
+class Trials:
+    """Gathers what the firmware's recogniser makes of each fold's held-out takes."""
+
+    own: list[Trial] = field(default_factory=list)
+    other: list[Trial] = field(default_factory=list)
+    perturber: Perturber = field(default_factory=lambda: Perturber(seed=1))
+
+    def run(self, classic: Classic, phrases: list[Words], held_out: list[Take]) -> None:
+        """A word that is taken out of the model stands for the words that it was never taught."""
+        rng = np.random.default_rng(len(self.own))
+        held_out = [held_out[index] for index in rng.permutation(len(held_out))]
+        spoken = [take for take in held_out if take.words]
+        self.own += self._hear(classic, phrases, self._with_copies(spoken))
+        others = [take for take in held_out if not take.words][:_MOST_TRIALS]
+        others += [self.perturber.nonsense(spoken) for _ in range(_MOST_TRIALS // 5)]
+        self.other += self._hear(classic, phrases, others)
+        for take in list({take.words: take for take in spoken}.values())[:_MOST_WORDS_HIDDEN]:
+            word = min(take.words, key=lambda word: sum(word in phrase for phrase in phrases))
+            if rest := [phrase for phrase in phrases if word not in phrase]:
+                hidden = [take for take in spoken if word in take.words]
+                hidden = self._with_copies(hidden)[: _MOST_TRIALS // _MOST_WORDS_HIDDEN]
+                self.other += self._hear(classic.without({word}), rest, hidden)
+
+    def _with_copies(self, takes: list[Take]) -> list[Take]:
+        copies = [self.perturber.altered(take, 0.5) for take in takes[:_MOST_TRIALS]]
+        return (takes + copies)[:_MOST_TRIALS]
+
+    def _hear(self, classic: Classic, phrases: list[Words], takes: list[Take]) -> list[Trial]:
+        # At half the weights, even poor sentences are told of as rejected.
+        table = phrases_table(phrases, classic.to_model(_calibration(_usual() / 2, 0, 0)))
+        return [
+            [
+                (float(_usual() @ command.evidence) / _NAT, command.text == take.text)
+                for commands in listen(table, take)
+                for command in commands
+            ]
+            for take in takes
+        ]
+
+    def fit(self) -> Fit:
+        right = np.array([odds for trial in self.own for odds, is_right in trial if is_right])
+        wrong = np.array([odds for trial in self.own + self.other for odds, ok in trial if not ok])
+        slope, shift = _platt_scaling(right, wrong)
+        need, keyword = 0.0, 1.0
+        if len(right):
+            edges = np.percentile(right, [_MISSED_PERCENT, _KEYWORD_MISSED_PERCENT]) * slope + shift
+            need, keyword = float(np.clip(edges[0], _LOWEST_NEED, 0)), max(edges[1], keyword)
+        weights = _usual() * slope
+        weights[evidence.ONE] += shift * _NAT / 64
+
+        def accepted(trial: Trial) -> list[bool]:
+            return [is_right for odds, is_right in trial if odds * slope + shift >= need]
+
+        return Fit(
+            _calibration(weights, need, keyword),
+            float(np.mean([accepted(trial) == [True] for trial in self.own] or [0])),
+            float(np.mean([not accepted(trial) for trial in self.other] or [0])),
+        )
+
+
+def _platt_scaling(right: np.ndarray, wrong: np.ndarray) -> tuple[float, float]:
+    """The slope and shift that make log odds of these scores."""
+    weight = _OTHER_SHARE / (1 - _OTHER_SHARE) * len(right) / max(len(wrong), 1)
+
+    def loss(line: np.ndarray) -> float:
+        slope, shift = line
+        misses = special.log_expit(slope * right + shift).sum()
+        false = special.log_expit(-slope * wrong - shift).sum()
+        return float(_PULL * ((slope - 1) ** 2 + 0.1 * shift**2) - misses - weight * false)
+
+    slope, shift = optimize.minimize(loss, [1.0, 0.0], bounds=[(0.5, 3), (None, None)]).x
+    return float(slope), float(shift)

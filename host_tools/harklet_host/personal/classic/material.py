@@ -1,0 +1,56 @@
+"""What a model learns from: perturbed copies of the takes, nonsense and noise, all quantised."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...acoustics.packing_frontend import frontend_sections
+from ..hearing import Ear
+from ..perturbation import Perturber
+from ..takes import Take
+from .cepstra import Basis, Vectors, describe
+
+_SECONDS_WANTED = 400  # of speech, copies included
+_MOST_COPIES = 16
+_NONSENSE_SHARE = 0.2  # of the count of copies
+_LEAST_NONSENSE = 100
+_CLATTER = 40
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`take` is the one that was recorded, if any. `speech` is a span of the vectors."""
+
+    vectors: Vectors
+    speech: slice
+    take: Take | None
+    is_copy: bool
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.take.words if self.take else ()
+
+
+def _copies_of(takes: list[Take]) -> int:
+    return int(np.clip(_SECONDS_WANTED / sum(take.seconds for take in takes), 1, _MOST_COPIES))
+
+
+def prepare(takes: list[Take], basis: Basis, with_background: bool = True) -> Iterator[Sample]:
+    ear, perturber = Ear(frontend_sections()), Perturber()
+    spoken = [take for take in takes if take.words]
+    copies = _copies_of(spoken)
+
+    def sample(sound: Take, take: Take | None) -> Sample:
+        heard = ear.hear(sound, None if sound is take else perturber.earlier_sound(sound))
+        return Sample(describe(heard.features, basis), heard.speech, take, sound is not take)
+
+    for take in takes:
+        yield sample(take, take)
+        for _ in range(copies if take.words else min(copies, 2)):
+            yield sample(perturber.altered(take), take)
+    if with_background:
+        for _ in range(max(round(_NONSENSE_SHARE * copies * len(spoken)), _LEAST_NONSENSE)):
+            yield sample(perturber.nonsense(spoken), None)
+        for _ in range(_CLATTER):
+            yield sample(perturber.clatter(spoken[0].rate), None)

@@ -1,0 +1,1 @@
+"""Fitting a shipped model to a voice, and learning pronunciations with it."""

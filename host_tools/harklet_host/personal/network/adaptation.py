@@ -1,0 +1,133 @@
+"""Fits a network to a voice, by tuning its integers on forced alignments. Its size is kept."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from ...acoustics.alignment import align, senone_map, transcript
+from ...acoustics.model import Model
+from ...acoustics.packing_network import network_sections, read_network
+from ...graph.pronunciations import Pronouncer
+from ..hearing import STEP_SECONDS, Ear, Features, Heard
+from ..perturbation import Perturber
+from ..takes import Take
+from .twin import Floats, Knob, Twin
+
+Labels = NDArray[np.uint16]
+
+_STEPS_WANTED = 30_000  # of 30 ms, perturbed copies included
+_MOST_COPIES = 8
+_BATCH_STEPS = 500
+_PASSES = 2.5
+_MOST_BATCHES = 600
+_RATE = 0.006  # of a knob's unit, for each batch
+_WEIGHTS_RATE = 2.0  # times that: a weight must go halfway to another entry to have any effect
+_OLD_SHARE = (
+    0.2  # of each target, which is the old model's own opinion, so that little is forgotten
+)
+_PRIOR_WEIGHT = 0.7  # as was taken out of the scores
+
+
+@dataclass(frozen=True)
+class _Example:
+    features: Features
+    labels: Labels
+
+
+class NetworkAdapter:
+    def __init__(self, model: Model, takes: list[Take]) -> None:
+        self._model, self._network = model, read_network(model.sections)
+        self._old = self._twin()
+        self._ear, self._perturber = Ear(model.sections), Perturber()
+        self._pronounce = Pronouncer({}, model.units)
+        self._examples: dict[Take, list[_Example]] = {}
+        self._misfits = dict.fromkeys(takes, np.inf)
+        heard = {take: self._ear.hear(take) for take in takes}
+        steps = sum(len(sound.features) for sound in heard.values())
+        copies = int(np.clip(_STEPS_WANTED // steps, 1, _MOST_COPIES))
+        for take, sound in heard.items():
+            if (labels := self._align(take, sound)) is not None:
+                self._examples[take] = [_Example(sound.features, labels)]
+                self._examples[take] += [self._copy(take, labels) for _ in range(copies)]
+
+    def misfits(self) -> dict[Take, float]:
+        """Nats for each step of speech, by which other sounds fit a take better than its text."""
+        return self._misfits
+
+    def adapt(self, takes: list[Take]) -> Model:
+        examples = [example for take in takes for example in self._examples[take]]
+        twin = self._twin()
+        self._tune(twin, examples)
+        sections = [section for section in self._model.sections if section[0] != b"NETW"]
+        return replace(self._model, sections=sections + network_sections(twin.rounded()))
+
+    def _twin(self) -> Twin:
+        return Twin(self._network, self._model.info["senones"])
+
+    def _align(self, take: Take, sound: Heard) -> Labels | None:
+        units, scores = self._model.units, self._old.scores(sound.features)
+        ways = [[phones for phones, _ in self._pronounce(word)] for word in take.words]
+        if (path := align(scores, transcript(ways, units.phones), units)) is None:
+            return None
+        speech = max(sound.speech.stop - sound.speech.start, 10)
+        self._misfits[take] = float(scores.max(axis=1).sum() - path.score) / speech
+        return senone_map(units)[path.states]
+
+    def _copy(self, take: Take, labels: Labels) -> _Example:
+        """Noise would spoil an alignment, so a copy has its original's, stretched to fit."""
+        altered = self._perturber.altered(take, strength=0.6)
+        features = self._ear.hear(altered, self._perturber.earlier_sound(altered)).features
+        step = take.rate * STEP_SECONDS
+        middles = (np.arange(len(features)) + 0.5) * step - altered.speech.start
+        sources = (middles * take.seconds / altered.seconds + take.speech.start) // step
+        return _Example(
+            features, np.pad(labels, 1)[np.clip(sources + 1, 0, len(labels) + 1).astype(int)]
+        )
+
+    def _tune(self, twin: Twin, examples: list[_Example]) -> None:
+        """Adam on the cross-entropy, over the examples joined into one stream."""
+        rng = np.random.default_rng(0)
+        counts = np.bincount(np.concatenate([e.labels for e in examples]), minlength=twin.senones)
+        # With the takes' own priors, a sound that they lack is not unlearned.
+        log_prior = (_PRIOR_WEIGHT * np.log(counts + counts.mean() * 0.05)).astype(np.float32)
+        order = np.concatenate([rng.permutation(len(examples)) for _ in range(int(_PASSES) + 1)])
+        features = np.concatenate([examples[index].features for index in order])
+        labels = np.roll(np.concatenate([examples[index].labels for index in order]), twin.delay)
+        batches = int(np.clip(_PASSES * counts.sum() // _BATCH_STEPS, 1, _MOST_BATCHES))
+
+        knobs = _knobs(twin, features[: 4 * _BATCH_STEPS])
+        moments = [np.zeros((2, *knob.value.shape), np.float32) for knob in knobs]
+        for done in range(batches):
+            span = slice(done * _BATCH_STEPS, (done + 1) * _BATCH_STEPS)
+            slope = softmax(twin.forward(features[span]) + log_prior, axis=1)
+            slope -= _OLD_SHARE * softmax(self._old.forward(features[span]) + log_prior, axis=1)
+            slope[np.arange(len(slope)), labels[span]] -= 1 - _OLD_SHARE
+            slope[: 2 * twin.delay] = 0  # these lack their past
+            twin.backward(slope)
+            rate = _RATE * min((done + 1) / 5, 1, 2 * (1 - done / batches))
+            for knob, moment in zip(knobs, moments, strict=True):
+                _adam_step(knob, moment, rate, done + 1)
+
+
+def _knobs(twin: Twin, features: Features) -> list[Knob]:
+    """All but the last layer's, which could only learn which senones the takes happen to hold."""
+    twin.forward(features)
+    knobs = []
+    for layer in twin.layers[:-1]:
+        layer.biases.unit = layer.outputs.std(axis=0)
+        layer.weights.unit *= _WEIGHTS_RATE
+        knobs += [layer.weights, layer.scales, layer.biases]
+    for taps in twin.filters:
+        taps.biases.unit = taps.outputs.std(axis=0)
+        knobs += [taps.taps, taps.biases]
+    return knobs
+
+
+def _adam_step(knob: Knob, moments: Floats, rate: float, count: int) -> None:
+    mean, square = moments
+    mean += max(1 / count, 0.1) * (knob.slope - mean)
+    square += max(1 / count, 0.02) * (knob.slope**2 - square)
+    knob.value -= rate * knob.unit * mean / np.sqrt(square + 1e-20)
+    np.clip(knob.value, knob.low, knob.high, out=knob.value)
