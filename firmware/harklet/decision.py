@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 # In steps of 30 ms.
 LONG_PAUSE = const(50)  # after which no sentence goes on
 _URGENT_STEPS = const(4)  # for the best end of a keyword to be found
+_FEWEST_STEPS = const(4)  # of any command
 _OPEN_STEPS = const(37)  # to wait for an optional ending
 _PHRASE_STEPS = const(15)  # the pause that ends a phrase of dictation
 _LONGEST_TALK = const(500)  # that one keyword speaks for
@@ -42,7 +43,8 @@ _OVERTAKEN = const(-48)
 
 _MOST_LEAD = const(64)  # above this, a word came just before the sentence
 _WORTH_REPORTING = const(-48)  # log odds, below which a rejection is not even told of
-_SENSITIVITY_RANGE = const(128)
+_NEVER = const(-1024)
+_SENSITIVITY_RANGE = const(80)  # so that no setting accepts what is barely worth reporting
 
 # Indices of a calibration's "weights" and "needs". The last two use the weights of the first two.
 _COMMAND = const(0)
@@ -79,6 +81,7 @@ class Decider:
         self._has_wake = any(intent[1] & WAKE for intent in table.grammar["intents"])
         self._measures = [0] * evidence.COUNT
         self.commands: list[Command] = []
+        self.energies = bytearray(256)  # of recent steps
         self._label = -1
         self._ending = (0, 0)
         self._close()
@@ -145,7 +148,7 @@ class Decider:
         record = token and search.follow(token)
         if record and search.get(record, LABEL) != BEGUN:
             self.commands.append(
-                self._reader.command(record, 0, self._odds(record, 0, _COMMAND), now)
+                self._reader.command(record, 0, self._odds(record, 0, _COMMAND, now), now)
             )
             search.drop_older(0, search.get(token, HISTORY))
             for field in range(HISTORY, 8):
@@ -154,9 +157,24 @@ class Decider:
         else:
             search.drop_older(0)
 
-    def _odds(self, end: int, trail: int, kind: int) -> int:
-        self._begun = evidence.measure(self._search, end, trail, self._measures)
-        return evidence.log_odds(self._measures, self._weights[kind])
+    def _odds(self, end: int, trail: int, kind: int, now: int) -> int:
+        """That the sentence up to record `end` was said. Also sets `_begun` and `_measures`."""
+        search, measures, weights = self._search, self._measures, self._weights[kind]
+        self._begun = begun = evidence.measure(search, end, trail, measures)
+        if measures[evidence.SHORT_STEPS] < _FEWEST_STEPS:
+            return _NEVER
+        lead = measures[evidence.LEAD]
+        measures[evidence.LEAD] = 0
+        odds = evidence.log_odds(measures, weights)
+        if odds < self._least or evidence.stands_out(
+            self.energies, now - search.steps_since(begun), now - search.steps_since(end)
+        ):
+            return odds
+        measures[evidence.LEAD] = lead
+        odds += lead * weights[evidence.LEAD] >> evidence.WEIGHT_SHIFT
+        if lead > _MOST_LEAD and not search.get(begun, DEFICIT) and odds > _WORTH_REPORTING:
+            return _WORTH_REPORTING
+        return odds
 
     def _flags(self, end: int) -> "tuple[int, int]":
         """The flags of that END record's intent, and its own."""
@@ -174,15 +192,16 @@ class Decider:
         end = search.follow(tail)
         rival = search.cheapest_older(age)
         behind = search.get(rival, COST) - search.get(tail, COST) if rival else _HOPELESS
-        odds = self._odds(end, search.work[tail + WORST], _KEYWORD if urgent else _COMMAND)
-        if urgent:
-            odds = max(odds, evidence.log_odds(self._measures, self._weights[_WAKE]))
+        odds = self._odds(end, search.work[tail + WORST], _KEYWORD if urgent else _COMMAND, now)
         if odds >= self._least or self._dictation:
-            can_go_on = self._flags(end)[1] & CAN_GO_ON
+            flags, ending = self._flags(end)
+            can_go_on = ending & CAN_GO_ON
             if urgent:
-                if can_go_on and behind < _HOPELESS and age < 2 * _URGENT_STEPS:
+                # A keyword gives way to a longer one; the wake phrase and <ALWAYS> to nothing.
+                yields = can_go_on or not flags & (WAKE | ALWAYS)
+                if yields and behind < (_HOPELESS if can_go_on else _AHEAD) and age < 2 * _URGENT_STEPS:
                     return
-                if not can_go_on or behind > _OVERTAKEN:
+                if not yields or behind > (_OVERTAKEN if can_go_on else _AHEAD):
                     self._conclude(tail, urgent, now)
             elif behind > _OVERTAKEN:
                 patience = _PHRASE_STEPS if self._dictation else _OPEN_STEPS
@@ -209,13 +228,11 @@ class Decider:
             )
             if not token:
                 kind = _COMMAND  # a sentence that follows at once is as good a sign as a pause
-            odds = self._odds(end, trail, kind)
+            odds = self._odds(end, trail, kind, now)
             begun = self._begun
             start = now - search.steps_since(begun)
             if start < self._answered - _URGENT_STEPS and urgent:
                 return  # another reading of sound that has had its answer
-            if self._measures[evidence.LEAD] > _MOST_LEAD and not search.get(begun, DEFICIT):
-                odds = min(odds, _WORTH_REPORTING)
             need = self._needs[_ALWAYS if flags & ALWAYS and token else kind]
             if flags & CAREFUL:
                 need = max(

@@ -1,6 +1,6 @@
 """How well a sentence was heard, measured from its records in small integers."""
 
-from .kernels.search import BEGUN, DEFICIT, ENDED, LABEL, PAUSED, VOICED, WHEN, WORST
+from .kernels.search import BEGUN, DEFICIT, LABEL, PAUSED, VOICED, WHEN, WORST
 from .portable import const
 from .search import Search
 
@@ -11,7 +11,7 @@ WORST_STRETCH = const(2)  # in quarter nats
 WORST_WORD = const(3)  # its mean cost, as if it took a few more steps at none
 SHORT_STEPS = const(4)  # up to 14
 LONG_STEPS = const(5)  # up to 40
-WORDS = const(6)  # up to 5
+COSTLIEST_WORD = const(6)  # its whole cost, in half nats
 VOICE = const(7)  # the mean cost of hearing it as silence
 LEAD = const(8)  # how unlike a pause the sound before it was, in quarter nats
 TRAIL = const(9)  # and the sound after it
@@ -24,30 +24,34 @@ ODDS_UNIT = const(16)  # log odds are in 1/16 nat
 def measure(search: Search, end: int, trail: int, measures: list[int]) -> int:
     """Fill `measures` for the sentence that record `end` closes. Returns its BEGUN record."""
     get, work = Search.get, search.work
-    steps = cost = voice = worst = worst_word = words = 0
+    steps = cost = voice = worst = worst_word = costliest = 0
     record = end
     label = get(search, record, LABEL)
     while label != BEGUN:
         before = search.follow(record)
-        worst = max(worst, work[record + WORST])
+        if work[record + WORST] > worst:
+            worst = work[record + WORST]
         if label != PAUSED:
             span = (get(search, record, WHEN) - get(search, before, WHEN)) & 0xFFFF
             deficit = get(search, record, DEFICIT)
             steps += span
             cost += deficit
             voice += (get(search, record, VOICED) - get(search, before, VOICED)) & 0xFFFF
-            worst_word = max(worst_word, deficit // (span + 3))
-            words += label < ENDED
+            if deficit // (span + 3) > worst_word:
+                worst_word = deficit // (span + 3)
+            if deficit > costliest:
+                costliest = deficit
         record = before
         label = get(search, record, LABEL)
     measures[ONE] = 64
     measures[MEAN_COST] = cost // (steps or 1)
     measures[WORST_STRETCH] = worst
     measures[WORST_WORD] = worst_word
-    measures[SHORT_STEPS] = min(steps, 14)
-    measures[LONG_STEPS] = min(steps, 40)
-    measures[WORDS] = min(words, 5)
-    measures[VOICE] = min(voice // (steps or 1), 96)
+    measures[SHORT_STEPS] = steps if steps < 14 else 14
+    measures[LONG_STEPS] = steps if steps < 40 else 40
+    measures[COSTLIEST_WORD] = costliest >> 2
+    voice //= steps or 1
+    measures[VOICE] = voice if voice < 96 else 96
     measures[LEAD] = work[record + WORST]
     measures[TRAIL] = trail
     return record
@@ -59,3 +63,24 @@ def log_odds(measures: list[int], weights: list[int]) -> int:
     for index in range(COUNT):
         total += measures[index] * weights[index]
     return total >> WEIGHT_SHIFT
+
+
+def stands_out(energies: bytearray, start: int, end: int) -> bool:
+    """Whether those steps were clearly louder than steady talk before them, such as a radio's.
+
+    `energies` holds the last 256 steps', in units of 0.75 dB.
+    """
+    if end - start > 150:
+        return False
+    earlier = later = louder = 0
+    for step in range(start - 25, start - 1):
+        if energies[step - 24 & 255] > earlier:
+            earlier = energies[step - 24 & 255]
+        if energies[step & 255] > later:
+            later = energies[step & 255]
+    if later > earlier + 12:  # a word out of the quiet, which may be "don't"
+        return False
+    talk = earlier if earlier > later else later
+    for step in range(start, end):
+        louder += energies[step & 255] >= talk + 8
+    return 4 * louder >= end - start

@@ -92,10 +92,12 @@ class Recognizer:
 
     def _step(self) -> None:
         self._steps += 1
-        if self._gate.sleeps(self._front.energy, self._decider.quiet >= LONG_PAUSE):
+        energy, decider = self._front.energy, self._decider
+        decider.energies[self._steps - 1 & 255] = energy >> 1
+        if self._gate.sleeps(energy, decider.quiet >= LONG_PAUSE):
             if self._slept < KEPT_STEPS:
                 self._slept += 1
-            self._decider.watch_window(self._steps - self._scorer.delay)
+            decider.watch_window(self._steps - self._scorer.delay)
             return
         while self._slept:  # a word's first sound may be too soft to open the gate
             self._hear(self._slept)

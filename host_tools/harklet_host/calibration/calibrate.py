@@ -22,12 +22,13 @@ from harklet_host.graph import compile_graph
 from harklet_host.tables.writer import write_table
 
 # Lenient weights, which let the trials' near misses be seen at all.
-_ROUGH = [420, -500, -110, -100, 300, 150, 0, 50, -100, -100]
+_ROUGH = [560, -500, -110, -100, 300, 150, 0, 50, -100, -100]
 _ROUGH_KEYWORD = [200, -700, -110, -100, 500, 300, 0, 50, 0, 0]
 _SEARCH = {"word_cost": 8, "garbage_cost": 20}
 # Log odds in 1/16 nat, for a command, a keyword, the wake phrase, <CAREFUL> and <ALWAYS>.
 _NEEDS = [0, 0, 48, 36, 16]
 _WAKE_LEAD_WEIGHT = -60  # a wake phrase in mid-sentence needs about 3 nats more
+_COMMAND_HAZARD = 0.25  # near half of the trials are near misses; of what users say, a sixth
 _KEYWORD_HAZARD = 0.3  # a trial has more keywords listening than a real grammar
 _TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
 
@@ -96,6 +97,6 @@ def calibrate(model: Model, speech: list[tuple[Path, str]], sounds: list[Path]) 
     keywords = outcomes(rough, keyword_trials(said, min(len(said), 900), rng), sounds, rng)
     return with_weights(
         model,
-        _fit(list(commands), 1.0, _ROUGH),
+        _fit(list(commands), _COMMAND_HAZARD, _ROUGH),
         _fit(list(keywords), _KEYWORD_HAZARD, _ROUGH_KEYWORD),
     )

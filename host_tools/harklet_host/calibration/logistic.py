@@ -14,6 +14,7 @@ _AGAINST = (
     evidence.MEAN_COST,
     evidence.WORST_STRETCH,
     evidence.WORST_WORD,
+    evidence.COSTLIEST_WORD,
     evidence.LEAD,
     evidence.TRAIL,
 )

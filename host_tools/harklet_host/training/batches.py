@@ -13,6 +13,7 @@ from harklet_host.training.features import Floats, bands
 CHUNKS = 32
 STEPS = 128
 _FASTEST, _SLOWEST = 1.18, 0.82
+_FROM_A_PAUSE = 0.5  # a chunk is heard as by a fresh recogniser, and those seldom start in speech
 _SOURCE_STEPS = int(STEPS * _FASTEST) + 2
 
 
@@ -67,6 +68,8 @@ def batches(
     while True:
         rows, states, gains = _join(recordings, rng)
         for start in rng.permutation(np.arange(0, len(rows), STEPS)):
+            if rng.random() < _FROM_A_PAUSE:
+                start += np.argmax(states[start : start + STEPS] == 0)
             steps = (start + np.arange(_SOURCE_STEPS)) % len(rows)
             speed = 1.0 if rng.random() < 0.3 else rng.uniform(_SLOWEST, _FASTEST)
             source = ((np.arange(STEPS * FRAMES_PER_STEP) + 0.5) * speed).astype(np.int64)
