@@ -1,6 +1,6 @@
 """How well a sentence was heard, measured from its records in small integers."""
 
-from .kernels.search import BEGUN, DEFICIT, LABEL, PAUSED, VOICED, WHEN, WORST
+from .kernels.search import BEGUN, DEFICIT, HISTORY, LABEL, PAUSED, VOICED, WHEN, WORST, half
 from .portable import const
 from .search import Search
 
@@ -23,26 +23,26 @@ ODDS_UNIT = const(16)  # log odds are in 1/16 nat
 
 def measure(search: Search, end: int, trail: int, measures: list[int]) -> int:
     """Fill `measures` for the sentence that record `end` closes. Returns its BEGUN record."""
-    get, work = Search.get, search.work
+    at, work = search.at, search.work  # this runs in every step of a pause, so it calls no method
     steps = cost = voice = worst = worst_word = costliest = 0
     record = end
-    label = get(search, record, LABEL)
+    label = half(at, record, LABEL)
     while label != BEGUN:
-        before = search.follow(record)
+        before = search.records + (half(at, record, HISTORY) << 4)
         if work[record + WORST] > worst:
             worst = work[record + WORST]
         if label != PAUSED:
-            span = (get(search, record, WHEN) - get(search, before, WHEN)) & 0xFFFF
-            deficit = get(search, record, DEFICIT)
+            span = (half(at, record, WHEN) - half(at, before, WHEN)) & 0xFFFF
+            deficit = half(at, record, DEFICIT)
             steps += span
             cost += deficit
-            voice += (get(search, record, VOICED) - get(search, before, VOICED)) & 0xFFFF
+            voice += (half(at, record, VOICED) - half(at, before, VOICED)) & 0xFFFF
             if deficit // (span + 3) > worst_word:
                 worst_word = deficit // (span + 3)
             if deficit > costliest:
                 costliest = deficit
         record = before
-        label = get(search, record, LABEL)
+        label = half(at, record, LABEL)
     measures[ONE] = 64
     measures[MEAN_COST] = cost // (steps or 1)
     measures[WORST_STRETCH] = worst

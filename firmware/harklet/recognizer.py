@@ -155,8 +155,11 @@ class Recognizer:
         else:
             front = FrontEnd(table, self._rate)
             scorer = _scorer(table, front.features_at)
-        search = Search(table, scorer.costs_at)
+        borrowers = [stage for stage in (front, scorer) if hasattr(stage, "borrow")]
+        search = Search(table, scorer.costs_at, max([each.scratch_bytes for each in borrowers]))
         self._decider = Decider(table, search, *self._settings)
+        for stage in borrowers:
+            stage.borrow(search.scratch)
         self._table, self._search = table, search
         self._front: FrontEnd = front
         self._scorer: Any = scorer

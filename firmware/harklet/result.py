@@ -10,6 +10,10 @@ from .portable import const
 from .search import Search
 from .table import Table
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _STEP_MS = const(30)
 _MARGIN_SCALE = const(8)  # quarter nats for a nat of odds, as steps are not independent
 _WIDEST_MARGIN = const(80)
@@ -38,8 +42,9 @@ class Reader:
         commands: list[Command] = []
         shares: list[float] = []
         meanings: list[object] = []
+        decoded: dict[int, Any] = {}  # readings share most labels, and JSON is slow
         for margin, records in readings(self._search, end, tail, most, widest):
-            command = self._read(records, now)
+            command = self._read(records, now, decoded)
             meant = (command.intent, command.slots, self._dictation and command.text)
             # Of two meanings for the same words, the grammar has already chosen the first.
             if meant not in meanings and command.text not in meanings:
@@ -57,22 +62,24 @@ class Reader:
         best.alternatives = commands[1:10]
         return best
 
-    def _read(self, records: list[int], now: int) -> Command:
+    def _read(self, records: list[int], now: int, decoded: "dict[int, Any]") -> Command:
         search, table = self._search, self._table
         labels, words, intent = [], [], 0
         start = since = (now - search.steps_since(records[0])) * _STEP_MS
         for record in records:
             label = search.get(record, LABEL)
             until = (now - search.steps_since(record)) * _STEP_MS
+            if label < PAUSED and label not in decoded:
+                decoded[label] = table.label(label & ~ENDED)
             if label < ENDED:
-                text, actions = table.label(label)
+                text, actions = decoded[label]
                 labels.append((text, actions))
                 if text:
                     mean_cost = search.get(record, DEFICIT) * _STEP_MS // (until - since + 90)
                     fit = chance(96 - 3 * mean_cost - search.work[record + WORST])
                     words.append((text, since / 1000, (until + _STEP_MS) / 1000, _hundredths(fit)))
             elif label != BEGUN and label != PAUSED:
-                intent, actions, _ = table.label(label - ENDED)
+                intent, actions, _ = decoded[label]
                 labels.append(("", actions))
             since = until
         name, _, list_slots = table.grammar["intents"][intent]

@@ -11,9 +11,12 @@ _BURST = const(64)  # records that a step may need
 
 
 class Search:
-    """A token or record is known by its offset in `work`, which holds until the next `step`."""
+    """A token or record is known by its offset in `work`, which holds until the next `step`.
 
-    def __init__(self, table: Table, costs_at: int) -> None:
+    Between steps, other stages may work in `scratch`, which has at least `scratch_bytes`.
+    """
+
+    def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
         large = grammar["cells"] > _LARGE_GRAPH
         tokens, self._record_room, slots = (400, 800, 1024) if large else (160, 288, 256)
@@ -27,9 +30,11 @@ class Search:
             2 * tokens + 4,
         ):
             offsets.append(offsets[-1] + size)
-        self.work = allocate(offsets[-1] + k.STACK_BYTES)
+        slots_offset = offsets[3]  # the slots, the order and the stack hold nothing between steps
+        self.work = allocate(max(offsets[-1] + k.STACK_BYTES, slots_offset + scratch_bytes))
+        self.scratch = memoryview(self.work)[slots_offset:]
         self.at = address(self.work)
-        self._records = offsets[k.RECORDS]
+        self.records = offsets[k.RECORDS]  # the offset of record 0
         self._costs_at = costs_at
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
         self._enabled_at = address(self.enabled)
@@ -70,7 +75,7 @@ class Search:
     def follow(self, entry: int, field: int = k.HISTORY) -> int:
         """The record that a token or record names as its history, or its rival; or 0."""
         number = k.half(self.at, entry, field)
-        return number and self._records + number * k.ENTRY_BYTES
+        return number and self.records + number * k.ENTRY_BYTES
 
     def steps_since(self, record: int) -> int:
         return (k.half(self.at, 0, 2 * k.STEP) - k.half(self.at, record, k.WHEN)) & 0xFFFF

@@ -30,6 +30,8 @@ def fit_weights(
     """Weights for `evidence.log_odds`. Those of the `ignored` measures are zero."""
     spread = np.std(measures, axis=0)
     spread[spread == 0] = 64
+    # These are nearly always zero, and a few trials must not give them a great weight.
+    spread[[evidence.LEAD, evidence.TRAIL]] = 60
     inputs = np.array(measures) / spread
     truth, share = np.array(right, float), np.array(importance) / np.sum(importance)
     ridge = np.where(np.arange(evidence.COUNT) == evidence.ONE, 0, _RIDGE)

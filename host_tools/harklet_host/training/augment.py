@@ -99,7 +99,7 @@ class Augmenter:
         rng = self._rng
         total = np.zeros((count, filters.BANDS), np.float32)
         for _ in range(1 + (rng.random() < 0.5)):
-            kind, below = rng.random(), rng.triangular(4, 16, 48)
+            kind, below = rng.random(), rng.triangular(2, 14, 46)
             if kind < 0.5:
                 sound = self._stretch(self._noise, count, rng.uniform(0.7, 1.5))
                 shifted = np.clip(
@@ -114,7 +114,7 @@ class Augmenter:
                     * self._colour(5.0)
                 )
             elif kind < 0.86:
-                sound, below = self._clatter(count), below - 6
+                sound, below = self._clatter(count), below - 4
             else:
                 talkers = int(rng.integers(1, 7))
                 sound, below = self._babble(count, talkers), below + 14 / talkers
@@ -129,7 +129,7 @@ class Augmenter:
         total = np.zeros((count, filters.BANDS), np.float32)
         for _ in range(rng.integers(1, 4)):
             strikes = np.zeros(count + 2)
-            times = rng.integers(count, size=rng.integers(1, 9))
+            times = rng.integers(count, size=rng.integers(1, 14))
             strikes[times] = 10 ** rng.normal(0, 0.7, len(times))
             spread = np.convolve(strikes, [0.3, 1, 0.3], "valid").astype(np.float32)
             resonances = _from_db(rng.normal(0, rng.uniform(1, 7), filters.BANDS))

@@ -7,13 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet_host.acoustics.filters import FRAMES_PER_STEP
+from harklet_host.lexicon.phones import PHONES
 from harklet_host.training.augment import Augmenter
 from harklet_host.training.features import Floats, bands
 
 CHUNKS = 32
 STEPS = 128
-_FASTEST, _SLOWEST = 1.18, 0.82
-_FROM_A_PAUSE = 0.5  # a chunk is heard as by a fresh recogniser, and those seldom start in speech
+_FASTEST, _SLOWEST = 1.16, 0.75
+_FROM_A_PAUSE = 0.4  # a chunk is heard as by a fresh recogniser, and those seldom start in speech
+_SNIPPETS = 0.7  # for each sentence
+_SHORTEST_SENTENCE = 50  # steps
 _SOURCE_STEPS = int(STEPS * _FASTEST) + 2
 
 
@@ -36,27 +39,59 @@ class Batch:
     speeds: NDArray[np.float64]
 
 
-def _join(
-    recordings: list[Aligned], rng: np.random.Generator
-) -> tuple[NDArray[np.int64], NDArray[np.uint16], Floats]:
-    """Each step's first row (negative when idle), state and gain, for one epoch."""
+_Piece = tuple[NDArray[np.int64], NDArray[np.uint16], Floats]  # each step's row, state and gain
+
+
+def _whole(recording: Aligned, rng: np.random.Generator) -> _Piece:
+    spoken = np.flatnonzero(recording.states)
+    start = max(spoken[0] - rng.integers(3, 20), 0)
+    end = min(spoken[-1] + rng.integers(4, 20), len(recording.states))
+    rows = recording.first_row + np.arange(start, end) * FRAMES_PER_STEP
+    return rows, recording.states[start:end], np.ones(end - start, np.float32)
+
+
+def _snippet(recording: Aligned, rng: np.random.Generator) -> _Piece:
+    """A few phones cut out and drawn out, as a word said alone.
+
+    The corpora say few words alone, and without these a network hears any such word as one of them.
+    """
+    size, states = len(PHONES), recording.states
+    starts = np.flatnonzero((np.diff(states, prepend=0) != 0) & (states < size * size))
+    first = rng.integers(len(starts))
+    start, end = starts[first], [*starts, len(states)][min(first + rng.integers(2, 8), len(starts))]
+    states = states[start:end].copy()
+    if 0 < states[0] < size * size:
+        states[states == states[0]] -= states[0] % size
+    if states[-1] >= size * size:
+        states[states == states[-1]] -= states[-1] % size
+    times = np.arange(0, end - start, rng.uniform(0.55, 0.95))
+    frames = np.minimum(times * FRAMES_PER_STEP, (end - start - 1) * FRAMES_PER_STEP).astype(np.int64)
+    gains = np.ones(len(times), np.float32)
+    gains[[0, -1]] = 0.4, 0.15
+    rows = recording.first_row + start * FRAMES_PER_STEP + frames
+    return rows, states[times.astype(np.int64)], gains
+
+
+def _idle(steps: int) -> _Piece:
+    return np.full(steps, -FRAMES_PER_STEP), np.zeros(steps, np.uint16), np.ones(steps, np.float32)
+
+
+def _join(recordings: list[Aligned], rng: np.random.Generator) -> _Piece:
+    """One epoch. A negative row is silent."""
     uses = (np.array([r.weight for r in recordings]) + rng.random(len(recordings))).astype(int)
-    rows, states, gains = [], [], []
+    pieces = []
     for index in rng.permutation(np.repeat(np.arange(len(recordings)), uses)):
         recording = recordings[index]
-        spoken = np.flatnonzero(recording.states)
-        start = max(spoken[0] - rng.integers(2, 14), 0)
-        end = min(spoken[-1] + rng.integers(3, 14), len(recording.states))
+        own = [_whole(recording, rng)]
+        if len(recording.states) > _SHORTEST_SENTENCE and rng.random() < _SNIPPETS:
+            own += [_idle(int(rng.integers(2, 12))), _snippet(recording, rng), _idle(6)]
         luck = rng.random()
-        idle = int(rng.integers(STEPS) if luck < 0.05 else rng.integers(20) if luck < 0.3 else 0)
-        rows += [recording.first_row + np.arange(start, end) * FRAMES_PER_STEP]
-        rows += [np.full(idle, -FRAMES_PER_STEP)]
-        states += [recording.states[start:end], np.zeros(idle, np.uint16)]
+        own.append(_idle(int(rng.integers(STEPS if luck < 0.12 else 20 if luck < 0.4 else 1))))
         decibels = rng.normal(0, 2) if rng.random() < 0.93 else rng.uniform(-8, 20)
-        gains += [
-            np.full(end - start + idle, 10 ** (decibels / 10) / recording.loudest, np.float32)
-        ]
-    return np.concatenate(rows), np.concatenate(states), np.concatenate(gains)
+        gain = np.float32(10 ** (decibels / 10) / recording.loudest)
+        pieces += [(rows, states, gains * gain) for rows, states, gains in own]
+    all_rows, all_states, all_gains = zip(*pieces, strict=True)
+    return np.concatenate(all_rows), np.concatenate(all_states), np.concatenate(all_gains)
 
 
 def batches(

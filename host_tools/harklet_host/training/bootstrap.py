@@ -53,8 +53,8 @@ class Material:
         torch.manual_seed(0)
         objective = labels_objective(labels)
         net = Net(shape, len(objective.log_prior))
-        net.log_prior.copy_(objective.log_prior)
         fit(net, net.delay, objective, partial(self.batches, labels.aligned), schedule, checkpoint)
+        net.log_prior.copy_(objective.log_prior)
         return net
 
 

@@ -21,6 +21,7 @@ from harklet_host.training.recipe import Schedule
 
 _CHECKPOINT_BATCHES = 500
 _WARM_BATCHES = 100
+_SILENCE_PRIOR = 0.02  # well under its true share, or words would eat into the pauses and noises
 _LEAST_CHANCE = 1e-10
 
 
@@ -33,6 +34,7 @@ class Objective:
         self._joins, self._chances = sequence.phone_bigram(alignments, units)
         used = self._senone_of[np.concatenate(alignments)]
         counts = np.bincount(used, minlength=self._senone_of.max() + 1) + 10.0
+        counts[0] = min(counts[0], counts.sum() * _SILENCE_PRIOR)
         self.log_prior = torch.from_numpy(np.log(counts / counts.sum())).float()
         self._room = np.empty((STEPS + 1, len(self._joins), 2, CHUNKS), np.float32)
 

@@ -6,10 +6,12 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 from tqdm import tqdm
 
 from harklet_host import lexicon
 from harklet_host.acoustics import alignment
+from harklet_host.acoustics.filters import BANDS, FRAMES_PER_STEP
 from harklet_host.acoustics.units import Units
 from harklet_host.errors import HarkletError
 from harklet_host.lexicon.phones import PHONES
@@ -19,6 +21,9 @@ from harklet_host.training.features import Floats, bands, features, loudness
 from harklet_host.training.spectra import Spectra
 
 _FEWEST_FRAMES = 15
+_ABOVE_ROOM = 5.0  # 7 dB
+_BELOW_SPEECH = 5e-5  # 43 dB
+_SHORTEST_PAUSE = 4  # steps: longer than a stop's closure
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,18 @@ def recordings(utterances: list[tuple[Utterance, float]], spectra: Spectra) -> l
     return kept
 
 
+def plainly_quiet(power: Floats) -> NDArray[np.bool_]:
+    """The steps of pauses: long runs that are far below the speech, or no louder than the room.
+
+    Left to itself, a network that looks ahead starts words ever earlier, round after round.
+    """
+    steps = power.reshape(-1, FRAMES_PER_STEP, 4, BANDS // 4).mean(axis=(1, 3)) + 1
+    room = np.percentile(steps, 8, axis=0)
+    low = (steps < room * _ABOVE_ROOM) | (steps < steps.max() * _BELOW_SPEECH)
+    quiet = low.all(axis=1) & (steps.sum(axis=1) < steps.sum(axis=1).max() / 30)
+    return np.asarray(ndimage.binary_opening(quiet, np.ones(_SHORTEST_PAUSE), border_value=1))
+
+
 def align_all(
     speech: list[Recording], scorer: Callable[[Floats], Floats], units: Units, keep: float
 ) -> list[Aligned]:
@@ -64,6 +81,8 @@ def align_all(
     for recording in tqdm(speech, "aligning", unit="clip", mininterval=5, leave=False):
         power = recording.power()
         scores = scorer(features(power))
+        quiet = plainly_quiet(power)
+        scores[quiet, 0] = scores[quiet].max(axis=1) + 1
         path = alignment.align(scores, recording.said, units)
         if path and path.states.any():
             misfit = (scores.max(axis=1).sum() - path.score) / (np.count_nonzero(path.states) + 15)
