@@ -22,19 +22,27 @@ def command(
     """Learn how WORD sounds from two or three takes of it, and print a line for a grammar."""
     if output:
         model_options.check_output(output, force)
+    from .. import lexicon
     from ..building import choose_model
+    from ..lexicon.written import is_foreign
     from ..personal.network.pronouncing import learn
     from ..personal.takes import read_take, written_words
 
     words = written_words(word)
     if len(words) != 1 or not all(letter not in '"\\' and letter.isprintable() for letter in word):
         raise HarkletError(f"{word!r} is not one word; give the word first, then its takes")
+    spoken = [] if is_foreign(word) else lexicon.spoken(word)
+    if output and len(spoken) != 1:
+        raise HarkletError(
+            f"a model keeps only single words in English letters; leave out -o, and put the line "
+            f"for '{word}' in the grammar"
+        )
     takes = [read_take(file, words, options.tell) for file in files]
     start = choose_model(board, model)
     phones = learn(words[0], takes, start, options.tell)
     token = word if word.isalnum() else f'"{word}"'
     click.echo(f'{token} = "{" ".join(phones)}";')
     if output:
-        units = replace(start.units, learned={**start.units.learned, words[0]: [phones]})
+        units = replace(start.units, learned={**start.units.learned, spoken[0]: [phones]})
         replace(start, units=units).save(output, overwrite=force)
         options.tell(f"Wrote {output}. With --model {output}, no grammar needs that line.")
