@@ -43,7 +43,7 @@ def best_by_sentence(source, costs):
     graph_nodes = read_nodes(graph)
 
     def arrive(node, back, labels, cost):
-        kind, value, links = graph_nodes[node]
+        kind, value, _ = graph_nodes[node]
         if kind <= nodes.TAIL:
             yield (node, back, labels), cost
         if kind == nodes.CALL:

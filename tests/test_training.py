@@ -78,6 +78,12 @@ def test_a_recipe_trains_a_model_that_recognises_and_then_resumes(torch, tool, c
     assert "batch" not in train("second.model").stderr
     assert (tmp_path / "first.model").read_bytes() == (tmp_path / "second.model").read_bytes()
 
+    (tmp_path / "work").rename(tmp_path / "old")
+    (tmp_path / "tiny.toml").write_text('start = "old/tiny-float.pt"' + RECIPE.replace("150", "5"))
+    assert "flat start" not in train("third.model").stderr
+    table = api.compile_grammar(grammar.loads(source, "test"), Model.load(tmp_path / "third.model"))
+    assert [c.text for c in api.recognize(table, clips["seven"], sensitivity=1)] == ["seven"]
+
 
 def test_the_firmware_computes_what_training_tunes(torch, shared):
     from harklet import portable

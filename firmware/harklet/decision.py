@@ -92,6 +92,8 @@ class Decider:
         self.quiet = LONG_PAUSE  # steps since speech was heard
         self._answered = self._reported = now - PAUSE_STEPS
         self._talk_until = -1
+        self._judged_start = self._judged_end = -1  # the steps that `_stands_out` speaks of
+        self._stands_out = False
 
     def only(self, names: "tuple[str, ...]") -> None:
         intents = self._table.grammar["intents"]
@@ -166,9 +168,13 @@ class Decider:
         lead = measures[evidence.LEAD]
         measures[evidence.LEAD] = 0
         odds = evidence.log_odds(measures, weights)
-        if odds < self._least or evidence.stands_out(
-            self.energies, now - search.steps_since(begun), now - search.steps_since(end)
-        ):
+        if odds < self._least:
+            return odds
+        start, until = now - search.steps_since(begun), now - search.steps_since(end)
+        if start != self._judged_start or until != self._judged_end:  # once, not in every step
+            self._judged_start, self._judged_end = start, until
+            self._stands_out = evidence.stands_out(self.energies, start, until)
+        if self._stands_out:
             return odds
         measures[evidence.LEAD] = lead
         odds += lead * weights[evidence.LEAD] >> evidence.WEIGHT_SHIFT
@@ -199,7 +205,11 @@ class Decider:
             if urgent:
                 # A keyword gives way to a longer one; the wake phrase and <ALWAYS> to nothing.
                 yields = can_go_on or not flags & (WAKE | ALWAYS)
-                if yields and behind < (_HOPELESS if can_go_on else _AHEAD) and age < 2 * _URGENT_STEPS:
+                if (
+                    yields
+                    and behind < (_HOPELESS if can_go_on else _AHEAD)
+                    and age < 2 * _URGENT_STEPS
+                ):
                     return
                 if not yields or behind > (_OVERTAKEN if can_go_on else _AHEAD):
                     self._conclude(tail, urgent, now)

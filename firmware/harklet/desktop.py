@@ -4,7 +4,7 @@ import ctypes
 import inspect
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -14,6 +14,7 @@ from numba.extending import intrinsic, lower_builtin, models, overload, register
 from numba.extending import type_callable as declare
 
 _Kernel = TypeVar("_Kernel", bound=Callable[..., Any])
+_intrinsic: Callable[[Any], Any] = intrinsic  # whose callers leave out the first argument
 _WORD = ir.IntType(64)
 
 allocate = bytearray
@@ -75,9 +76,9 @@ def _unchanged(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 
 def _declare_cast(pointer: type[_Pointer]) -> None:
     declare(pointer)(lambda context: lambda at: _PointerType(pointer.bits))
-    lower_builtin(pointer, types.int64)(_unchanged)
-    lower_builtin(pointer, types.IntegerLiteral)(_unchanged)
-    lower_builtin(pointer, _PointerType)(_unchanged)
+    for source in types.int64, types.IntegerLiteral, _PointerType:
+        implement: Callable[[Any], Any] = lower_builtin(pointer, source)
+        implement(_unchanged)
 
 
 for _pointer in (ptr8, ptr16, ptr32):
@@ -89,7 +90,7 @@ def _element(builder: Any, pointer: _PointerType, arguments: Any) -> Any:
     return builder.gep(start, [arguments[1]])
 
 
-@intrinsic
+@_intrinsic
 def _load(typing: Any, pointer: _PointerType, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         widen = builder.sext if pointer.bits == 32 else builder.zext
@@ -98,7 +99,7 @@ def _load(typing: Any, pointer: _PointerType, index: Any) -> Any:
     return types.int64(pointer, types.int64), emit
 
 
-@intrinsic
+@_intrinsic
 def _store(typing: Any, pointer: _PointerType, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         low_bits = builder.trunc(arguments[2], ir.IntType(pointer.bits))
@@ -108,7 +109,7 @@ def _store(typing: Any, pointer: _PointerType, index: Any, value: Any) -> Any:
     return types.none(pointer, types.int64, types.int64), emit
 
 
-@intrinsic
+@_intrinsic
 def _as_int(typing: Any, pointer: _PointerType) -> Any:
     return types.int64(pointer), _unchanged
 
@@ -144,6 +145,6 @@ class micropython:
         ]
         compiled = numba.cfunc(types.int64(*kinds), cache=True)(kernel)
         prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * len(kinds))
-        call = prototype(compiled.address)
+        call = prototype(cast(int, compiled.address))
         vars(call).update(compiled=compiled, __wrapped__=kernel)  # `compiled` owns the code
         return call

@@ -64,10 +64,7 @@ class Recognizer:
 
     def feed(self, samples: "Any") -> "Sequence[Command]":
         """Take a buffer of samples, or of their bytes. Returns the commands that it completed."""
-        if samples is self._chunk:
-            size = len(samples) * self._width
-        else:
-            size = self._bytes_in(samples)
+        size = len(samples) * self._width if samples is self._chunk else self._bytes_in(samples)
         if size:
             at = address(samples)
             if self._has_half:
@@ -180,7 +177,7 @@ class Recognizer:
         if len(samples):
             # A board's memoryview does not tell its item size, and this way allocates.
             width = len(bytes(memoryview(samples)[:1]))
-            if width > 2:
+            if width > 2 or getattr(samples, "dtype", "int16") != "int16":
                 raise TypeError("samples must be mono 16-bit integers, or their bytes")
             self._chunk, self._width = samples, width
         return len(samples) * self._width

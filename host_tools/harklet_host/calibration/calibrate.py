@@ -18,8 +18,6 @@ from harklet_host.acoustics.model import Model
 from harklet_host.calibration.logistic import fit_weights
 from harklet_host.calibration.trials import Said, Trial, command_trials, keyword_trials
 from harklet_host.evaluation.noise import Noise
-from harklet_host.graph import compile_graph
-from harklet_host.tables.writer import write_table
 
 # Lenient weights, which let the trials' near misses be seen at all.
 _ROUGH = [560, -500, -110, -100, 300, 150, 0, 50, -100, -100]
@@ -55,8 +53,7 @@ def outcomes(
 ) -> Iterator[Outcome]:
     """Every sentence that the firmware accepts, or thinks worth rejecting."""
     for trial in tqdm(list(trials), "calibrating", unit="grammar", mininterval=5):
-        graph = compile_graph(trial.automaton(), model.units)
-        table = write_table(model.table_sections(), graph.description, graph.pages, graph.labels)
+        table = trial.table(model)
         for said in trial.recordings:
             heard: list[Command] = []
             samples = _scene(audio.read(said.audio), sounds, rng)

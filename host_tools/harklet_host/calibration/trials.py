@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harklet_host import lexicon
+from harklet_host.acoustics.model import Model
 from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.graph import compile_graph
+from harklet_host.tables.writer import write_table
 
 Words = tuple[str, ...]
 
@@ -30,8 +33,13 @@ class Trial:
     recordings: list[Said]
     anywhere: bool
 
-    def automaton(self) -> Automaton:
-        states, children = [State()], {}
+    def table(self, model: Model) -> bytes:
+        graph = compile_graph(self._automaton(), model.units)
+        return write_table(model.table_sections(), graph.description, graph.pages, graph.labels)
+
+    def _automaton(self) -> Automaton:
+        states = [State()]
+        children: dict[tuple[int, str], int] = {}
         for phrase in dict.fromkeys(self.phrases):
             at = 0
             for word in phrase:
@@ -41,8 +49,8 @@ class Trial:
                     states.append(State())
                 at = children[at, word]
             states[at].endings.append(Ending(0, actions=()))
-        entries = (None, 0) if self.anywhere else (0, None)
-        return Automaton(states, *entries, [Intent("trial", always=self.anywhere)])
+        start, anywhere = (None, 0) if self.anywhere else (0, None)
+        return Automaton(states, start, anywhere, [Intent("trial", always=self.anywhere)])
 
 
 def phones_in(words: Sequence[str]) -> int:

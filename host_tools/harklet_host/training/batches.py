@@ -57,15 +57,20 @@ def _snippet(recording: Aligned, rng: np.random.Generator) -> _Piece:
     """
     size, states = len(PHONES), recording.states
     starts = np.flatnonzero((np.diff(states, prepend=0) != 0) & (states < size * size))
-    first = rng.integers(len(starts))
-    start, end = starts[first], [*starts, len(states)][min(first + rng.integers(2, 8), len(starts))]
+    first = int(rng.integers(len(starts)))
+    start, end = (
+        starts[first],
+        [*starts, len(states)][min(first + int(rng.integers(2, 8)), len(starts))],
+    )
     states = states[start:end].copy()
     if 0 < states[0] < size * size:
         states[states == states[0]] -= states[0] % size
     if states[-1] >= size * size:
         states[states == states[-1]] -= states[-1] % size
     times = np.arange(0, end - start, rng.uniform(0.55, 0.95))
-    frames = np.minimum(times * FRAMES_PER_STEP, (end - start - 1) * FRAMES_PER_STEP).astype(np.int64)
+    frames = np.minimum(times * FRAMES_PER_STEP, (end - start - 1) * FRAMES_PER_STEP).astype(
+        np.int64
+    )
     gains = np.ones(len(times), np.float32)
     gains[[0, -1]] = 0.4, 0.15
     rows = recording.first_row + start * FRAMES_PER_STEP + frames

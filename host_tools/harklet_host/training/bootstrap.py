@@ -49,10 +49,17 @@ class Material:
         )
         return batches(frames, aligned, Augmenter(self.noise, Sounds(frames, talk), seed), seed)
 
-    def train(self, shape: Shape, labels: Labels, schedule: Schedule, checkpoint: Path) -> Net:
+    def train(
+        self,
+        shape: Shape,
+        labels: Labels,
+        schedule: Schedule,
+        checkpoint: Path,
+        start: Net | None = None,
+    ) -> Net:
         torch.manual_seed(0)
         objective = labels_objective(labels)
-        net = Net(shape, len(objective.log_prior))
+        net = start if start and start.shape == shape else Net(shape, len(objective.log_prior))
         fit(net, net.delay, objective, partial(self.batches, labels.aligned), schedule, checkpoint)
         net.log_prior.copy_(objective.log_prior)
         return net
@@ -101,3 +108,12 @@ def bootstrap(material: Material, senones: int, rounds: list[int], work: Path) -
     for number in range(len(rounds)):
         labels = _kept(work / f"aligner{number}.labels", partial(improve, labels, number))
     return labels
+
+
+def relabel(material: Material, net: Net, units: Units, work: Path) -> Labels:
+    """Align all the speech by a network that is already trained."""
+
+    def align() -> Labels:
+        return Labels(units, align_all(material.speech, lambda x: net.hear(x)[1], units, 0.975))
+
+    return _kept(work / "realigned.labels", align)

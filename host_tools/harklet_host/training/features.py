@@ -35,7 +35,7 @@ def bands(spectra: NDArray[np.uint8], rows: NDArray[np.int64], mel: Floats = _ME
 
 def loudness(power: Floats) -> Floats:
     """The variance of each frame's samples, before pre-emphasis."""
-    return power @ _LOUDNESS
+    return np.asarray(power @ _LOUDNESS)
 
 
 @numba.njit(cache=True)

@@ -10,6 +10,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from harklet_host.training.batches import CHUNKS
 
+_intrinsic: Callable[[Any], Any] = intrinsic  # whose callers leave out the first argument
 _VECTOR = ir.VectorType(ir.FloatType(), CHUNKS)
 
 
@@ -26,13 +27,13 @@ def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [arguments[1]])
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, rows: Any, row: Any) -> Any:
     """A row of a contiguous array whose last axis is the chunks'."""
     return _LANES(rows, types.int64), lambda *call: call[1].load(_row(*call), align=4)
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _row(context, builder, signature, arguments), align=4)
@@ -41,7 +42,7 @@ def store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
     return types.none(rows, types.int64, _LANES), emit
 
 
-@intrinsic
+@_intrinsic
 def spread(typing: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
@@ -51,7 +52,7 @@ def spread(typing: Any, value: Any) -> Any:
 
 
 def _declare(operation: Callable[[Any, Any], Any], instruction: str) -> None:
-    @intrinsic
+    @_intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
         return _LANES(_LANES, _LANES), lambda _, builder, __, both: getattr(builder, instruction)(
             *both

@@ -35,6 +35,7 @@ class Net(nn.Module):
 
     def __init__(self, shape: Shape, senones: int) -> None:
         super().__init__()
+        self.shape = shape
         self.delays = shape.delays
         self.delay = sum(shape.delays)
         self.first = nn.Linear(INPUTS, shape.channels)

@@ -9,9 +9,11 @@ import torch
 from harklet_host.acoustics.model import Model
 from harklet_host.acoustics.packing_frontend import frontend_sections
 from harklet_host.acoustics.packing_network import network_sections
+from harklet_host.calibration.calibrate import calibrate
 from harklet_host.training import spectra, speech
 from harklet_host.training.augment import Sounds
-from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_objective
+from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_objective, relabel
+from harklet_host.training.checkpoint import Checkpoint
 from harklet_host.training.fit import fit
 from harklet_host.training.net import Net
 from harklet_host.training.quantise import Quantised
@@ -43,11 +45,15 @@ def quantise(net: Net, recipe: Recipe, material: Material, labels: Labels, work:
 
 
 def run(recipe: Recipe, root: Path, work: Path) -> Model:
-    from harklet_host.calibration.calibrate import calibrate
-
-    material = gather(recipe, root, work)
-    labels = bootstrap(material, recipe.senones, recipe.aligner_batches, work)
-    net = material.train(recipe.network, labels, recipe.training, work / f"{recipe.name}.pt")
+    material, start = gather(recipe, root, work), None
+    if recipe.start:
+        earlier = Checkpoint.load(recipe.start)
+        labels, start = relabel(material, earlier.net, earlier.units, work), earlier.net
+    else:
+        labels = bootstrap(material, recipe.senones, recipe.aligner_batches, work)
+    progress = work / f"{recipe.name}.pt"
+    net = material.train(recipe.network, labels, recipe.training, progress, start)
+    Checkpoint(net, labels.units).save(work / f"{recipe.name}-float.pt")
     model = quantise(net, recipe, material, labels, work)
     unheard = [
         (utterance.audio, utterance.text)

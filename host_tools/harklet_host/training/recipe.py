@@ -63,6 +63,7 @@ class Recipe:
     network: Shape
     training: Schedule
     tuning: Schedule  # through the integer arithmetic
+    start: Path | None = None  # a checkpoint to carry on from, in place of a flat start
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
@@ -74,6 +75,8 @@ class Recipe:
             fields["speech"] = [Corpus(**corpus) for corpus in fields["speech"]]
             for key, kind in ("network", Shape), ("training", Schedule), ("tuning", Schedule):
                 fields[key] = kind(**fields[key])
+            if "start" in fields:
+                fields["start"] = path.parent / fields["start"]
             return cls(path.stem, **fields)
         except KeyError as error:
             raise HarkletError(f"the recipe {path} lacks {error}; see models/small.toml") from error

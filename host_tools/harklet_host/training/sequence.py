@@ -29,8 +29,8 @@ def phone_bigram(
     states = np.concatenate(alignments).astype(np.int64)
     runs = states[np.flatnonzero(np.diff(states, prepend=-1))]
     spoken = runs[runs < phones * phones] // phones
-    counts = np.bincount(spoken[:-1] * phones + spoken[1:], minlength=phones * phones)
-    counts = counts.reshape(phones, phones) + 1.0
+    seen = np.bincount(spoken[:-1] * phones + spoken[1:], minlength=phones * phones)
+    counts = seen.reshape(phones, phones) + 1.0
     counts[0, 0] = 0
     chances = counts / counts.sum(axis=1, keepdims=True) + _LEAST_JOIN_CHANCE
     p, q = np.nonzero(counts > counts.sum() * _RAREST_JOIN)
