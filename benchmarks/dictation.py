@@ -13,6 +13,7 @@ from pathlib import Path
 
 import click
 
+from harklet import layout
 from harklet_host import audio, building, lexicon, profiles
 from harklet_host.acoustics.model import Model
 from harklet_host.dictation import arpa
@@ -24,6 +25,9 @@ from harklet_host.evaluation.outcomes import Outcome, hear_entry
 from harklet_host.evaluation.summary import share, summarize
 from harklet_host.evaluation.word_errors import count_word_errors, words_of
 from harklet_host.manifest import Entry
+from harklet_host.personal.adaptation import adapter_for
+from harklet_host.personal.takes import make_take
+from harklet_host.tables.container import pack, unpack
 
 from .accuracy import SPHINX_MEMORY
 from .speech import Clip, read_listing
@@ -100,6 +104,26 @@ def informed(task: Task, build: Builder) -> tuple[LanguageModel, float]:
         low, high = (weight, high) if perplexity > PERPLEXITY else (low, weight)
 
 
+def adapted_models(task: Task, model: Model, sentences: int) -> dict[str | None, Model]:
+    """For each speaker, as `harklet adapt` makes it from that many untested sentences."""
+    models = {}
+    for speaker in dict.fromkeys(entry.speaker for entry in task.tested):
+        takes = [
+            make_take(entry.audio.name, tuple(words_of(str(entry.text))), audio.read(entry.audio))
+            for entry in [entry for entry in task.spare if entry.speaker == speaker][:sentences]
+        ]
+        seconds = sum(take.seconds for take in takes)
+        click.echo(f"Adapting to {speaker}: {len(takes)} sentences, {seconds:.0f} s", err=True)
+        models[speaker] = adapter_for(model, takes).adapt(takes)
+    return models
+
+
+def with_model(table: bytes, model: Model) -> bytes:
+    """Adapting leaves a model's units as they were, so the graph still holds."""
+    graph = (layout.GRAMMAR, layout.PAGE, layout.LABELS)
+    return pack(model.table_sections() + [each for each in unpack(table) if each[0] in graph])
+
+
 def scores(name: str, outcomes: Sequence[Outcome]) -> Iterator[tuple[str, str]]:
     summary = summarize(outcomes)
     yield f"Word error, {name}", str(summary.word_errors)
@@ -118,8 +142,11 @@ def sphinx_errors(task: Task, language: LanguageModel, file: Path) -> str:
 @click.option("--board", default="pico2")
 @click.option("--model", help="[default: the board's]")
 @click.option("--sphinx/--no-sphinx", default=True, help="Measure PocketSphinx too.")
+@click.option("--adapt", default=40, help="Sentences to adapt to each speaker with; 0 for none.")
 @click.option("--save", type=click.Path(path_type=Path), help="Keep the first table, for bench.")
-def main(listing: Path, board: str, model: str | None, sphinx: bool, save: Path | None) -> None:
+def main(
+    listing: Path, board: str, model: str | None, sphinx: bool, adapt: int, save: Path | None
+) -> None:
     """Measure dictation with a language model that saw the test sentences, and one that did not."""
     task = make_task(listing)
     speakers = {entry.speaker for entry in task.tested}
@@ -127,6 +154,7 @@ def main(listing: Path, board: str, model: str | None, sphinx: bool, save: Path 
     with tempfile.TemporaryDirectory() as folder:
         build = Builder(building.choose_model(board, model), board, Path(folder))
         mixed, weight = informed(task, build)
+        adapted = adapted_models(task, build.model, adapt) if adapt else {}
         for title, language in (
             (f"With the test sentences mixed in, at a weight of {weight:.3f}", mixed),
             ("Without the test sentences", task.blind),
@@ -137,6 +165,10 @@ def main(listing: Path, board: str, model: str | None, sphinx: bool, save: Path 
             print(f"\n{title}: {len(pruned.words)} words, {len(pruned.listed):,} n-grams, ", end="")
             print(f"perplexity {pruned.perplexity(task.sentences):.0f}, {len(table):,} bytes")
             rows = dict(scores("Harklet", [hear_entry(table, entry) for entry in task.tested]))
+            if adapted:
+                tables = {speaker: with_model(table, own) for speaker, own in adapted.items()}
+                outcomes = [hear_entry(tables[entry.speaker], entry) for entry in task.tested]
+                rows.update(scores("Harklet adapted", outcomes))
             if sphinx:
                 rows["Word error, PocketSphinx"] = sphinx_errors(task, pruned, build.file)
             for name, value in rows.items():

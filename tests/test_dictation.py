@@ -15,7 +15,7 @@ from harklet_host.dictation.language import Dictation
 from harklet_host.dictation.ngrams import BEGIN, END, add_words, estimate, mix, restrict
 from harklet_host.dictation.pruning import keep, rank
 from harklet_host.dictation.sources import from_prose, read_source
-from harklet_host.dictation.splicing import LANGUAGE_WEIGHT, free_speech, splice
+from harklet_host.dictation.splicing import MOST_ENDING_COST, WORD_BONUS, free_speech, splice
 from harklet_host.errors import HarkletError
 from harklet_host.graph import compile_graph
 from harklet_host.graph.reader import sentences
@@ -108,7 +108,8 @@ def test_a_useless_text_is_named(tmp_path, text, message):
 
 
 def test_the_graph_says_any_words_at_the_models_cost():
-    automaton, free = splice(free_speech(), SHOPPING, {})
+    command = grammar.loads("public <note> = <DICTATION>;").automaton
+    automaton, free = splice(command, SHOPPING, {}, weight=4)
     costs = {}
     for sentence in sentences(compile_graph(automaton, UNITS, free), 2):
         costs[sentence.text] = min(sentence.cost, costs.get(sentence.text, math.inf))
@@ -116,12 +117,14 @@ def test_the_graph_says_any_words_at_the_models_cost():
     for text, cost in costs.items():
         words = (BEGIN, *text.split(), END)
         chances = [SHOPPING.probability(words[:at][-2:], words[at]) for at in range(1, len(words))]
-        assert cost == pytest.approx(-LANGUAGE_WEIGHT * math.log(math.prod(chances)), abs=0.5)
+        *word_costs, ending = (-4 * math.log(chance) for chance in chances)
+        expected = sum(max(c - WORD_BONUS, 0) for c in word_costs) + min(ending, MOST_ENDING_COST)
+        assert cost == pytest.approx(expected, abs=0.5)
 
 
 def test_dictated_words_fill_a_slot():
     command = grammar.loads("public <add> = add <DICTATION> {item} now;").automaton
-    automaton, free = splice(command, SHOPPING, {"soy": "Soy"})
+    automaton, free = splice(command, SHOPPING, {"soy": "Soy"}, 1)
     found = sentences(compile_graph(automaton, UNITS, free), 4)
     items = {s.text: meaning.read(s.labels, [])[1] for s in found}
     assert items["add Soy bread now"] == {"item": "Soy bread"}

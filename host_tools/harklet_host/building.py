@@ -12,7 +12,13 @@ from . import profiles
 from .acoustics.model import Model
 from .dictation.language import Dictation, Language
 from .dictation.ngrams import LanguageModel
-from .dictation.splicing import free_speech, splice, takes_dictation
+from .dictation.splicing import (
+    WEIGHT_ALONE,
+    WEIGHT_IN_A_COMMAND,
+    free_speech,
+    splice,
+    takes_dictation,
+)
 from .errors import HarkletError
 from .files import FilePath, read_bytes
 from .grammar import Grammar, load
@@ -120,10 +126,11 @@ def compile_dictation(
     """The table, and the language model in it, pruned to the board."""
     language = Language(dictation, as_written=model.has_own_words)
     only_dictation = automaton == free_speech()
+    weight = WEIGHT_ALONE if only_dictation else WEIGHT_IN_A_COMMAND
     automaton = replace(automaton, respellings=language.respellings | automaton.respellings)
 
     def table_with(candidate: LanguageModel) -> bytes:
-        spliced, free = splice(automaton, candidate, language.spellings)
+        spliced, free = splice(automaton, candidate, language.spellings, weight)
         return _compile(spliced, model, free, only_dictation)
 
     def graph_bytes(candidate: LanguageModel) -> int:

@@ -7,7 +7,14 @@ from dataclasses import replace
 from ..grammar.automaton import DICTATION, Action, Arc, Automaton, Ending, Intent, State, Word
 from .ngrams import BEGIN, END, LanguageModel, Ngram
 
-LANGUAGE_WEIGHT = 1.5  # against the sounds' costs, which count the same evidence several times
+# The sounds' costs count the same evidence several times, so the language's are weighted to match.
+# In a command they weigh less, since there they also count against hearing no command at all.
+WEIGHT_ALONE = 2.5
+WEIGHT_IN_A_COMMAND = 1.5
+# In nats.
+WORD_BONUS = 2.0  # or the weight would drop short words
+MOST_ENDING_COST = 5.5  # a speaker may stop anywhere, and the decoder drops an ending 6 behind
+MOST_WORD_COST = 18.0  # or a rare word would fall out of the beam before it is heard
 
 
 def free_speech() -> Automaton:
@@ -21,7 +28,7 @@ def takes_dictation(automaton: Automaton) -> bool:
 
 
 def splice(
-    automaton: Automaton, model: LanguageModel, spellings: Mapping[str, str]
+    automaton: Automaton, model: LanguageModel, spellings: Mapping[str, str], weight: float
 ) -> tuple[Automaton, set[int]]:
     """The new automaton, and its states at which a free word may come."""
     states = [replace(state, arcs=list(state.arcs)) for state in automaton.states]
@@ -33,7 +40,7 @@ def splice(
                 use = (arc.target, arc.word.actions)
                 if use not in entries:
                     entries[use] = len(states)
-                    states += _states(model, spellings, len(states), *use)
+                    states += _states(model, spellings, weight, len(states), *use)
                 states[number].arcs[index] = Arc(None, entries[use], arc.cost)
                 free.add(number)
     free.update(range(len(automaton.states), len(states)))
@@ -47,6 +54,7 @@ def _is_dictation(arc: Arc) -> bool:
 def _states(
     model: LanguageModel,
     spellings: Mapping[str, str],
+    weight: float,
     first: int,
     onward: int,
     actions: tuple[Action, ...],
@@ -56,6 +64,9 @@ def _states(
     numbers = {history: first + index for index, history in enumerate(histories)}
     any_word = first + len(histories)  # the empty history, without its way out
 
+    def cost(probability: float) -> float:
+        return -weight * math.log(probability)
+
     def state_after(words: Ngram) -> int:
         return next(numbers[words[at:]] for at in range(len(words) + 1) if words[at:] in numbers)
 
@@ -64,7 +75,7 @@ def _states(
             Arc(
                 Word(word, spellings.get(word, word), actions),
                 state_after((*history, word)),
-                _cost(model.listed[*history, word]),
+                min(max(cost(model.listed[*history, word]) - WORD_BONUS, 0), MOST_WORD_COST),
             )
             for word in model.followers.get(history, [])
             if word != END
@@ -74,13 +85,11 @@ def _states(
     for history in histories:
         arcs = word_arcs(history) if history else [Arc(None, any_word)]
         if history:
-            shorter = any_word if history == (BEGIN,) else state_after(history[1:])
-            arcs.append(Arc(None, shorter, _cost(model.backoff.get(history, 1))))
-        if (*history, END) in model.listed and history != (BEGIN,):
-            arcs.append(Arc(None, onward, _cost(model.listed[*history, END])))
+            shorter = state_after(history[1:])
+            shorter = any_word if shorter == numbers[()] else shorter
+            arcs.append(Arc(None, shorter, cost(model.backoff.get(history, 1))))
+        if history != (BEGIN,):
+            ending = cost(model.probability(history, END))
+            arcs.append(Arc(None, onward, min(ending, MOST_ENDING_COST)))
         states.append(State(arcs))
     return [*states, State(word_arcs(()))]
-
-
-def _cost(probability: float) -> float:
-    return -LANGUAGE_WEIGHT * math.log(probability)
