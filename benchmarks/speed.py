@@ -1,5 +1,6 @@
 """Prints the emulated figures of docs/performance.md: `python -m benchmarks.speed FOLDER`."""
 
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 from harklet_host import api, audio, grammar, profiles
 from harklet_host.bench.measure import Measurement, measure
 from harklet_host.bench.report import describe
+from harklet_host.emulator import pico_check, tape
 from harklet_host.evaluation.noise import Noise
 from harklet_host.lexicon import dictionary
 
@@ -52,11 +54,35 @@ def _cases(shared: Path, clips: int) -> Iterator[tuple[str, str, Measurement]]:
             yield board, f"{count:,} names", measure(table, speech, profile, with_plain=False)
 
 
+def _against_the_whole_pico(shared: Path, uf2: str) -> str:
+    """The whole Pico hears silence first, so `measure` does too, and has its cost taken off."""
+    orders, clip = shared / "grammars/orders.gram", noisy_orders(shared, 1)[0]
+    with tempfile.TemporaryDirectory() as folder:
+        audio.write(Path(folder) / "order.wav", clip)
+        whole = pico_check.measure(uf2, str(orders), [str(Path(folder) / "order.wav")])
+    table, silence = api.build(orders), np.zeros(tape.LEAD_SAMPLES, np.int16)
+    lead, both = (
+        measure(table, blocks, profiles.load("pico"), with_plain=False)
+        for blocks in ([silence], [silence, clip])
+    )
+    load = (both.load * both.seconds - lead.load * lead.seconds) / (both.seconds - lead.seconds)
+    return (
+        "| | load | worst_load | ram_bytes |\n|---|---|---|---|\n"
+        f"| bench | {load:.3f} | {both.worst_load:.3f} | {both.ram_bytes:,} |\n"
+        f"| whole Pico | {whole['load']} | {whole['worst_load']} | {whole['ram_bytes']:,} |\n"
+        f"\nFrom import to listening: {whole['start_ms']} ms"
+    )
+
+
 @click.command()
 @click.argument("shared", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--clips", default=10, show_default=True, help="How many orders to hear.")
-def main(shared: Path, clips: int) -> None:
+@click.option("--clips", default=5, show_default=True, help="How many orders to hear.")
+@click.option("--uf2", help="A Pico's MicroPython: compare bench with a whole emulated Pico.")
+def main(shared: Path, clips: int, uf2: str | None) -> None:
     """SHARED is the folder of test speech and grammars."""
+    if uf2:
+        click.echo(_against_the_whole_pico(shared, uf2))
+        return
     click.echo(
         "| board | case | load | worst_load | ram_bytes | table_bytes |\n" + "|---" * 6 + "|"
     )

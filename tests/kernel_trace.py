@@ -86,10 +86,10 @@ def scorer(portable, load, case):
 
 
 def watched_search(load, search, others, run):
-    """Leaves out the header's addresses, and the stack, whose form is each twin's own."""
+    """Leaves out the header's addresses, and the scratch, which each twin uses in its own way."""
     kernels = load("kernels.search")
     work = memoryview(search.work)
-    buffers = [work[:100], work[256 : search.get(0, 10)]]  # the header's word 5 locates the stack
+    buffers = [work[:100], work[256 : len(work) - len(search.scratch)]]
     names = "enter rank advance collect cheapest_older drop_older half"
     return watched(kernels, names, buffers + others, run)
 
@@ -104,9 +104,14 @@ def searcher(portable, load, case):
     def run():
         for number, step in enumerate(case["costs"]):
             costs[:] = unhexlify(step)
+            for when, field, value in case["settings"]:
+                if when == number:
+                    search.put(0, 2 * field, value)
+            if number % 31 == 30:
+                load("kernels.search").collect(search.at, 0)
             search.step(costs[0])
             token = search.cheapest_older(number % 9)
-            if token and number % 23 == 22:
+            if token and number % 23 == 22 and number < 70:
                 search.drop_older(number % 30, search.get(token, 3))
 
     return watched_search(load, search, [], run)

@@ -18,7 +18,8 @@ import kernel_trace
 import stages
 from benchmarks.speed import names_table
 from harklet import portable
-from harklet_host import api, audio, grammar, resources
+from harklet.kernels import search
+from harklet_host import api, audio, folding, grammar, resources
 from harklet_host.acoustics.model import Model
 from harklet_host.acoustics.packing_frontend import frontend_sections
 from harklet_host.acoustics.packing_network import network_sections
@@ -95,6 +96,7 @@ def search_case(seed, name="loops", spread=24, steps=70):
     return {
         "stage": "searcher",
         "table": table_for(name),
+        "settings": [(35, search.IS_OPEN, 0), (45, search.IS_OPEN, 1)],
         "costs": [step.tobytes().hex() for step in costs],
     }
 
@@ -145,6 +147,7 @@ def test_each_kernel_of_the_search(machines, seed, name, spread):
 
 def test_the_search_when_its_counters_are_at_their_limits(machines):
     case = search_case(1, steps=300)
+    case["settings"] = [(0, search.GARBAGE_COST, 255), (70, search.START, 0)]
     case["costs"] = ["ff" * (len(step) // 2) for step in case["costs"]]
     assert_the_same_everywhere({"M0+": machines["M0+ assembler"]}, case)
 
@@ -222,3 +225,15 @@ def test_each_spelled_out_instruction_is_the_one_that_is_there(source):
         assert len(halfwords) == 1 or source.stem.endswith("_dsp"), "an M0+ has no wide forms"
         (found,) = disassembler.disasm(struct.pack(f"<{len(halfwords)}H", *halfwords), 0)
         assert f"{found.mnemonic} {found.op_str}" == spelled
+
+
+@pytest.mark.parametrize("name", ["beam", "advance", "records"])
+def test_a_kernels_copies_of_constants_are_true(name):
+    def defined(module):
+        values = folding.constants(resources.firmware() / f"{module}.py")
+        return {name.lstrip("_"): value for name, value in values.items()}
+
+    originals, copies = defined("nodes") | defined("kernels/search"), defined(f"kernels/{name}")
+    shared = copies.keys() & originals.keys()
+    assert len(shared) > 8
+    assert {key: copies[key] for key in shared} == {key: originals[key] for key in shared}

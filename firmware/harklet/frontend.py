@@ -6,14 +6,14 @@ from .kernels import THUMB
 from .portable import address, allocate, const
 from .table import Table, TableError
 
-if THUMB:
-    from .kernels.fft_thumb import transform
-    from .kernels.levels_thumb import energy, features, store
-    from .kernels.spectrum_thumb import bands, power, window
-else:
+if not THUMB:
     from .kernels.fft import transform
     from .kernels.levels import energy, features, store
     from .kernels.spectrum import bands, power, window
+else:
+    from .kernels.fft_thumb import transform
+    from .kernels.levels_thumb import energy, features, store
+    from .kernels.spectrum_thumb import bands, power, window
 
 KEPT_STEPS = const(3)  # how many steps before the newest can still be computed
 FIRST_BIN = const(4)  # those below are in no band

@@ -10,16 +10,16 @@ from .kernels import DSP, THUMB
 from .portable import address, allocate, const
 from .table import Table, TableError
 
-if DSP:
+if not THUMB:
+    from .kernels.activations import convolve, gather
+    from .kernels.dense import multiply, to_costs
+elif DSP:
     from .kernels.activations_thumb import gather
     from .kernels.dense_thumb import to_costs
     from .kernels.layers_dsp import convolve, multiply
-elif THUMB:
+else:
     from .kernels.activations_thumb import convolve, gather
     from .kernels.dense_thumb import multiply, to_costs
-else:
-    from .kernels.activations import convolve, gather
-    from .kernels.dense import multiply, to_costs
 
 MAX_INPUTS = const(256)
 MAX_DELAY = const(3)
@@ -41,7 +41,7 @@ class Scorer:
         self.costs = allocate(self._senones)
         self.costs_at = address(self.costs)
         self._features_at = features_at
-        self._blocks = []
+        self._blocks: list[tuple[int, int, int]] = []
         for n in filters:
             past_at = address(self._past) + 8 * channels * len(self._blocks)
             self._blocks.append((address(sections[n]), past_at, address(sections[n + 1])))
@@ -63,6 +63,14 @@ class Scorer:
     def borrow(self, scratch: "bytearray | memoryview") -> None:
         """Work in that buffer, of at least `scratch_bytes`. Nothing in it outlives a step."""
         self._scratch = scratch
+        at, sections = address(scratch), self._sections
+        self._places = (
+            at + self._list_offset,
+            at + self._stream_offset,
+            address(self._pairs),
+            address(sections[1]),
+            address(sections[-1]),
+        )
 
     def reset(self) -> None:
         """Forget the steps so far."""
@@ -75,16 +83,14 @@ class Scorer:
             done += more
 
     def step(self) -> None:
-        pairs = address(self._pairs)
-        entries = address(self._scratch) + self._list_offset
-        stream = address(self._scratch) + self._stream_offset
+        entries, stream, pairs, first, last = self._places
         gather(_FEATURES, entries, self._features_at, 0)
-        multiply(entries, pairs, address(self._sections[1]), stream)
+        multiply(entries, pairs, first, stream)
         for taps, past, weights in self._blocks:
             convolve(taps, past, stream, entries)
             multiply(entries, pairs, weights, stream)
         gather(self._narrow, entries, stream, 1)
-        multiply(entries, pairs, address(self._sections[-1]), stream)
+        multiply(entries, pairs, last, stream)
         to_costs(self._senones, stream, self.costs_at)
 
 

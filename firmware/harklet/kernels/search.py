@@ -8,15 +8,7 @@ A token is a path that has reached a node. What it has said is a chain of record
 from ..portable import const
 from . import THUMB
 
-if THUMB:
-    from .advance_thumb import advance as advance
-    from .beam_thumb import enter as enter
-    from .beam_thumb import rank as rank
-    from .records_thumb import cheapest_older as cheapest_older
-    from .records_thumb import collect as collect
-    from .records_thumb import drop_older as drop_older
-    from .records_thumb import half as half
-else:
+if not THUMB:
     from .advance import advance as advance
     from .beam import enter as enter
     from .beam import rank as rank
@@ -24,6 +16,14 @@ else:
     from .records import collect as collect
     from .records import drop_older as drop_older
     from .records import half as half
+else:
+    from .advance_thumb import advance as advance
+    from .beam_thumb import enter as enter
+    from .beam_thumb import rank as rank
+    from .records_thumb import cheapest_older as cheapest_older
+    from .records_thumb import collect as collect
+    from .records_thumb import drop_older as drop_older
+    from .records_thumb import half as half
 
 # The header. The first six are offsets in bytes. A private name takes no memory on a board.
 _TOKENS = const(0)

@@ -17,6 +17,7 @@ from typing import Any
 
 from .. import folding, resources
 
+_CROWDING = 1.1  # in a whole program, the cache of names misses more than it does in a loop
 _LOCAL = 22  # or a constant
 _GLOBAL = 150
 _BUILTIN = 1420  # found by a linear search, after the globals
@@ -96,7 +97,8 @@ def _prices(filename: str) -> tuple[str, _Prices]:
     for node in ast.walk(tree):  # outer statements first, so that inner ones take their lines
         if isinstance(node, ast.stmt):
             lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-            prices |= dict.fromkeys(lines, (node.lineno, _price(node, names)))
+            price = round(_CROWDING * _price(node, names))
+            prices |= dict.fromkeys(lines, (node.lineno, price))
     return Path(filename).stem, prices
 
 

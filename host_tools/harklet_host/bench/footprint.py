@@ -10,13 +10,13 @@ from ..profiles import Profile
 from . import mpy
 from .machine import Machine, compiled
 from .memory import in_blocks
-from .stages import CAPTURE, DECISION, stage_of
+from .stages import CAPTURE, DECISION, TABLE, stage_of
 
 # What only a board can import, and the buffers that it and the I2S driver make.
 _LISTENING = ("__init__", "portable", "listener", "report")
 _I2S = ("capture_i2s", "kernels/narrow")
 _CAPTURE = {
-    "rp2": (("capture_rp2", "i2s_pio"), 9_700),
+    "rp2": (("capture_rp2", "i2s_pio"), 9_300),
     "esp32": (_I2S, 2_000 + 8 * 4096),
     "stm32": (_I2S, 2_000 + 8 * 2048),
 }
@@ -26,13 +26,13 @@ _NAME = 8  # an interned string's entry, beside its text
 _USE = 4  # of a name in a module: its table, and its share of the dictionaries
 _MODULE = 96
 _OBJECTS = 3_000  # instances, lists, and the table's descriptions
+_INTENT = 100
 
 
 def estimate_ram_bytes(table: bytes, profile: Profile) -> int:
     """For listening with that table. It sets the recogniser up, and runs no audio."""
     with Machine(profile.arch) as machine:
-        _alive = start_recognizer(machine, table)
-        return footprint(machine, profile).total()
+        return footprint(machine, start_recognizer(machine, table), profile).total()
 
 
 def start_recognizer(machine: Machine, table: bytes) -> Any:
@@ -43,12 +43,15 @@ def start_recognizer(machine: Machine, table: bytes) -> Any:
         raise HarkletError(f"cannot use the table: {error}. Build it again") from error
 
 
-def footprint(machine: Machine, profile: Profile) -> Counter[str]:
-    """Bytes by stage, while the machine's recogniser is alive."""
+def footprint(machine: Machine, recognizer: Any, profile: Profile) -> Counter[str]:
+    """Bytes by stage."""
     modules, buffers = _CAPTURE[profile.port]
-    sizes = Counter({CAPTURE: buffers, DECISION: _OBJECTS})
+    intents = len(recognizer._table.grammar["intents"])
+    sizes = Counter({CAPTURE: buffers, DECISION: _OBJECTS, TABLE: _INTENT * intents})
     sources = [resources.firmware() / f"{name}.py" for name in _LISTENING + modules]
-    for source, size in code_bytes(sorted({*sources, *machine.imported}), machine.arch).items():
+    unloaded = {"loader"} if profile.port == "esp32" else {"loader", "validate"}
+    code = _code_bytes(sorted({*sources, *machine.imported}), machine.arch, unloaded)
+    for source, size in code.items():
         sizes[stage_of(source.stem)] += size
     for at, size in machine.memory.live.items():
         if at in machine.owners:
@@ -56,7 +59,7 @@ def footprint(machine: Machine, profile: Profile) -> Counter[str]:
     return sizes
 
 
-def code_bytes(sources: list[Path], arch: str) -> dict[Path, int]:
+def _code_bytes(sources: list[Path], arch: str, unloaded: set[str]) -> dict[Path, int]:
     """What stays of each module once it is imported. A name is charged to its first user."""
     interned: set[bytes | None] = {None}
     sizes = {}
@@ -64,13 +67,14 @@ def code_bytes(sources: list[Path], arch: str) -> dict[Path, int]:
         module = compiled(source, arch)
         new = set(module.names) - interned
         interned |= new
-        sizes[source] = (
-            _MODULE
-            + _USE * len(module.names)
-            + sum(_NAME + len(name or b"") for name in new)
-            + sum(16 + in_blocks(size) for size in module.constants if size)
-            + sum(_function_bytes(function) for function in module.body.children)
-        )
+        sizes[source] = sum(_NAME + len(name or b"") for name in new)  # kept for ever
+        if source.stem not in unloaded:
+            sizes[source] += (
+                _MODULE
+                + _USE * len(module.names)
+                + sum(16 + in_blocks(size) for size in module.constants if size)
+                + sum(_function_bytes(function) for function in module.body.children)
+            )
     return sizes
 
 

@@ -44,6 +44,7 @@ class Measurement:
     ram_bytes: int
     table_bytes: int
     seconds: float
+    awake: float  # the share of the steps that were not slept through
     stages: dict[str, Stage]
     kernels: dict[str, int]  # cycles for a mean step
     commands: list[dict[str, Any]]
@@ -101,7 +102,8 @@ def _measure(
     cycles, modelled, least = run.by_stage(), _by_stage(run.bytecode.cycles), floors.cycles()
     viper = plain.by_stage() if plain else None
     kernels = {name: count // steps for name, count in run.machine.cycles.most_common()}
-    sizes = footprint(run.machine, profile)
+    frames = sum(count for name, count in run.machine.calls.items() if name.endswith(".transform"))
+    sizes = footprint(run.machine, run.recognizer, profile)
     available = profile.clock_hz * STEP / RATE
     window = min(_WORST_STEPS, steps)
     busiest = max(later - sooner for sooner, later in zip(totals, totals[window:], strict=False))
@@ -111,6 +113,7 @@ def _measure(
         ram_bytes=sizes.total(),
         table_bytes=len(table),
         seconds=steps * STEP / RATE,
+        awake=round(frames / 3 / steps, 4),
         stages={
             name: Stage(
                 cycles[name] // steps,

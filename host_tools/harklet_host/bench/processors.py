@@ -8,7 +8,7 @@ import numba
 import numpy as np
 import unicorn
 from unicorn import arm_const, riscv_const
-from unicorn.unicorn_py3.unicorn import uclib
+from unicorn.unicorn_py3.unicorn import Uc, uclib
 
 from .memory import BASE, CODE_BYTES, SIZE, STACK_TOP, Memory
 from .timing import LISTS, WIDE, timing
@@ -39,12 +39,12 @@ class Unicorn:
     def __init__(self, arch: str, memory: Memory) -> None:
         self._memory = memory
         if arch == "rv32imc":
-            self.engine = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
+            self.engine = Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
             self._arguments = [riscv_const.UC_RISCV_REG_A0 + n for n in range(4)]
             self._stack, self._link = riscv_const.UC_RISCV_REG_SP, riscv_const.UC_RISCV_REG_RA
             self._thumb, returning = 0, b"\x82\x80"
         else:
-            self.engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+            self.engine = Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
             self._arguments = [arm_const.UC_ARM_REG_R0 + n for n in range(4)]
             self._stack, self._link = arm_const.UC_ARM_REG_SP, arm_const.UC_ARM_REG_LR
             self._thumb, returning = 1, b"\x70\x47"

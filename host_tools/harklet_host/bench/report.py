@@ -22,16 +22,16 @@ def describe(measured: Measurement, profile: Profile) -> str:
     return "\n".join(
         [
             f"{profile.title} at {profile.clock_hz / 1e6:g} MHz, emulated, "
-            f"on {measured.seconds:.1f} s of audio",
+            f"on {measured.seconds:.1f} s of audio, awake for {measured.awake:.0%}",
             "",
             f"load         {measured.load:.3f} of one core",
             f"worst_load   {measured.worst_load:.3f} in the busiest 300 ms",
-            f"ram_bytes    {measured.ram_bytes:,} of {profile.heap_bytes:,} free",
+            f"ram_bytes    {measured.ram_bytes:,} of code, table and buffers",
             f"table_bytes  {measured.table_bytes:,}",
             "",
             *(f"{name:<20}" + "".join(f"{cell:>13}" for cell in cells) for name, *cells in rows),
             "",
-            *_warnings(measured, profile),
+            *_remarks(measured, profile),
             textwrap.fill(
                 "The kernels' machine code is counted instruction by instruction, "
                 f"{_TIMING.get(profile.arch, _OTHER_TIMING)}. Bytecode and capture are modelled. "
@@ -42,10 +42,10 @@ def describe(measured: Measurement, profile: Profile) -> str:
     )
 
 
-def _warnings(measured: Measurement, profile: Profile) -> list[str]:
-    warnings = []
+def _remarks(measured: Measurement, profile: Profile) -> list[str]:
+    remarks = []
     if measured.load >= 1:
-        warnings += ["This board cannot keep up. Use a smaller grammar or model.", ""]
-    if measured.ram_bytes > profile.heap_bytes:
-        warnings += ["This does not fit the board. Use a smaller grammar or model.", ""]
-    return warnings
+        remarks += ["This board cannot keep up. Use a smaller grammar or model.", ""]
+    if profile.port == "esp32":
+        remarks += ["Of the bytes, machine code and the I2S buffer are outside Python's heap.", ""]
+    return remarks
