@@ -23,6 +23,7 @@ from . import tape
 from .pico import SLICE_MS, Trace, WholePico
 
 _SPEECH, _QUIET = 1, 2  # parts of the tape
+_QUIET_MS = 3000
 _WORST_MS = 300
 _CATCHING_UP_MS = 600  # from the start of a block, which is left out of the worst load
 
@@ -48,6 +49,9 @@ found["heap_left"] = gc.mem_free()
 while listener.next(found["from_ms"] + {play_ms} - time.ticks_ms()):
     found["blocks"].append(time.ticks_ms())
     time.sleep_ms(200)
+listener.pause()
+listener.resume()  # or the gate would take 10 s to forget the tape's digital silence
+listener.next({quiet_ms})
 found["overruns"] = listener.overruns
 found["undisturbed"] = rp2.StateMachine(7).active() and others_channel.write == 1234
 listener.close()
@@ -58,11 +62,14 @@ print(json.dumps(found))
 
 def measure(uf2: str, grammar: str, paths: list[str]) -> dict[str, Any]:
     recordings = [audio.read(path) for path in paths]
-    quiet_room = np.random.default_rng(0).integers(-14, 15, 3 * audio.RATE, np.int16)
+    quiet_room = np.random.default_rng(0).integers(
+        -14, 15, _QUIET_MS * audio.RATE // 1000, np.int16
+    )
     with WholePico(uf2, [*recordings, quiet_room]) as pico, tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "main.py"
-        play_ms = 1000 * (len(pico.samples) - tape.TAIL_SAMPLES) // audio.RATE
-        program.write_text(_PROGRAM.format(table=Path(grammar).stem + ".hark", play_ms=play_ms))
+        play_ms = 1000 * (len(pico.samples) - tape.TAIL_SAMPLES) // audio.RATE - _QUIET_MS
+        table = Path(grammar).stem + ".hark"
+        program.write_text(_PROGRAM.format(table=table, play_ms=play_ms, quiet_ms=_QUIET_MS))
         with connect(str(pico.port)) as link:
             install(link, [grammar], main=program)
             link.restart()
