@@ -8,7 +8,7 @@ import math
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
@@ -19,6 +19,7 @@ from harklet_host.acoustics.model import Model
 from harklet_host.dictation import arpa
 from harklet_host.dictation.language import Dictation
 from harklet_host.dictation.ngrams import LanguageModel, add_words, estimate, mix, restrict
+from harklet_host.dictation.pruning import keep, rank
 from harklet_host.dictation.sources import from_prose
 from harklet_host.dictation.splicing import free_speech
 from harklet_host.evaluation.outcomes import Outcome, hear_entry
@@ -35,6 +36,7 @@ from .sphinx import PocketSphinx
 
 VOCABULARY = 850
 PERPLEXITY = 66
+_MOST_NGRAMS = 10_000  # more than any board holds
 _UNSEEN_WORD = 1e-5  # the least probability of a word of the vocabulary
 
 
@@ -70,6 +72,7 @@ def make_task(listing: Path) -> Task:
             vocabulary = grown
             tested.append(entry)
     blind = add_words(restrict(estimate(text), vocabulary), sorted(vocabulary), _UNSEEN_WORD)
+    blind = keep(blind, rank(blind)[:_MOST_NGRAMS])
     return Task(tested, [entry for entry in entries if entry not in tested], blind)
 
 
@@ -94,7 +97,7 @@ class Builder:
 def informed(task: Task, build: Builder) -> tuple[LanguageModel, float]:
     """The blind model, mixed with as much of the test sentences as gives PERPLEXITY when pruned."""
     seen = estimate(task.sentences)
-    low, high = 0.001, 0.9
+    low, high = 0.05, 0.99
     while True:
         weight = math.sqrt(low * high)
         mixed = mix([task.blind, seen], [1 - weight, weight])
@@ -143,9 +146,16 @@ def sphinx_errors(task: Task, language: LanguageModel, file: Path) -> str:
 @click.option("--model", help="[default: the board's]")
 @click.option("--sphinx/--no-sphinx", default=True, help="Measure PocketSphinx too.")
 @click.option("--adapt", default=40, help="Sentences to adapt to each speaker with; 0 for none.")
+@click.option("--every", type=click.IntRange(1), default=1, help="Hear one sentence in so many.")
 @click.option("--save", type=click.Path(path_type=Path), help="Keep the first table, for bench.")
 def main(
-    listing: Path, board: str, model: str | None, sphinx: bool, adapt: int, save: Path | None
+    listing: Path,
+    board: str,
+    model: str | None,
+    sphinx: bool,
+    adapt: int,
+    every: int,
+    save: Path | None,
 ) -> None:
     """Measure dictation with a language model that saw the test sentences, and one that did not."""
     task = make_task(listing)
@@ -154,6 +164,7 @@ def main(
     with tempfile.TemporaryDirectory() as folder:
         build = Builder(building.choose_model(board, model), board, Path(folder))
         mixed, weight = informed(task, build)
+        task = replace(task, tested=task.tested[::every])
         adapted = adapted_models(task, build.model, adapt) if adapt else {}
         for title, language in (
             (f"With the test sentences mixed in, at a weight of {weight:.3f}", mixed),
