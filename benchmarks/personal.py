@@ -85,7 +85,8 @@ def _told(tally: Counter[str]) -> str:
 def one(setting: Setting) -> Rows:
     """The corpus has five takes of a word by one speaker, so four teach and the fifth is tested."""
     tallies: dict[bool, Counter[str]] = defaultdict(Counter)
-    rates, seconds = [], []
+    rates: list[int] = []
+    seconds = []
     full = [
         clips
         for clips in setting.speakers("speech_commands", "speech_commands").values()
@@ -94,16 +95,14 @@ def one(setting: Setting) -> Rows:
     for clips in full[1::2][:: setting.every]:  # the other half served to choose the method
         ranges = [loudness.frame_levels(audio.read(clip.audio), audio.RATE) for clip in clips]
         quiet = np.median([r.max() - np.percentile(r, 10) for r in ranges]) >= QUIET_ROOM_DB
-        tally: Counter[str] = Counter()
-        for turn in (1, 4):
-            tested = [[c for c in clips if c.text == word][turn] for word in ONE_VOICE_WORDS]
-            rest = [clip for clip in clips if clip not in tested]
-            taught = [c for w in ONE_VOICE_WORDS for c in [c for c in rest if c.text == w][:4]]
-            began = time.process_time()
-            model = train([make_take("", (c.text,), audio.read(c.audio)) for c in taught]).model
-            seconds.append(time.process_time() - began)
-            others = [clip for clip in rest if clip.text not in ONE_VOICE_WORDS]
-            tally += _score(model, ONE_VOICE_WORDS, tested + others)
+        tested = [[c for c in clips if c.text == word][len(rates) % 5] for word in ONE_VOICE_WORDS]
+        rest = [clip for clip in clips if clip not in tested]
+        taught = [c for word in ONE_VOICE_WORDS for c in [c for c in rest if c.text == word][:4]]
+        began = time.process_time()
+        model = train([make_take("", (c.text,), audio.read(c.audio)) for c in taught]).model
+        seconds.append(time.process_time() - began)
+        others = [clip for clip in rest if clip.text not in ONE_VOICE_WORDS]
+        tally = _score(model, ONE_VOICE_WORDS, tested + others)
         tallies[bool(quiet)] += tally
         rates.append(round(100 * tally["right"] / tally["said"]))
     yield f"one voice, {len(rates)} speakers: {_told(tallies[True] + tallies[False])}"
@@ -171,8 +170,8 @@ def curve(setting: Setting) -> Rows:
             errors[index] += count.rate * count.words
         words += count.words
     yield f"word errors against minutes of speech, in {words} words:"
-    for most, count in zip(minutes, errors, strict=True):
-        yield f"  {most:3} min  {count / words:5.1%}  {'#' * round(40 * count / errors.max())}"
+    for most, wrong in zip(minutes, errors, strict=True):
+        yield f"  {most:3} min  {wrong / words:5.1%}  {'#' * round(40 * wrong / errors.max())}"
 
 
 def pronounce(setting: Setting) -> Rows:

@@ -12,7 +12,7 @@ from harklet_host.acoustics.model import Model
 from harklet_host.errors import HarkletError
 from harklet_host.personal import adaptation
 from harklet_host.personal.classic.training import train
-from harklet_host.personal.takes import make_take, read_takes, written_words
+from harklet_host.personal.takes import make_take, read_takes
 from harklet_host.testing import run_on_board
 from own_words import WORDS, say
 
@@ -86,7 +86,7 @@ def test_bad_takes_are_named_and_the_rest_make_a_model(cli, tmp_path):
     lines += [
         {"audio": f"{n}.wav", "text": "свет"} for n in ("quiet", "loud", "wrong", "gone", "text")
     ]
-    lines.append({"audio": "talk.wav", "intent": None})
+    lines.append({"audio": "talk.wav", "intent": None, "text": "any talk"})
     (tmp_path / "m.jsonl").write_text("\n".join(map(json.dumps, lines)))
 
     result = cli("train", tmp_path / "m.jsonl", "-o", tmp_path / "own.model")
@@ -107,7 +107,7 @@ def test_folders_are_named_for_what_is_said(tmp_path):
     for name in ("Lights_on/a.WAV", "scho\u0308n/day 2/b.flac", "_radio/c.wav", "x/._d.wav"):
         audio.write(tmp_path / name, say("hia"))
     (tmp_path / "Lights_on/notes.txt").write_text("hello")
-    takes = read_takes(tmp_path, written_words, pytest.fail)
+    takes = read_takes(tmp_path, as_written=True, report=pytest.fail)
     assert {take.words for take in takes} == {("lights", "on"), ("schön",), ()}
 
 

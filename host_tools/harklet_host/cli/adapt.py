@@ -18,11 +18,11 @@ def command(source: str, output: str, force: bool, board: str, model: str | None
     """
     model_options.check_output(output, force)
     from ..building import choose_model
-    from ..personal.adaptation import adapt, words_for
+    from ..personal.adaptation import adapt
     from ..personal.takes import read_takes
 
     start = choose_model(board, model)
-    adapted = adapt(start, read_takes(source, words_for(start), options.tell), options.tell)
+    adapted = adapt(start, read_takes(source, start.has_own_words, options.tell), options.tell)
     adapted.model.save(output, overwrite=force)
     before, after, words = adapted.errors_before, adapted.errors_after, adapted.words
     click.echo(

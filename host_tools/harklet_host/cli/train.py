@@ -30,9 +30,9 @@ def command(source: str, output: str, force: bool, corpora: str | None, work: st
     if corpora or work:
         raise click.UsageError("--corpora and --work are for a .toml recipe")
     from ..personal.classic.training import train
-    from ..personal.takes import read_takes, written_words
+    from ..personal.takes import read_takes
 
-    takes = read_takes(source, written_words, options.tell)
+    takes = read_takes(source, as_written=True, report=options.tell)
     trained = train(takes, options.tell)
     trained.model.save(output, overwrite=force)
     options.tell(

@@ -1,16 +1,14 @@
 """Fits any model to a voice, and counts errors before and after on takes that it held out."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from .. import lexicon
 from ..acoustics.model import Model
 from ..errors import HarkletError
 from .classic.adaptation import ClassicAdapter
 from .network.adaptation import NetworkAdapter
-from .takes import Report, Take, Words, deal, written_words
+from .takes import Report, Take, deal
 from .trials import word_errors
 
 FEWEST_TAKES = 6
@@ -31,11 +29,6 @@ class Adapted:
     errors_after: int
 
 
-def words_for(model: Model) -> Callable[[str], Words]:
-    """How a take's text is read as that model's words."""
-    return written_words if model.has_own_words else lambda text: tuple(lexicon.spoken(text))
-
-
 def adapter_for(model: Model, takes: list[Take]) -> ClassicAdapter | NetworkAdapter:
     return (ClassicAdapter if model.has_own_words else NetworkAdapter)(model, takes)
 
@@ -44,7 +37,7 @@ def adapt(model: Model, takes: list[Take], report: Report = lambda line: None) -
     takes = [take for take in takes if take.words]
     _require_enough(takes)
     adapter = adapter_for(model, takes)
-    takes = well_labelled(adapter.misfits(), report)
+    takes = _well_labelled(adapter.misfits(), report)
     _require_enough(takes)
 
     dealt = list(zip(takes, deal(takes, _FOLDS), strict=True))
@@ -63,7 +56,7 @@ def adapt(model: Model, takes: list[Take], report: Report = lambda line: None) -
     return Adapted(adapter.adapt(takes), before.words, errors[0], sum(errors[1:]))
 
 
-def well_labelled(misfits: dict[Take, float], report: Report) -> list[Take]:
+def _well_labelled(misfits: dict[Take, float], report: Report) -> list[Take]:
     """Names and leaves out the takes that fit their text far worse than the rest do."""
     usual = np.median([misfit for misfit in misfits.values() if np.isfinite(misfit)] or [0])
     kept = []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import audio, manifest
+from .. import audio, lexicon, manifest
 from ..errors import HarkletError
 from ..files import FilePath
 from ..lexicon.written import trim
@@ -59,14 +59,19 @@ def make_take(name: str, words: Words, samples: audio.Samples, rate: int = audio
     return Take(name, words, kept, rate, slice(speech.start - start, speech.stop - start))
 
 
-def read_takes(source: FilePath, to_words: Callable[[str], Words], report: Report) -> list[Take]:
-    """The takes that are fit to learn from. `report` is told of each that is not."""
+def read_takes(source: FilePath, as_written: bool, report: Report) -> list[Take]:
+    """The takes that are fit to learn from. `report` is told of each that is not.
+
+    Their words are `as_written` for a model of a user's own words, and else as spoken in English.
+    """
     takes = []
     for entry in _entries(Path(source)):
-        if entry.text is None and not (entry.labelled and entry.intent is None):
+        no_command = entry.labelled and entry.intent is None
+        if entry.text is None and not no_command:
             raise HarkletError(f'{entry.where}: there is no "text"; give the words that are said')
+        text = "" if no_command and as_written else entry.text or ""
         try:
-            words = to_words(entry.text or "")
+            words = written_words(text) if as_written else tuple(lexicon.spoken(text))
         except HarkletError as error:
             raise HarkletError(f"{entry.where}: {error}") from error
         try:

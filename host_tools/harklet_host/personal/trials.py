@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 
+from harklet import evidence
 from harklet.command import Command
 
 from ..acoustics.model import Model
@@ -12,6 +13,9 @@ from ..grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from ..graph import compile_graph
 from ..tables.writer import write_table
 from .takes import Take, Words
+
+_INSERTION_COST = 5.0  # nats, or slow speech would be heard as many short words
+_LEAST_VOICE = 12  # a phrase with less could as well be silence
 
 
 def phrases_table(phrases: Iterable[Words], model: Model) -> bytes:
@@ -30,14 +34,18 @@ def phrases_table(phrases: Iterable[Words], model: Model) -> bytes:
 
 
 def word_errors(takes: list[Take], vocabulary: Collection[str], model: Model) -> WordErrors:
-    """When any word of the vocabulary may follow any other, and nothing is rejected."""
-    arcs = [Arc(Word(word, word), 1, math.log(len(vocabulary))) for word in sorted(vocabulary)]
+    """When any word of the vocabulary may follow any other, and no speech is rejected."""
+    cost = math.log(len(vocabulary)) + _INSERTION_COST
+    arcs = [Arc(Word(word, word), 1, cost) for word in sorted(vocabulary)]
     states = [State(arcs), State(arcs, [Ending(0)])]
     table = _table(Automaton(states, 0, None, [Intent("words")]), model, dictation=True)
-    return count_word_errors(
-        (take.words, [word for command in listen(table, take)[0] for word in command.text.split()])
-        for take in takes
-    )
+
+    def heard(take: Take) -> list[str]:
+        phrases = listen(table, take)[0]
+        voiced = (phrase for phrase in phrases if phrase.evidence[evidence.VOICE] >= _LEAST_VOICE)
+        return [word for phrase in voiced for word in phrase.text.split()]
+
+    return count_word_errors((take.words, heard(take)) for take in takes)
 
 
 def _table(automaton: Automaton, model: Model, dictation: bool = False) -> bytes:

@@ -27,9 +27,9 @@ _USUAL_WEIGHTS = {
 }
 _NAT = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
 _COSTS = {"word_cost": 24, "garbage_cost": 24}
-_OTHER_SHARE = 0.2  # of what a board hears between two pauses, taken to be no command
+_OTHER_SHARE = 0.3  # of what a board hears between two pauses, taken to be no command
 _MISSED_PERCENT = 4  # of held-out takes, if that is fewer than at even odds
-_LOWEST_NEED = -1.0  # nats of log odds
+_LOWEST_NEED = -0.4  # nats of log odds
 _KEYWORD_MISSED_PERCENT = 20  # a keyword is sought in all speech, with no pauses to vouch for it
 _CAREFUL_MARGIN = 1.5
 _MOST_TRIALS = 50  # of each kind, for each fold
@@ -119,8 +119,8 @@ class Trials:
 
         return Fit(
             _calibration(weights, need, keyword),
-            float(np.mean([accepted(trial) == [True] for trial in self.own] or [0])),
-            float(np.mean([not accepted(trial) for trial in self.other] or [0])),
+            float(np.mean([accepted(trial) == [True] for trial in self.own] or [False])),
+            float(np.mean([not accepted(trial) for trial in self.other] or [False])),
         )
 
 

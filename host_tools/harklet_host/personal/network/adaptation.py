@@ -22,11 +22,12 @@ _MOST_COPIES = 8
 _BATCH_STEPS = 500
 _PASSES = 2.5
 _MOST_BATCHES = 600
-_RATE = 0.006  # of a knob's unit, for each batch
-_WEIGHTS_RATE = 2.0  # times that: a weight must go halfway to another entry to have any effect
+_RATE = 0.003  # of a knob's unit, for each batch
+_WEIGHTS_RATE = 3.0  # times that: a weight must go halfway to another entry to have any effect
 _OLD_SHARE = (
     0.2  # of each target, which is the old model's own opinion, so that little is forgotten
 )
+_PRIOR_STEPS = 6000
 _PRIOR_WEIGHT = 0.7  # as was taken out of the scores
 
 
@@ -89,14 +90,13 @@ class NetworkAdapter:
     def _tune(self, twin: Twin, examples: list[_Example]) -> None:
         """Adam on the cross-entropy, over the examples joined into one stream."""
         rng = np.random.default_rng(0)
-        counts = np.bincount(np.concatenate([e.labels for e in examples]), minlength=twin.senones)
-        # With the takes' own priors, a sound that they lack is not unlearned.
-        log_prior = (_PRIOR_WEIGHT * np.log(counts + counts.mean() * 0.05)).astype(np.float32)
+        steps = sum(len(example.labels) for example in examples)
         order = np.concatenate([rng.permutation(len(examples)) for _ in range(int(_PASSES) + 1)])
         features = np.concatenate([examples[index].features for index in order])
         labels = np.roll(np.concatenate([examples[index].labels for index in order]), twin.delay)
-        batches = int(np.clip(_PASSES * counts.sum() // _BATCH_STEPS, 1, _MOST_BATCHES))
+        batches = int(np.clip(_PASSES * steps // _BATCH_STEPS, 1, _MOST_BATCHES))
 
+        log_prior = _log_prior(self._old.forward(features[:_PRIOR_STEPS]), labels[:_PRIOR_STEPS])
         knobs = _knobs(twin, features[: 4 * _BATCH_STEPS])
         moments = [np.zeros((2, *knob.value.shape), np.float32) for knob in knobs]
         for done in range(batches):
@@ -109,6 +109,18 @@ class NetworkAdapter:
             rate = _RATE * min((done + 1) / 5, 1, 2 * (1 - done / batches))
             for knob, moment in zip(knobs, moments, strict=True):
                 _adam_step(knob, moment, rate, done + 1)
+
+
+def _log_prior(scores: Floats, labels: Labels) -> Floats:
+    """Offsets with which the old scores give each senone as often as the takes hold it.
+
+    Tuning then has nothing to gain from which sounds the takes happen to hold or to lack.
+    """
+    counts = np.bincount(labels, minlength=scores.shape[1])
+    offsets: Floats = (_PRIOR_WEIGHT * np.log(counts + counts.mean() * 0.05)).astype(np.float32)
+    for _ in range(6):
+        offsets += np.log((counts + 2) / (softmax(scores + offsets, axis=1).sum(axis=0) + 2))
+    return offsets
 
 
 def _knobs(twin: Twin, features: Features) -> list[Knob]:

@@ -45,7 +45,7 @@ class _Dense:
         self._nearest = np.abs(quarters - codebook).argmin(axis=1).astype(np.uint8)
 
     def _indices(self) -> NDArray[np.uint8]:
-        return self._nearest.take((self.weights.value * 4 + 512).astype(np.intp))
+        return np.asarray(self._nearest.take((self.weights.value * 4 + 512).astype(np.intp)))
 
     def forward(self, inputs: Floats) -> Floats:
         self._inputs, self._codes = inputs, self._codebook.take(self._indices())
@@ -97,7 +97,7 @@ class _Filter:
 
 class Twin:
     def __init__(self, network: Network, senones: int) -> None:
-        self._network, self.senones, self.delay = network, senones, network.delay
+        self._network, self._senones, self.delay = network, senones, network.delay
         blocks = [*network.blocks, network.narrowing]
         self._delays = [block.delay for block in network.blocks]
         self.filters = [_Filter(block.filter) for block in blocks]
@@ -113,12 +113,12 @@ class Twin:
             after[delay:] += stream[: len(stream) - delay]
             stream = after
         narrow = narrowing.forward(self.filters[-1].forward(stream))
-        return last.forward(np.clip(narrow, -127, 127))[:, : self.senones] / NAT
+        return np.asarray(last.forward(np.clip(narrow, -127, 127))[:, : self._senones] / NAT, "f4")
 
     def backward(self, slope: Floats) -> None:
         """Sets every knob's slope, from that of the scores which `forward` last gave."""
         first, *dense, narrowing, last = self.layers
-        slope = np.pad(slope / NAT, ((0, 0), (0, last.outputs.shape[1] - self.senones)))
+        slope = np.pad(slope / NAT, ((0, 0), (0, last.outputs.shape[1] - self._senones)))
         slope = last.backward(slope) * (np.abs(narrowing.outputs) < 127)
         slope = self.filters[-1].backward(narrowing.backward(slope))
         for taps, layer, delay in list(zip(self.filters, dense, self._delays, strict=False))[::-1]:
