@@ -1,0 +1,57 @@
+"""Free text through the whole recogniser, in a synthetic voice."""
+
+import subprocess
+
+import numpy as np
+import pytest
+
+import harklet_host
+from harklet_host import audio, resources
+from harklet_host.evaluation.word_errors import count_word_errors
+
+ITEMS = "brown rice olive oil orange juice paper towels frozen pizza peanut butter"
+
+
+@pytest.fixture(scope="module")
+def table():
+    text = resources.examples() / "shopping/shopping.txt"
+    return harklet_host.build(None, "pico2", dictation=harklet_host.Dictation([text]))
+
+
+@pytest.fixture
+def say(tool, tmp_path):
+    def samples(text):
+        file = tmp_path / "said.wav"
+        subprocess.run([tool("flite"), "-voice", "rms", "-t", text, "-o", file], check=True)
+        return audio.read(file)
+
+    return samples
+
+
+def word_error(said, phrases):
+    heard = [word for phrase in phrases for word in phrase.text.split()]
+    return count_word_errors([(said.split(), heard)]).rate
+
+
+def test_words_one_at_a_time_come_as_phrases_with_other_readings(table, say):
+    words = ["bananas", "spaghetti", "toothpaste"]
+    speech = np.concatenate([np.pad(say(word), (0, audio.RATE)) for word in words])
+    phrases = harklet_host.recognize(table, speech)
+    assert [(phrase.intent, phrase.text) for phrase in phrases] == [("dictation", w) for w in words]
+    for phrase in phrases:
+        texts = [reading.text for reading in [phrase, *phrase.alternatives]]
+        assert 1 < len(set(texts)) == len(texts) <= 10
+
+
+def test_minutes_with_no_pause_come_out_in_pieces(table, say):
+    once = say(ITEMS)
+    loud = np.flatnonzero(np.abs(once) > 1000)
+    phrases = harklet_host.recognize(table, np.tile(once[loud[0] : loud[-1]], 60))
+    assert len(phrases) > 1
+    assert word_error(f"{ITEMS} " * 60, phrases) < 0.15
+
+
+def test_silence_and_hiss_are_not_words(table, say):
+    hiss = np.random.default_rng(0).normal(0, 30, 5 * audio.RATE).astype(np.int16)
+    speech = np.concatenate([hiss, say("orange juice"), 0 * hiss, hiss])
+    assert [phrase.text for phrase in harklet_host.recognize(table, speech)] == ["orange juice"]
