@@ -44,6 +44,7 @@ _OVERTAKEN = const(-48)
 _MOST_LEAD = const(64)  # above this, a word came just before the sentence
 _WORTH_REPORTING = const(-48)  # log odds, below which a rejection is not even told of
 _NEVER = const(-1024)
+_MUTE = const(16)  # a VOICE, up to which a dictated phrase was made of silence
 _SENSITIVITY_RANGE = const(80)  # so that no setting accepts what is barely worth reporting
 
 # Indices of a calibration's "weights" and "needs". The last two use the weights of the first two.
@@ -255,7 +256,8 @@ class Decider:
                     self._reported = now - search.steps_since(end) - _URGENT_STEPS
                     self._on_event("rejected", command)
                 return
-            heard.append((command, flags, ending, start, now - search.steps_since(end)))
+            if not self._dictation or self._measures[evidence.VOICE] > _MUTE:
+                heard.append((command, flags, ending, start, now - search.steps_since(end)))
             end, trail, token = search.follow(begun), search.work[begun + WORST], 0
         if not heard:
             return

@@ -40,7 +40,8 @@ class Search:
         self._enabled_at = address(self.enabled)
         sizes = [slots - 1, tokens, self._record_room]
         entries = [grammar["start"], grammar["anywhere"], 1]
-        costs = [tuning["word_cost"], tuning["garbage_cost"]]
+        # Dictation pays for its language, so a background that pays nothing would outrun it.
+        costs = [tuning["word_cost"], 255 if "dictation" in grammar else tuning["garbage_cost"]]
         pack_into("<14I", self.work, 0, *(offsets + sizes + entries + costs))
         self._pages = table.pages
         for number, page in enumerate(self._pages):

@@ -22,10 +22,11 @@ from harklet_host.evaluation.noise import Noise
 # Lenient weights, which let the trials' near misses be seen at all.
 _ROUGH = [560, -500, -110, -100, 300, 150, 0, 50, -100, -100]
 _ROUGH_KEYWORD = [200, -700, -110, -100, 500, 300, 0, 50, 0, 0]
-_SEARCH = {"word_cost": 8, "garbage_cost": 20}
+_SEARCH = {"word_cost": 16, "garbage_cost": 20}
 # Log odds in 1/16 nat, for a command, a keyword, the wake phrase, <CAREFUL> and <ALWAYS>.
 _NEEDS = [0, 0, 48, 36, 16]
-_WAKE_LEAD_WEIGHT = -60  # a wake phrase in mid-sentence needs about 3 nats more
+# A wake phrase needs about 3 nats more if speech comes just before it, and 2 if just after.
+_WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT = -70, -85
 _COMMAND_HAZARD = 0.25  # near half of the trials are near misses; of what users say, a sixth
 _KEYWORD_HAZARD = 0.3  # a trial has more keywords listening than a real grammar
 _TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
@@ -80,7 +81,7 @@ def _fit(results: list[Outcome], hazard: float, rough: list[int]) -> list[int]:
 
 def with_weights(model: Model, command: list[int], keyword: list[int]) -> Model:
     wake = list(keyword)
-    wake[evidence.LEAD] = _WAKE_LEAD_WEIGHT
+    wake[evidence.LEAD], wake[evidence.TRAIL] = _WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT
     calibration: dict[str, Any] = {**_SEARCH, "weights": [command, keyword, wake], "needs": _NEEDS}
     return replace(model, info={**model.info, "calibration": calibration})
 

@@ -99,7 +99,8 @@ def fit(
     for number, batch in zip(progress, source(done), strict=False):
         left = (schedule.batches - number + 1) / (schedule.batches * schedule.falling)
         logits = net(torch.from_numpy(batch.features))[:, delay:]
-        slope, entropy = objective.slope(logits.detach(), batch, schedule.sequence)
+        sequence_share = schedule.sequence * (number > schedule.sequence_after)
+        slope, entropy = objective.slope(logits.detach(), batch, sequence_share)
         logits.backward(slope.div_(CHUNKS * STEPS))
         nn.utils.clip_grad_norm_(net.parameters(), 2.0, error_if_nonfinite=True, foreach=True)
         for optimiser in optimisers:

@@ -50,6 +50,7 @@ class Schedule:
     rate: float = 1e-2
     falling: float = 0.7  # a share of the batches
     sequence: float = 0.0  # the share of the loss that is MMI; the rest is cross-entropy
+    sequence_after: int = 0  # batches of cross-entropy alone, which are quicker
     decay: float = 0.02
 
 
