@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from harklet.recognizer import Recognizer
 from harklet_host import audio
 from harklet_host.evaluation.outcomes import Outcome, hear
 from harklet_host.evaluation.summary import share, summarize
 
+from .chorus import Chorus
 from .engines import Engine, Harklet
 from .speech import KEYWORDS, NUMBERS, WAKE_PHRASES, Speech, drink_of, read_listing
 
@@ -135,18 +135,16 @@ def false_alarms(engine: Harklet, setting: Setting) -> Rows:
         sounds = (".wav", ".flac", ".ogg", ".mp3")
         kinds["noise and music"] = sorted(f for f in setting.noise.rglob("*") if f.suffix in sounds)
     for kind, files in kinds.items():
-        recognizers = {name: Recognizer(engine.table(text)) for name, text in grammars.items()}
-        alarms = dict.fromkeys(grammars, 0)
-        hours = 0.0
+        chorus = Chorus({name: engine.table(text) for name, text in grammars.items()})
+        alarms, hours = [], 0.0
         for block in (block for file in files for block in audio.stream(file)):
-            for name, recognizer in recognizers.items():
-                alarms[name] += len(recognizer.feed(block))
+            alarms += [name for name, _ in chorus.hear(block)]
             hours += len(block) / audio.RATE / 3600
             if hours >= setting.hours:
                 break
-        for name, recognizer in recognizers.items():
-            count = alarms[name] + len(recognizer.flush())
-            yield f"False alarms in {kind}: {name}", f"{count} in {hours:.2f} h"
+        alarms += [name for name, _ in chorus.hear(None)]
+        for name in grammars:
+            yield f"False alarms in {kind}: {name}", f"{alarms.count(name)} in {hours:.1f} h"
 
 
 def _right(outcomes: Sequence[Outcome]) -> str:

@@ -53,6 +53,8 @@ def _train_recipe(path: Path, corpora: str | None, work: str | None, output: Pat
         raise HarkletError(f"there is no folder {corpora}; give the one that holds the corpora")
     if find_spec("torch") is None:
         raise HarkletError('a recipe needs torch; in the checkout, run: pip install ".[train]"')
-    from ..training import recipe
+    from ..training import pipeline
+    from ..training.recipe import Recipe
 
-    recipe.train(path, Path(corpora), Path(work or output.with_suffix(".work")), output)
+    cache = Path(work or output.with_suffix(".work"))
+    pipeline.run(Recipe.read(path), Path(corpora), cache).save(output)

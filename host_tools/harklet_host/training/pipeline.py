@@ -45,6 +45,7 @@ def quantise(net: Net, recipe: Recipe, material: Material, labels: Labels, work:
 
 
 def run(recipe: Recipe, root: Path, work: Path) -> Model:
+    """Every stage is kept in `work`, so a second run goes on from the first."""
     material, start = gather(recipe, root, work), None
     if recipe.start:
         earlier = Checkpoint.load(recipe.start)

@@ -83,10 +83,3 @@ class Recipe:
             raise HarkletError(f"the recipe {path} lacks {error}; see models/small.toml") from error
         except (tomllib.TOMLDecodeError, TypeError) as error:
             raise HarkletError(f"cannot use the recipe {path}: {error}") from error
-
-
-def train(recipe: Path, corpora: Path, work: Path, output: Path) -> None:
-    """Run a recipe. Every stage is kept in `work`, so a second run goes on from the first."""
-    from harklet_host.training import pipeline  # only this needs torch
-
-    pipeline.run(Recipe.read(recipe), corpora, work).save(output)
