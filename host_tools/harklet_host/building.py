@@ -31,7 +31,7 @@ from .usage import read_log, weigh
 Report = Callable[[str], None]
 
 _INTENT_BYTES = 100  # a board keeps each intent as objects, which are larger than their text
-_DICTATION_SHARE = 5 / 6  # of a board's heap. Dictation fills what it is given
+_DICTATION_SHARE = 0.8  # of a board's heap. Dictation fills what it is given
 
 
 def build(
