@@ -18,7 +18,7 @@ import numpy as np
 from harklet_host import api, audio, lexicon
 from harklet_host.acoustics.model import Model
 from harklet_host.errors import HarkletError
-from harklet_host.personal import adaptation, loudness
+from harklet_host.personal import adaptation
 from harklet_host.personal.classic.training import train
 from harklet_host.personal.network import pronouncing
 from harklet_host.personal.takes import Take, make_take, read_take
@@ -31,7 +31,6 @@ Rows = Iterator[str]
 
 ONE_VOICE_WORDS = ("down", "eight", "five", "go", "left", "one", "right", "up", "zero")
 MANY_VOICES_WORDS = ("bed", "cat", "down", "happy", "left", "no", "right", "stop", "up", "yes")
-QUIET_ROOM_DB = 30  # of a speaker's median take, between its loudest and its quiet parts
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def _told(tally: Counter[str]) -> str:
 
 def one(setting: Setting) -> Rows:
     """The corpus has five takes of a word by one speaker, so four teach and the fifth is tested."""
-    tallies: dict[bool, Counter[str]] = defaultdict(Counter)
+    total: Counter[str] = Counter()
     rates: list[int] = []
     seconds = []
     full = [
@@ -93,8 +92,6 @@ def one(setting: Setting) -> Rows:
         if all(sum(clip.text == word for clip in clips) >= 5 for word in ONE_VOICE_WORDS)
     ]
     for clips in full[1::2][:: setting.every]:  # the other half served to choose the method
-        ranges = [loudness.frame_levels(audio.read(clip.audio), audio.RATE) for clip in clips]
-        quiet = np.median([r.max() - np.percentile(r, 10) for r in ranges]) >= QUIET_ROOM_DB
         tested = [[c for c in clips if c.text == word][len(rates) % 5] for word in ONE_VOICE_WORDS]
         rest = [clip for clip in clips if clip not in tested]
         taught = [c for word in ONE_VOICE_WORDS for c in [c for c in rest if c.text == word][:4]]
@@ -103,11 +100,9 @@ def one(setting: Setting) -> Rows:
         seconds.append(time.process_time() - began)
         others = [clip for clip in rest if clip.text not in ONE_VOICE_WORDS]
         tally = _score(model, ONE_VOICE_WORDS, tested + others)
-        tallies[bool(quiet)] += tally
+        total += tally
         rates.append(round(100 * tally["right"] / tally["said"]))
-    yield f"one voice, {len(rates)} speakers: {_told(tallies[True] + tallies[False])}"
-    yield f"  in quiet rooms: {_told(tallies[True])}"
-    yield f"  in noisy rooms: {_told(tallies[False])}"
+    yield f"one voice, {len(rates)} speakers: {_told(total)}"
     yield f"  by speaker, in percent: {sorted(rates)}; {np.median(seconds):.0f} s of CPU to train"
 
 

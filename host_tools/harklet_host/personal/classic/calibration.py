@@ -16,14 +16,14 @@ from .scorer import Classic
 # What a typical model weighs each measure by. A few takes are enough to scale and shift these,
 # but not to learn them.
 _USUAL_WEIGHTS = {
-    evidence.ONE: 130,
-    evidence.MEAN_COST: -200,
-    evidence.WORST_STRETCH: -60,
-    evidence.WORST_WORD: -900,
+    evidence.ONE: 220,
+    evidence.MEAN_COST: -600,
+    evidence.WORST_STRETCH: -200,
+    evidence.WORST_WORD: -850,
     evidence.LONG_STEPS: 100,
     evidence.VOICE: 30,
-    evidence.LEAD: -200,
-    evidence.TRAIL: -170,
+    evidence.LEAD: -450,  # these two keep pieces of running talk from passing for words
+    evidence.TRAIL: -1800,
 }
 _NAT = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
 _COSTS = {"word_cost": 24, "garbage_cost": 24}
@@ -134,5 +134,5 @@ def _platt_scaling(right: np.ndarray, wrong: np.ndarray) -> tuple[float, float]:
         false = special.log_expit(-slope * wrong - shift).sum()
         return float(_PULL * ((slope - 1) ** 2 + 0.1 * shift**2) - misses - weight * false)
 
-    slope, shift = optimize.minimize(loss, [1.0, 0.0], bounds=[(0.5, 3), (None, None)]).x
+    slope, shift = optimize.minimize(loss, [1.0, 0.0], bounds=[(0.9, 3), (None, None)]).x
     return float(slope), float(shift)
