@@ -12,7 +12,7 @@ from harklet_host.board import ports, reports
 from harklet_host.emulator import tape
 from harklet_host.emulator.virtual import VirtualBoard
 from harklet_host.testing import run_on_board
-from virtual_boards import DIM, ON, flashed, program, put
+from virtual_boards import DIM, ON, borrow, flashed, program, put
 
 HARKLET = [sys.executable, "-c", "from harklet_host.cli import main; main()"]
 SPEED = 20  # fast, but the board does not flood the port while a test starts
@@ -158,6 +158,16 @@ def test_mpremote_takes_it_for_a_board(tmp_path):
         command = [sys.executable, "-m", "mpremote", "connect", virtual.port, *steps.split()]
         printed = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=60)
     assert all(part in printed for part in ("from the host", "lamp.hark", "FROM THE HOST"))
+
+
+def test_ctrl_c_never_lands_inside_the_collector():
+    with VirtualBoard(speed=0) as virtual:
+        put(virtual, {"main.py": b"import gc, time\nwhile True: gc.collect(); time.sleep_ms(1)"})
+        for _ in range(3):
+            virtual.reset()
+            time.sleep(0.2)
+            with borrow(virtual) as link:
+                assert link.call("len", "alive") == 5
 
 
 def test_emulate_says_what_it_needs_and_overwrites_nothing(cli, tmp_path, monkeypatch):

@@ -16,6 +16,7 @@ from . import ports
 _TIMEOUT_S = 60  # of silence from a board that is at work
 _ANSWER_S = 10  # for a board to come to its prompt
 _PIECE = 16384  # bytes that the slowest port carries within _ANSWER_S
+_OPENINGS = 3
 _SOFT_RESET = b"\x04"
 
 
@@ -30,11 +31,14 @@ class BoardError(HarkletError):
 class Link:
     def __init__(self, port: str) -> None:
         self.port = port
-        try:
-            self._transport = SerialTransport(port, ports.BAUD, timeout=_ANSWER_S)
-        except (TransportError, ValueError) as error:
-            ports.open_port(port).close()  # mpremote hides the cause; this raises it
-            raise HarkletError(f"{port} was busy; try again") from error
+        for _ in range(_OPENINGS):
+            try:
+                self._transport = SerialTransport(port, ports.BAUD, timeout=_ANSWER_S)
+                break
+            except (TransportError, ValueError):
+                ports.open_port(port).close()  # mpremote hides the cause; this raises it
+        else:
+            raise HarkletError(f"{port} was busy; try again")
         self._transport.serial.write_timeout = _TIMEOUT_S
 
     def stop_program(self) -> None:

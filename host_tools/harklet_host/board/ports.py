@@ -2,6 +2,7 @@
 
 import errno
 import sys
+import time
 
 import serial
 from serial.tools.list_ports import comports
@@ -10,6 +11,7 @@ from ..errors import HarkletError
 
 BAUD = 115200
 READ_TIMEOUT_S = 0.1
+_LOCK_S = 1
 # Raspberry Pi, MicroPython, Espressif; and the USB bridges of ESP32 boards.
 _BOARD_VENDORS = {0x2E8A, 0xF055, 0x303A, 0x10C4, 0x1A86, 0x0403}
 _HELD = "close the editor, terminal or `harklet monitor` that has it open"
@@ -37,10 +39,15 @@ def choose(port: str | None) -> str:
 
 
 def open_port(port: str) -> serial.Serial:
-    try:
-        return serial.serial_for_url(port, BAUD, timeout=READ_TIMEOUT_S, exclusive=True)
-    except (OSError, ValueError) as error:
-        raise _explain(port, error) from error
+    """A lock can outlast its owner's `close` for a moment, so a locked port is tried again."""
+    deadline = time.monotonic() + _LOCK_S
+    while True:
+        try:
+            return serial.serial_for_url(port, BAUD, timeout=READ_TIMEOUT_S, exclusive=True)
+        except (OSError, ValueError) as error:
+            if getattr(error, "errno", None) != errno.EAGAIN or time.monotonic() > deadline:
+                raise _explain(port, error) from error
+        time.sleep(0.02)
 
 
 def _explain(port: str, error: Exception) -> HarkletError:

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -24,6 +25,8 @@ DISK_BYTES = 848 * 1024  # a Pico W's
 _START = Path(__file__).parent / "inside" / "start.py"
 _RESTART, _RESTART_RAW = 10, 11  # exit statuses
 _CTRL_C = b"\x03"
+_RUNNING, _ASKED_TO_STOP = b"1", b"2"  # in the state file
+_STOPPING_S = 1
 _HEAP_FACTOR = 3  # 64-bit objects, and the virtual hardware's own code
 
 
@@ -144,15 +147,25 @@ class VirtualBoard:
     def _interrupt(
         self, process: subprocess.Popen[bytes], board_input: socket.socket, received: bytes
     ) -> bytes:
-        """Make a signal of a Ctrl-C, new or unread, while code runs. Returns the input left."""
+        """Act on a Ctrl-C, new or unread, while code runs. Returns the input left."""
         unread = b""
         with contextlib.suppress(BlockingIOError):
             unread = board_input.recv(4096, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-        if _CTRL_C not in unread + received or (self._folder / "state").read_bytes() != b"1":
+        state = self._folder / "state"
+        if _CTRL_C not in unread + received or state.read_bytes() != _RUNNING:
             return received
         with contextlib.suppress(BlockingIOError):
             received = board_input.recv(4096, socket.MSG_DONTWAIT) + received
-        process.send_signal(signal.SIGINT)
+        # The unix port raises a signal anywhere, even inside its collector, which wrecks it.
+        # So the program is asked to stop at its next sleep, and signalled only if it does not.
+        with state.open("r+b") as file:
+            file.write(_ASKED_TO_STOP)
+        deadline = time.monotonic() + _STOPPING_S
+        while state.read_bytes() == _ASKED_TO_STOP and time.monotonic() < deadline:
+            time.sleep(0.002)
+        if state.read_bytes() == _ASKED_TO_STOP:
+            state.write_bytes(_RUNNING)
+            process.send_signal(signal.SIGINT)
         return received.rpartition(_CTRL_C)[2]
 
     def _spawn(self, raw: bool, stdin: int, stdout: int) -> subprocess.Popen[bytes]:

@@ -9,7 +9,7 @@ import _thread
 import select
 import time
 
-from virtual_host import announce_end, config
+from virtual_host import announce_end, check_interrupt, config
 
 _LOOK_US = 5  # what reading the clock takes, so that a loop that watches it ends
 _POLL_US = 2000
@@ -57,6 +57,8 @@ def sleep_us(duration_us: int) -> None:
     end_us = _now_us + duration_us
     try:
         while _now_us < end_us:
+            if me == 0:
+                check_interrupt()
             _wake_us[me] = min(end_us, _now_us + (1000 if timers else 100_000))
             _await_turn(me)
             _advance(_wake_us[me])

@@ -24,6 +24,13 @@ def set_interruptible(interruptible: bool) -> None:
     _state.write(b"1" if interruptible else b"0")
 
 
+def check_interrupt() -> None:
+    _state.seek(0)
+    if _state.read(1) == b"2":  # the host has had a Ctrl-C
+        set_interruptible(True)
+        raise KeyboardInterrupt
+
+
 def announce_end() -> None:
     if config["stop_ms"] is not None:
         sys.stdout.write("\r\n" + config["end_line"] + "\r\n")
