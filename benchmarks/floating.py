@@ -19,7 +19,7 @@ from harklet_host.audio import Samples
 from harklet_host.evaluation.outcomes import Outcome
 from harklet_host.training import features, spectra
 from harklet_host.training.checkpoint import Checkpoint
-from harklet_host.training.net import Net
+from harklet_host.training.net import SCORE_WEIGHT, Net
 
 from .accuracy import ROOT
 from .engines import Harklet
@@ -34,7 +34,7 @@ class _FloatRecognizer(Recognizer):
         padded = np.pad(samples, (0, 480 * (LONG_PAUSE + net.delay + 1)), "edge")
         frames = spectra.spectrum(padded.astype(np.float32))
         scores = net.hear(features.features(features.bands(frames, np.arange(len(frames)))))[1]
-        costs = np.rint((scores.max(axis=1, keepdims=True) - scores) * NAT)
+        costs = np.rint((scores.max(axis=1, keepdims=True) - scores) * NAT * SCORE_WEIGHT)
         self._costs = np.minimum(costs, 255).astype(np.uint8)
         self._scorer.step = lambda: None
 

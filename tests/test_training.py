@@ -90,7 +90,7 @@ def test_the_firmware_computes_what_training_tunes(torch, shared):
     from harklet.network import Scorer
     from harklet_host.acoustics.packing_network import network_sections
     from harklet_host.training import features, spectra
-    from harklet_host.training.net import Net
+    from harklet_host.training.net import SCORE_WEIGHT, Net
     from harklet_host.training.quantise import Quantised
     from stages import costs
 
@@ -98,7 +98,8 @@ def test_the_firmware_computes_what_training_tunes(torch, shared):
     inputs = features.features(features.bands(frames, np.arange(len(frames))))
     torch.manual_seed(0)
     quantised = Quantised(Net(recipe.Shape(32, [1, 2, 0], 16), 48), torch.from_numpy(inputs)[None])
-    scores = quantised(torch.from_numpy(inputs)[None])[0].detach().numpy() * 8
+    logits = quantised(torch.from_numpy(inputs)[None])[0].detach()
+    scores = (logits - quantised.net.handicaps()).numpy() * 8 * SCORE_WEIGHT
     found = costs(portable, Scorer, network_sections(quantised.integers()), 48, inputs.astype(int))
     difference = found - (scores.max(axis=1, keepdims=True) - scores)
     assert found.std() > 3 and np.abs(difference).mean() < 0.6

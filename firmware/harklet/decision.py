@@ -39,12 +39,12 @@ _LONGEST_TALK = const(500)  # that one keyword speaks for
 # What an unfinished sentence may cost above a finished one, in 1/8 nat.
 _HOPELESS = const(96)
 _AHEAD = const(-8)
-_OVERTAKEN = const(-48)
+_OVERTAKEN = const(-64)
 
-_MOST_LEAD = const(64)  # above this, a word came just before the sentence
+_MOST_LEAD = const(48)  # above this, a word came just before the sentence
 _WORTH_REPORTING = const(-48)  # log odds, below which a rejection is not even told of
 _NEVER = const(-1024)
-_MUTE = const(16)  # a VOICE, up to which a dictated phrase was made of silence
+_MUTE = const(10)  # a VOICE, up to which a sentence was made of silence or noise
 _SENSITIVITY_RANGE = const(80)  # so that no setting accepts what is barely worth reporting
 
 # Indices of a calibration's "weights" and "needs". The last two use the weights of the first two.
@@ -75,9 +75,6 @@ class Decider:
         ease = int((sensitivity - 0.5) * _SENSITIVITY_RANGE)
         self._weights: list[list[int]] = calibration["weights"]
         self._needs = [need - ease for need in calibration["needs"]]
-        self._least = min(self._needs)
-        if on_event:
-            self._least = min(self._least, _WORTH_REPORTING)
         self._dictation = table.grammar.get("dictation", False)
         self._has_wake = any(intent[1] & WAKE for intent in table.grammar["intents"])
         self._measures = [0] * evidence.COUNT
@@ -164,12 +161,12 @@ class Decider:
         """That the sentence up to record `end` was said. Also sets `_begun` and `_measures`."""
         search, measures, weights = self._search, self._measures, self._weights[kind]
         self._begun = begun = evidence.measure(search, end, trail, measures)
-        if measures[evidence.SHORT_STEPS] < _FEWEST_STEPS:
+        if measures[evidence.SHORT_STEPS] < _FEWEST_STEPS or measures[evidence.VOICE] <= _MUTE:
             return _NEVER
         lead = measures[evidence.LEAD]
         measures[evidence.LEAD] = 0
         odds = evidence.log_odds(measures, weights)
-        if odds < self._least:
+        if odds < _WORTH_REPORTING:
             return odds
         start, until = now - search.steps_since(begun), now - search.steps_since(end)
         if start != self._judged_start or until != self._judged_end:  # once, not in every step
@@ -200,7 +197,7 @@ class Decider:
         rival = search.cheapest_older(age)
         behind = search.get(rival, COST) - search.get(tail, COST) if rival else _HOPELESS
         odds = self._odds(end, search.work[tail + WORST], _KEYWORD if urgent else _COMMAND, now)
-        if odds >= self._least or self._dictation:
+        if odds >= _WORTH_REPORTING or self._dictation:
             flags, ending = self._flags(end)
             can_go_on = ending & CAN_GO_ON
             if urgent:
@@ -256,7 +253,7 @@ class Decider:
                     self._reported = now - search.steps_since(end) - _URGENT_STEPS
                     self._on_event("rejected", command)
                 return
-            if not self._dictation or self._measures[evidence.VOICE] > _MUTE:
+            if odds > _NEVER:
                 heard.append((command, flags, ending, start, now - search.steps_since(end)))
             end, trail, token = search.follow(begun), search.work[begun + WORST], 0
         if not heard:

@@ -15,6 +15,7 @@ from .portable import const
 NAT = const(8)
 PAGE_SHIFT = const(12)  # 4,096 cells, 16 KB
 MAX_CELLS = const(65536)
+LARGE_GRAPH = const(4096)  # cells, above which the search keeps more paths alive
 MAX_ARC_COST = const(1023)
 
 KIND_MASK = const(15)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .decision import OnEvent
 
 _STEP_MS = const(30)
-_SPEECH_COST = const(32)  # of silence, from which a step counts as speech
+_SPEECH_COST = const(16)  # of silence, from which a step counts as speech
 _IN_MID_SPEECH = const(512)  # a lead
 
 

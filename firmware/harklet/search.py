@@ -3,10 +3,10 @@
 from struct import pack_into
 
 from .kernels import search as k
+from .nodes import LARGE_GRAPH
 from .portable import address, allocate, const
 from .table import Table
 
-_LARGE_GRAPH = const(4096)  # cells, from which more paths are alive at once
 _BURST = const(64)  # records that a step may need
 
 
@@ -18,7 +18,7 @@ class Search:
 
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
-        large = grammar["cells"] > _LARGE_GRAPH
+        large = grammar["cells"] > LARGE_GRAPH
         tokens, self._record_room, slots = (400, 800, 1024) if large else (160, 288, 256)
         tokens_bytes = (tokens + 2) * k.ENTRY_BYTES  # each step enters two more
         offsets = [k.HEADER_BYTES]

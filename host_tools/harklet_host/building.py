@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
-from harklet import layout
+from harklet import layout, nodes
 from harklet.table import Table, TableError
 
 from . import profiles
@@ -30,6 +30,7 @@ from .usage import read_log, weigh
 
 Report = Callable[[str], None]
 
+_WIDE_SEARCH_BYTES = 13_000  # beyond what a profile reserves
 _INTENT_BYTES = 100  # a board keeps each intent as objects, which are larger than their text
 _DICTATION_SHARE = 0.8  # of a board's heap. Dictation fills what it is given
 
@@ -95,6 +96,8 @@ def table_for(
             f"{profile.max_table_bytes - model.size_bytes:,} beside the model. {advice}"
         ) from error
     needed = len(table) + _INTENT_BYTES * len(automaton.intents)
+    if not takes_dictation(automaton) and Table(table).grammar["cells"] > nodes.LARGE_GRAPH:
+        needed += _WIDE_SEARCH_BYTES  # dictation has already left room for it
     if needed > profile.max_table_bytes:
         larger = [n for n in profiles.names() if profiles.load(n).max_table_bytes >= needed]
         raise HarkletError(

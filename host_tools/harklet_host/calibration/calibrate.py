@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import signal
@@ -16,15 +15,17 @@ from harklet.command import Command
 from harklet_host import api, audio, lexicon
 from harklet_host.acoustics.model import Model
 from harklet_host.calibration.logistic import fit_weights
-from harklet_host.calibration.trials import Said, Trial, command_trials, keyword_trials
+from harklet_host.calibration.trials import Said, Trial, command_trials, keyword_trials, phones_in
 from harklet_host.evaluation.noise import Noise
 
 # Lenient weights, which let the trials' near misses be seen at all.
 _ROUGH = [560, -500, -110, -100, 300, 150, 0, 50, -100, -100]
 _ROUGH_KEYWORD = [200, -700, -110, -100, 500, 300, 0, 50, 0, 0]
-_SEARCH = {"word_cost": 16, "garbage_cost": 20}
+_SEARCH = {"word_cost": 8, "garbage_cost": 20}
 # Log odds in 1/16 nat, for a command, a keyword, the wake phrase, <CAREFUL> and <ALWAYS>.
-_NEEDS = [0, 0, 48, 36, 16]
+# The wake phrase's gave one false alarm in 20 h, over twenty phrases in four hours of talk.
+_NEEDS = [0, 0, 28, 36, 16]
+_WAKE_PHONES = 6
 # A wake phrase needs about 3 nats more if speech comes just before it, and 2 if just after.
 _WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT = -70, -85
 _COMMAND_HAZARD = 0.25  # near half of the trials are near misses; of what users say, a sixth
@@ -64,25 +65,21 @@ def outcomes(
                 right = (
                     f" {command.text} " in f" {truth} " if trial.anywhere else command.text == truth
                 )
-                yield Outcome(command, right)
+                # "nation" in "international" was said, but is not wanted: it teaches nothing.
+                if right or not trial.anywhere or command.text not in truth:
+                    yield Outcome(command, right)
 
 
-def _fit(results: list[Outcome], hazard: float, rough: list[int]) -> list[int]:
+def _fit(results: list[Outcome], hazard: float, rough: list[int], ignored: list[int]) -> list[int]:
     right = [result.right for result in results]
     if all(right) or not any(right):
         return rough
-    return fit_weights(
-        [result.command.evidence for result in results],
-        right,
-        [1.0 if one else hazard for one in right],
-        [measure for measure in (evidence.LEAD, evidence.TRAIL) if not rough[measure]],
-    )
+    measures = [result.command.evidence for result in results]
+    return fit_weights(measures, right, [1.0 if one else hazard for one in right], ignored)
 
 
-def with_weights(model: Model, command: list[int], keyword: list[int]) -> Model:
-    wake = list(keyword)
-    wake[evidence.LEAD], wake[evidence.TRAIL] = _WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT
-    calibration: dict[str, Any] = {**_SEARCH, "weights": [command, keyword, wake], "needs": _NEEDS}
+def with_weights(model: Model, command: list[int], keyword: list[int], wake: list[int]) -> Model:
+    calibration = {**_SEARCH, "weights": [command, keyword, wake], "needs": _NEEDS}
     return replace(model, info={**model.info, "calibration": calibration})
 
 
@@ -90,11 +87,16 @@ def calibrate(model: Model, speech: list[tuple[Path, str]], sounds: list[Path]) 
     """`speech` pairs recordings with their texts; the model must never have heard the speakers."""
     rng = random.Random(0)
     said = [Said(path, tuple(lexicon.spoken(text))) for path, text in speech]
-    rough = with_weights(model, _ROUGH, _ROUGH_KEYWORD)
-    commands = outcomes(rough, command_trials(said, min(len(said) * 2, 2400), rng), sounds, rng)
-    keywords = outcomes(rough, keyword_trials(said, min(len(said), 900), rng), sounds, rng)
-    return with_weights(
-        model,
-        _fit(list(commands), _COMMAND_HAZARD, _ROUGH),
-        _fit(list(keywords), _KEYWORD_HAZARD, _ROUGH_KEYWORD),
+    rough = with_weights(model, _ROUGH, _ROUGH_KEYWORD, _ROUGH_KEYWORD)
+    commands = list(
+        outcomes(rough, command_trials(said, min(len(said) * 2, 2400), rng), sounds, rng)
     )
+    keywords = list(outcomes(rough, keyword_trials(said, min(len(said), 1500), rng), sounds, rng))
+
+    ignored = [evidence.LEAD, evidence.TRAIL]
+    keyword = _fit(keywords, _KEYWORD_HAZARD, _ROUGH_KEYWORD, ignored)
+    long = [one for one in keywords if phones_in(one.command.text.split()) >= _WAKE_PHONES]
+    # Length is no credit to a wake phrase: most false ones are drawn out over unclear speech.
+    wake = list(_fit(long, _KEYWORD_HAZARD, _ROUGH_KEYWORD, [*ignored, evidence.LONG_STEPS]))
+    wake[evidence.LEAD], wake[evidence.TRAIL] = _WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT
+    return with_weights(model, _fit(commands, _COMMAND_HAZARD, _ROUGH, []), keyword, wake)

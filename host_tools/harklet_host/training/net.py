@@ -11,6 +11,8 @@ from harklet_host.training.recipe import Shape
 
 INPUT_SCALE = 1 / 24  # brings features near unit variance
 PRIOR_WEIGHT = 0.7
+SCORE_WEIGHT = 0.75  # on the board, so that one odd sound does not throw a path out of the beam
+_SILENCE_BONUS = 0.6  # nats, against words heard in clatter
 
 
 class Layer(nn.Module):
@@ -45,6 +47,12 @@ class Net(nn.Module):
         self.last = nn.Linear(shape.narrow, senones)
         self.register_buffer("log_prior", torch.zeros(senones))
 
+    def handicaps(self) -> Tensor:
+        """What is taken from each logit to make it a score."""
+        handicaps = PRIOR_WEIGHT * self.log_prior
+        handicaps[0] -= _SILENCE_BONUS
+        return handicaps
+
     def stages(self, features: Tensor) -> list[Tensor]:
         """What enters each layer, and then what enters `last`."""
         values = [project(features, self.first.weight * INPUT_SCALE, self.first.bias)]
@@ -62,6 +70,6 @@ class Net(nn.Module):
         """One recording's narrow layer and scores, in step with its features."""
         padded = np.pad(features, ((0, self.delay + -len(features) % 32), (0, 0)), "edge")
         narrow = self.stages(torch.from_numpy(padded)[None])[-1][0]
-        scores = project(narrow, self.last.weight, self.last.bias - PRIOR_WEIGHT * self.log_prior)
+        scores = project(narrow, self.last.weight, self.last.bias - self.handicaps())
         span = slice(self.delay, self.delay + len(features))
         return narrow[span].numpy(), scores[span].numpy()

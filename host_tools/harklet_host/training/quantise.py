@@ -8,11 +8,12 @@ from harklet.nodes import NAT
 from harklet_host.acoustics import network
 from harklet_host.acoustics.network import CODEBOOK_SIZE, MAX_CODE
 from harklet_host.training.block import Block
-from harklet_host.training.net import INPUT_SCALE, PRIOR_WEIGHT, Layer, Net, project
+from harklet_host.training.net import INPUT_SCALE, SCORE_WEIGHT, Layer, Net, project
 
 _STREAM_PEAK = 8000  # a quarter of 16 bits
 _MEAN_ACTIVATION = 12  # of those above zero. Larger ones cost the board more partial sums
 _NARROW_SPREAD = 24
+_SCORE_UNIT = NAT * SCORE_WEIGHT
 _LLOYD_ROUNDS = 25
 
 
@@ -108,7 +109,7 @@ class Quantised(nn.Module):
             codebook = lloyd([layer.weight for layer in layers])
         self.stream_unit, narrow_unit, *self.filter_units = units
         inputs = [1 / INPUT_SCALE, *self.filter_units, narrow_unit]
-        outputs = [self.stream_unit] * len(net.layers) + [narrow_unit, NAT]
+        outputs = [self.stream_unit] * len(net.layers) + [narrow_unit, _SCORE_UNIT]
         self.denses = [
             _Dense(layer, codebook, out / into, out)
             for layer, into, out in zip(layers, inputs, outputs, strict=True)
@@ -127,7 +128,7 @@ class Quantised(nn.Module):
             taps, shifts, tap_bias = _filter_parts(layer, self.stream_unit, unit)
             values = Block.apply(values, taps / 2**shifts, tap_bias, *dense(), delay, True)
         values = values.clamp(-127, 127)
-        return project(_through(values, values.round()), *self.denses[-1]()) / NAT
+        return project(_through(values, values.round()), *self.denses[-1]()) / _SCORE_UNIT
 
     @torch.no_grad()
     def integers(self) -> network.Network:
@@ -152,5 +153,5 @@ class Quantised(nn.Module):
             first.integers(),
             blocks[:-1],
             blocks[-1],
-            last.integers(PRIOR_WEIGHT * self.net.log_prior),
+            last.integers(self.net.handicaps()),
         )
