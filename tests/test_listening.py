@@ -13,7 +13,7 @@ from harklet_host.acoustics.model import Model
 
 LIGHTS = """
 public <switch> = turn (on | off) {state} the (kitchen | bedroom) {room} lights;
-public <order> = i would like a (latte | cappuccino) {drink} [with (soy | almond) {milk} milk];
+public <order> = i would like a (coffee | cappuccino) {drink} [with (soy | almond) {milk} milk];
 """
 WAKING = "<WAKE> = computer;" + LIGHTS
 STOPPING = "<ALWAYS> = <stop>; public <stop> = emergency stop;" + WAKING
@@ -89,7 +89,7 @@ def test_a_command_comes_with_its_slots_and_times_within_half_a_second(say):
         "don't turn on the kitchen lights",
         "do not turn on the kitchen lights",
         "turn on the kitchen lights tomorrow",
-        "i would like a latte with chocolate sprinkles",
+        "i would like a cappuccino with chocolate sprinkles",
     ],
 )
 def test_what_is_not_a_sentence_of_the_grammar_is_no_command(say, said, voice):
@@ -111,13 +111,13 @@ def test_a_false_start_does_not_spoil_the_command(say):
 
 @pytest.mark.parametrize("pause", [0.1, 0.5, 1.0])
 def test_a_pause_before_an_optional_ending_leaves_one_command(say, pause):
-    heard = texts(LIGHTS, say("i would like a latte"), pause, say("with soy milk"))
-    assert heard == ["i would like a latte with soy milk"]
+    heard = texts(LIGHTS, say("i would like a cappuccino"), pause, say("with soy milk"))
+    assert heard == ["i would like a cappuccino with soy milk"]
 
 
 def test_a_command_that_could_go_on_comes_within_a_second_and_a_half(say):
-    [(command, heard_at)] = feed(Recognizer(table(LIGHTS)), scene(say("i would like a latte")))
-    assert command.slots == {"drink": "latte"}
+    [(command, heard_at)] = feed(Recognizer(table(LIGHTS)), scene(say("i would like a cappuccino")))
+    assert command.slots == {"drink": "cappuccino"}
     assert heard_at - command.end <= 1.5
 
 
@@ -228,7 +228,7 @@ def test_the_first_keyword_of_each_call_wins(say):
 
 def test_only_narrows_what_is_heard(say):
     recognizer = Recognizer(table(LIGHTS))
-    signal = scene(say(KITCHEN_ON), 1, say("i would like a latte"))
+    signal = scene(say(KITCHEN_ON), 1, say("i would like a cappuccino"))
     recognizer.only("order")
     assert [c.intent for c, _ in feed(recognizer, signal)] == ["order"]
     recognizer.only()
@@ -246,19 +246,17 @@ def test_of_two_meanings_of_one_sentence_the_first_enabled_wins(say):
 
 
 def test_a_close_rival_is_an_alternative_and_takes_a_share_of_the_confidence(say):
-    source = (
-        "public <call> = call (dan | dawn | don's | dean) {name} at the (office | cabin) {place};"
-    )
-    [command] = hear(source, scene(say("call dan at the office")), sensitivity=1)
+    source = "public <call> = call (fred | friend | frank's) {name} (dan's | dance) {kind} line;"
+    [command] = hear(source, scene(say("call fred dan's line")), sensitivity=1)
     assert command.alternatives and all(c.slots != command.slots for c in command.alternatives)
     assert command.confidence + sum(c.confidence for c in command.alternatives) <= 1.02
-    assert command.slot_confidence["name"] <= command.slot_confidence["place"]
+    assert command.slot_confidence["kind"] < command.slot_confidence["name"]
 
 
 def test_careful_intents_and_low_sensitivity_need_more_evidence(say):
     plain = "public <unlock> = unlock;"
-    noise = np.random.default_rng(3).normal(0, 1, len(scene(say("unlock"))))
-    signals = [scene(say("unlock")) + noise * level for level in np.geomspace(50, 4000, 40)]
+    words = "unlock unlocked unblock hemlock unlike unluck onlook unpack unlatch a-lock a-lot"
+    signals = [scene(say(word, voice)) for word in words.split() for voice in ("rms", "slt", "awb")]
 
     def count(source, **settings):
         return sum(bool(hear(source, signal, **settings)) for signal in signals)

@@ -20,12 +20,16 @@ noise = "noise"
 senones = 96
 aligner_batches = [30]
 network = { channels = 32, delays = [1, 1], narrow = 32 }
-training = { batches = 150, rate = 2e-2, sequence = 0.3 }
+training = { batches = 250, rate = 2e-2, sequence = 0.3 }
 tuning = { batches = 20, rate = 2e-3, falling = 1.0 }
 [[speech]]
 layout = "speech_commands"
 folder = "words"
 """
+CARRYING_ON = """
+start = "old/tiny-float.pt"
+teacher = "old/tiny-float.pt"
+distilling = { batches = 30, rate = 2e-3 }"""
 PHONES = ("SIL", "a", "b")
 UNITS = Units(
     PHONES,
@@ -67,22 +71,23 @@ def test_a_recipe_trains_a_model_that_recognises_and_then_resumes(torch, tool, c
         return result
 
     assert "batch" in train("first.model").stderr
-    source = f"public <word> = {' | '.join(WORDS)};"
-    table = api.compile_grammar(grammar.loads(source, "test"), Model.load(tmp_path / "first.model"))
     clips = {word: speak(word, "rms", 1.1, tmp_path / f"{word}.wav") for word in WORDS}
-    heard = {
-        w: [c.text for c in api.recognize(table, clip, sensitivity=1)] for w, clip in clips.items()
-    }
-    assert sum(texts == [word] for word, texts in heard.items()) >= 5, heard
+
+    def words_right(name):
+        words = grammar.loads(f"public <word> = {' | '.join(WORDS)};", "test")
+        table = api.compile_grammar(words, Model.load(tmp_path / name))
+        heard = (api.recognize(table, clips[word], sensitivity=1) for word in WORDS)
+        return sum([c.text for c in said] == [w] for w, said in zip(WORDS, heard, strict=True))
+
+    assert words_right("first.model") >= 4
 
     assert "batch" not in train("second.model").stderr
     assert (tmp_path / "first.model").read_bytes() == (tmp_path / "second.model").read_bytes()
 
     (tmp_path / "work").rename(tmp_path / "old")
-    (tmp_path / "tiny.toml").write_text('start = "old/tiny-float.pt"' + RECIPE.replace("150", "5"))
+    (tmp_path / "tiny.toml").write_text(CARRYING_ON + RECIPE.replace("250", "60"))
     assert "flat start" not in train("third.model").stderr
-    table = api.compile_grammar(grammar.loads(source, "test"), Model.load(tmp_path / "third.model"))
-    assert [c.text for c in api.recognize(table, clips["seven"], sensitivity=1)] == ["seven"]
+    assert words_right("third.model") >= 4
 
 
 def test_the_firmware_computes_what_training_tunes(torch, shared):

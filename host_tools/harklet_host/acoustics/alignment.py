@@ -106,6 +106,9 @@ def _viterbi(
             for last in (2 * join, 2 * join + 1):
                 if total[last] > score:
                     state, score = last, total[last]
+            source = joins[join, 0]
+            if phones[source] and middle[source] - SKIP_NATS > score:
+                state, score = middle_state[source], middle[source] - SKIP_NATS
     path = np.zeros(len(scores), np.int32)
     for step in range(len(scores) - 1, -1, -1):
         path[step] = state

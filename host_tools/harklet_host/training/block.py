@@ -16,6 +16,7 @@ from harklet_host.training.features import Floats
 
 Halves = NDArray[np.uint16]
 _ZERO = np.float32(0)
+_FULL = np.uint16(np.float32(MAX_ACTIVATION).view(np.uint32) >> 16)  # a clamped activation
 _kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
 
 
@@ -62,7 +63,7 @@ def _unfilter(
         for t in range(steps):
             active, given = out[n, t], slope[n, t]
             for c in range(channels):
-                live[c] = _widen(given[c]) * np.float32(active[c] != 0)
+                live[c] = _widen(given[c]) * np.float32((active[c] != 0) & (active[c] != _FULL))
                 to_bias[c] += live[c]
             for k in range(max(TAPS - 1 - t, 0), TAPS):
                 row, back = stream[n, t + k + 1 - TAPS], to_stream[n, t + k + 1 - TAPS]

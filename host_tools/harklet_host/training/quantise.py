@@ -14,6 +14,7 @@ _STREAM_PEAK = 8000  # a quarter of 16 bits
 _MEAN_ACTIVATION = 12  # of those above zero. Larger ones cost the board more partial sums
 _NARROW_SPREAD = 24
 _SCORE_UNIT = NAT * SCORE_WEIGHT
+_REACH = MAX_CODE + 3
 _LLOYD_ROUNDS = 25
 
 
@@ -68,6 +69,8 @@ class _Dense(nn.Module):
         return codes, _nearest(codes.detach(), self.codebook), scales * 2.0**shift, shift
 
     def forward(self) -> tuple[Tensor, Tensor]:
+        with torch.no_grad():  # a weight far past the codebook's ends would never come back
+            self.layer.weight.clamp_(-_REACH * self.scales, _REACH * self.scales)
         codes, indices, scales, shift = self._parts()
         weight = _through(codes, self.codebook[indices]) * _through(scales, scales.round())
         return weight / 2.0**shift, self.layer.bias * self.unit
