@@ -67,7 +67,7 @@ class _PointerType(types.Type):
 @register_model(_PointerType)
 class _PointerModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _PointerType) -> None:
-        super().__init__(manager, kind, _WORD)
+        super().__init__(manager, kind, _WORD)  # type: ignore[no-untyped-call]
 
 
 def _unchanged(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

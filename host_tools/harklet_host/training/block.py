@@ -3,6 +3,7 @@
 Matrix products are in bfloat16, which numba sees as the top halves of 32-bit floats.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -149,3 +150,6 @@ class Block(torch.autograd.Function):
         )
         to_inputs = map(torch.from_numpy, (to_stream, to_taps, to_tap_bias))
         return *to_inputs, to_weight.float(), torch.from_numpy(to_bias), None, None
+
+
+run_block: Callable[..., Tensor] = Block.apply

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from harklet_host.acoustics.network import TAPS
-from harklet_host.training.block import Block
+from harklet_host.training.block import run_block
 from harklet_host.training.features import INPUTS, Floats
 from harklet_host.training.recipe import Shape
 
@@ -58,7 +58,7 @@ class Net(nn.Module):
         values = [project(features, self.first.weight * INPUT_SCALE, self.first.bias)]
         for layer, delay in zip(self.layers, [*self.delays, None], strict=True):
             weights = layer.taps, layer.tap_bias, layer.weight, layer.bias
-            values.append(Block.apply(values[-1], *weights, delay, False))
+            values.append(run_block(values[-1], *weights, delay, False))
         return values
 
     def forward(self, features: Tensor) -> Tensor:

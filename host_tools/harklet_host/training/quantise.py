@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from harklet.nodes import NAT
 from harklet_host.acoustics import network
 from harklet_host.acoustics.network import CODEBOOK_SIZE, MAX_CODE
-from harklet_host.training.block import Block
+from harklet_host.training.block import run_block
 from harklet_host.training.net import INPUT_SCALE, SCORE_WEIGHT, Layer, Net, project
 
 _STREAM_PEAK = 8000  # a quarter of 16 bits
@@ -129,7 +129,7 @@ class Quantised(nn.Module):
             strict=True,
         ):
             taps, shifts, tap_bias = _filter_parts(layer, self.stream_unit, unit)
-            values = Block.apply(values, taps / 2**shifts, tap_bias, *dense(), delay, True)
+            values = run_block(values, taps / 2**shifts, tap_bias, *dense(), delay, True)
         values = values.clamp(-127, 127)
         return project(_through(values, values.round()), *self.denses[-1]()) / _SCORE_UNIT
 
