@@ -26,10 +26,7 @@ tuning = { batches = 20, rate = 2e-3, falling = 1.0 }
 layout = "speech_commands"
 folder = "words"
 """
-CARRYING_ON = """
-start = "old/tiny-float.pt"
-teacher = "old/tiny-float.pt"
-distilling = { batches = 30, rate = 2e-3 }"""
+CARRYING_ON = 'start = "old/tiny-float.pt"'
 PHONES = ("SIL", "a", "b")
 UNITS = Units(
     PHONES,

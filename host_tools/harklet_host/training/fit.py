@@ -16,13 +16,12 @@ from harklet_host.files import write_atomically
 from harklet_host.training import sequence
 from harklet_host.training.batches import CHUNKS, STEPS, Batch
 from harklet_host.training.features import Floats
-from harklet_host.training.net import PRIOR_WEIGHT, Net
+from harklet_host.training.net import PRIOR_WEIGHT
 from harklet_host.training.recipe import Schedule
 
 _CHECKPOINT_BATCHES = 500
 _WARM_BATCHES = 100
 _SILENCE_PRIOR = 0.02  # well under its true share, or words would eat into the pauses and noises
-_TEMPERATURE = 1.5
 _LEAST_CHANCE = 1e-10
 
 
@@ -63,20 +62,6 @@ class Objective:
         return occupancy.transpose(2, 0, 1)
 
 
-class Imitation:
-    """Cross-entropy against a teacher's softened chances, which also rank the unlikely senones."""
-
-    def __init__(self, teacher: Net) -> None:
-        self._teacher = teacher
-
-    @torch.no_grad()
-    def slope(self, logits: Tensor, batch: Batch, sequence_share: float) -> tuple[Tensor, float]:
-        taught = self._teacher(torch.from_numpy(batch.features))[:, self._teacher.delay :]
-        wanted, chances = (taught / _TEMPERATURE).softmax(-1), (logits / _TEMPERATURE).softmax(-1)
-        entropy = -float((wanted[:4] * (chances[:4] + _LEAST_CHANCE).log()).sum(-1).mean())
-        return chances.sub_(wanted), entropy
-
-
 def _optimisers(net: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
     """Muon for the matrices: it gets much further than AdamW in the same batches."""
     matrices = [p for name, p in net.named_parameters() if name.endswith("weight")]
@@ -90,7 +75,7 @@ def _optimisers(net: nn.Module, schedule: Schedule) -> list[torch.optim.Optimize
 def fit(
     net: nn.Module,
     delay: int,
-    objective: Objective | Imitation,
+    objective: Objective,
     source: Callable[[int], Iterator[Batch]],
     schedule: Schedule,
     checkpoint: Path,

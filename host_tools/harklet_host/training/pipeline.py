@@ -6,17 +6,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from harklet_host.acoustics.alignment import senone_map
 from harklet_host.acoustics.model import Model
 from harklet_host.acoustics.packing_frontend import frontend_sections
 from harklet_host.acoustics.packing_network import network_sections
 from harklet_host.calibration.calibrate import calibrate
-from harklet_host.errors import HarkletError
 from harklet_host.training import spectra, speech
 from harklet_host.training.augment import Sounds
 from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_objective, relabel
 from harklet_host.training.checkpoint import Checkpoint
-from harklet_host.training.fit import Imitation, fit
+from harklet_host.training.fit import fit
 from harklet_host.training.net import Net
 from harklet_host.training.quantise import Quantised
 from harklet_host.training.recipe import TEST_SPEAKERS, Corpus, Recipe, held_out
@@ -42,17 +40,6 @@ def quantise(net: Net, recipe: Recipe, material: Material, labels: Labels, work:
     quantised = Quantised(net, torch.from_numpy(next(batches(0)).features))
     checkpoint = work / f"{recipe.name}-tuning.pt"
     fit(quantised, net.delay, labels_objective(labels), batches, recipe.tuning, checkpoint)
-    if recipe.teacher and recipe.distilling:
-        teacher = Checkpoint.load(recipe.teacher)
-        if teacher.net.delay != net.delay or any(
-            senone_map(teacher.units) != senone_map(labels.units)
-        ):
-            raise HarkletError(
-                f"{recipe.teacher} has other senones or delays; train it in the same --work, "
-                "or make it this recipe's start too"
-            )
-        checkpoint = work / f"{recipe.name}-distilling.pt"
-        fit(quantised, net.delay, Imitation(teacher.net), batches, recipe.distilling, checkpoint)
     info = {"scorer": "network", "step_ms": 30, "senones": len(net.log_prior)}
     return Model(info, frontend_sections() + network_sections(quantised.integers()), labels.units)
 

@@ -30,7 +30,7 @@ def _nearest(values: Tensor, codebook: Tensor) -> Tensor:
 def _row_scales(weight: Tensor, codebook: Tensor) -> Tensor:
     """For each row, the scale at which the codebook fits it best."""
     typical = weight.square().mean(1, keepdim=True).sqrt() / codebook.abs().mean() + 1e-9
-    tried = typical * torch.linspace(0.8, 2.0, 25)[:, None, None]
+    tried = typical * torch.linspace(0.8, 3.2, 49)[:, None, None]
     errors = (codebook[_nearest(weight / tried, codebook)] * tried - weight).square().sum(-1, True)
     return tried.gather(0, errors.argmin(0, keepdim=True))[0]
 

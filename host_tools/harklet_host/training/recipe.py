@@ -64,8 +64,6 @@ class Recipe:
     network: Shape
     training: Schedule
     tuning: Schedule  # through the integer arithmetic
-    teacher: Path | None = None  # a larger network's checkpoint, with the same senones and delay
-    distilling: Schedule | None = None  # after tuning, towards the teacher
     start: Path | None = None  # a checkpoint to carry on from, in place of a flat start
 
     @classmethod
@@ -78,10 +76,8 @@ class Recipe:
             fields["speech"] = [Corpus(**corpus) for corpus in fields["speech"]]
             for key, kind in ("network", Shape), ("training", Schedule), ("tuning", Schedule):
                 fields[key] = kind(**fields[key])
-            if "teacher" in fields:
-                fields["distilling"] = Schedule(**fields["distilling"])
-            for key in fields.keys() & {"start", "teacher"}:
-                fields[key] = path.parent / fields[key]
+            if "start" in fields:
+                fields["start"] = path.parent / fields["start"]
             return cls(path.stem, **fields)
         except KeyError as error:
             raise HarkletError(f"the recipe {path} lacks {error}; see models/small.toml") from error
