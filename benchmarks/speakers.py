@@ -23,7 +23,7 @@ _MOST_RECORDINGS = 200
 def _sexes(corpora: Path) -> dict[str, str]:
     """Common Voice's speakers, as they described themselves."""
     return {
-        row["client_id"][:12]: row["gender"].split("_")[0]
+        row["client_id"][:12]: row.get("gender", "").split("_")[0]
         for listing in corpora.rglob("validated.tsv")
         for row in csv.DictReader(
             listing.read_text("utf-8").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE
