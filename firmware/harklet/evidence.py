@@ -15,7 +15,8 @@ COSTLIEST_WORD = const(6)  # its whole cost, in half nats
 VOICE = const(7)  # the mean cost of hearing it as silence
 LEAD = const(8)  # how unlike a pause the sound before it was, in quarter nats
 TRAIL = const(9)  # and the sound after it
-COUNT = const(10)
+MURK = const(10)  # how far VOICE falls short of 4.5 times MEAN_COST
+COUNT = const(11)
 
 WEIGHT_SHIFT = const(8)
 ODDS_UNIT = const(16)  # log odds are in 1/16 nat
@@ -54,6 +55,8 @@ def measure(search: Search, end: int, trail: int, measures: list[int]) -> int:
     measures[VOICE] = voice if voice < 96 else 96
     measures[LEAD] = work[record + WORST]
     measures[TRAIL] = trail
+    murk = (9 * measures[MEAN_COST] >> 1) - voice
+    measures[MURK] = murk if murk > 0 else 0
     return record
 
 

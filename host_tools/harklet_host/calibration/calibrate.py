@@ -19,8 +19,8 @@ from harklet_host.calibration.trials import Said, Trial, command_trials, keyword
 from harklet_host.evaluation.noise import Noise
 
 # Lenient weights, which let the trials' near misses be seen at all.
-_ROUGH = [560, -500, -110, -100, 300, 150, 0, 50, -100, -100]
-_ROUGH_KEYWORD = [200, -700, -110, -100, 500, 300, 0, 50, 0, 0]
+_ROUGH = [560, -500, -110, -100, 300, 150, 0, 50, -100, -100, 0]
+_ROUGH_KEYWORD = [200, -700, -110, -100, 500, 300, 0, 50, 0, 0, 0]
 _SEARCH = {"word_cost": 8, "garbage_cost": 20}
 # Log odds in 1/16 nat, for a command, a keyword, the wake phrase, <CAREFUL> and <ALWAYS>.
 # The wake phrase's gave one false alarm in 20 h, over twenty phrases in four hours of talk.
@@ -28,6 +28,9 @@ _NEEDS = [0, 0, 28, 36, 16]
 _WAKE_PHONES = 6
 # A wake phrase needs about 3 nats more if speech comes just before it, and 2 if just after.
 _WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT = -70, -85
+# In muffled talk every sound is cheap, and any sentence can be drawn out over it. The trials hold
+# too little of that, so this was set on other talk.
+_MURK_WEIGHT = -800
 _COMMAND_HAZARD = 0.25  # near half of the trials are near misses; of what users say, a sixth
 _KEYWORD_HAZARD = 0.3  # a trial has more keywords listening than a real grammar
 _TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
@@ -93,10 +96,12 @@ def calibrate(model: Model, speech: list[tuple[Path, str]], sounds: list[Path]) 
     )
     keywords = list(outcomes(rough, keyword_trials(said, min(len(said), 1500), rng), sounds, rng))
 
-    ignored = [evidence.LEAD, evidence.TRAIL]
+    ignored = [evidence.LEAD, evidence.TRAIL, evidence.MURK]
     keyword = _fit(keywords, _KEYWORD_HAZARD, _ROUGH_KEYWORD, ignored)
     long = [one for one in keywords if phones_in(one.command.text.split()) >= _WAKE_PHONES]
     # Length is no credit to a wake phrase: most false ones are drawn out over unclear speech.
     wake = list(_fit(long, _KEYWORD_HAZARD, _ROUGH_KEYWORD, [*ignored, evidence.LONG_STEPS]))
     wake[evidence.LEAD], wake[evidence.TRAIL] = _WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT
-    return with_weights(model, _fit(commands, _COMMAND_HAZARD, _ROUGH, []), keyword, wake)
+    command = list(_fit(commands, _COMMAND_HAZARD, _ROUGH, [evidence.MURK]))
+    command[evidence.MURK] = _MURK_WEIGHT
+    return with_weights(model, command, keyword, wake)
