@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from harklet import Recognizer
+from harklet import Recognizer, evidence
 from harklet_host import api, audio, grammar
 from harklet_host.acoustics.model import Model
 
@@ -293,3 +293,11 @@ def test_chunks_of_any_size_give_the_same_result(say, chunk):
 def test_samples_of_another_kind_are_refused(samples):
     with pytest.raises(TypeError, match="mono 16-bit"):
         Recognizer(table(LIGHTS)).feed(samples)
+
+
+@pytest.mark.parametrize("model", ["small", "large"])
+def test_a_sentence_that_fits_only_because_the_talk_is_muffled_is_refused(model):
+    """The measures of a false order in muffled talk, and the same had the speech been clear."""
+    weights = Model.load(model).info["calibration"]["weights"][0]
+    muffled, clear = ([64, 8, 33, 13, 14, 40, 46, v, 0, 0, max(36 - v, 0)] for v in (14, 50))
+    assert evidence.log_odds(muffled, weights) < 0 < evidence.log_odds(clear, weights)
