@@ -152,16 +152,16 @@ def test_the_aligner_finds_the_best_of_all_paths(seed):
 
 def test_both_occupancies_share_out_each_step_and_follow_clear_evidence():
     from harklet_host.training import sequence
-    from harklet_host.training.batches import CHUNKS
+    from harklet_host.training.lanes import LANES
 
     states = np.array([0, 0, 3, 3, 14, 7, 7, 7, 15, 0, 0, 0], np.uint16)
     senones = alignment.senone_map(UNITS)
     clear = np.eye(13, dtype=np.float32)[senones[states]] + 1e-4
     joins, chances = sequence.phone_bigram([states], UNITS)
-    room = np.empty((len(states) + 1, len(joins), 2, CHUNKS), np.float32)
+    room = np.empty((len(states) + 1, len(joins), 2, LANES), np.float32)
     for likelihoods in clear, np.random.default_rng(0).random(clear.shape, np.float32):
         true = sequence.true_occupancy(likelihoods[None], states[None], np.ones(1), senones, 3)[0]
-        by_chunk = np.repeat(likelihoods[..., None], CHUNKS, axis=2)
+        by_chunk = np.repeat(likelihoods[..., None], LANES, axis=2)
         rivals = sequence.rival_occupancy(by_chunk, joins, chances, room)[..., 5]
         for occupancy in true, rivals:
             assert occupancy.sum(axis=1) == pytest.approx(1, abs=0.01)

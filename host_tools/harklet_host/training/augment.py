@@ -79,7 +79,7 @@ class Augmenter:
 
     def _stretch(self, frames: Floats, count: int, speed: float = 1.0) -> Floats:
         start = self._rng.integers(len(frames))
-        return frames[(start + (np.arange(count) * speed).astype(np.int64)) % len(frames)]
+        return frames.take(start + (np.arange(count) * speed).astype(np.int64), 0, mode="wrap")
 
     def _colour(self, decibels: float) -> Floats:
         depths = self._rng.normal(size=len(_RIPPLES)) * decibels / np.arange(1, 9) ** 0.6

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet_host.acoustics.filters import FRAMES_PER_STEP
-from harklet_host.lexicon.phones import PHONES
+from harklet_host.lexicon.phones import PHONES, VOWELS
 from harklet_host.training.augment import Augmenter
 from harklet_host.training.features import Floats, bands
 
@@ -16,6 +16,7 @@ STEPS = 128
 _FASTEST, _SLOWEST = 1.16, 0.75
 _FROM_A_PAUSE = 0.4  # a chunk is heard as by a fresh recogniser, and those seldom start in speech
 _SNIPPETS = 0.7  # for each sentence
+_IS_VOWEL = np.array([phone in VOWELS for phone in PHONES])
 _SHORTEST_SENTENCE = 50  # steps
 _SOURCE_STEPS = int(STEPS * _FASTEST) + 2
 
@@ -67,7 +68,10 @@ def _snippet(recording: Aligned, rng: np.random.Generator) -> _Piece:
         states[states == states[0]] -= states[0] % size
     if states[-1] >= size * size:
         states[states == states[-1]] -= states[-1] % size
-    times = np.arange(0, end - start, rng.uniform(0.55, 0.95))
+    # Vowels are drawn out more than consonants, and the end more than the start.
+    lengths = np.where(_IS_VOWEL[states // size % size], rng.uniform(1.1, 2), rng.uniform(1, 1.4))
+    edges = np.cumsum([0, *lengths * np.linspace(1, rng.uniform(1, 1.5), len(states))])
+    times = np.interp(np.arange(edges[-1] - 0.01), edges, np.arange(len(edges)))
     frames = np.minimum(times * FRAMES_PER_STEP, (end - start - 1) * FRAMES_PER_STEP).astype(
         np.int64
     )

@@ -15,7 +15,8 @@ from harklet_host.acoustics.units import Units
 from harklet_host.files import write_atomically
 from harklet_host.training import sequence
 from harklet_host.training.batches import CHUNKS, STEPS, Batch
-from harklet_host.training.features import Floats
+from harklet_host.training.lanes import LANES
+from harklet_host.training.muon import Muon
 from harklet_host.training.net import PRIOR_WEIGHT
 from harklet_host.training.recipe import Schedule
 
@@ -36,7 +37,7 @@ class Objective:
         counts = np.bincount(used, minlength=self._senone_of.max() + 1) + 10.0
         counts[0] = min(counts[0], counts.sum() * _SILENCE_PRIOR)
         self.log_prior = torch.from_numpy(np.log(counts / counts.sum())).float()
-        self._room = np.empty((STEPS + 1, len(self._joins), 2, CHUNKS), np.float32)
+        self._room = np.empty((STEPS + 1, len(self._joins), 2, LANES), np.float32)
 
     def slope(self, logits: Tensor, batch: Batch, sequence_share: float) -> tuple[Tensor, float]:
         """The loss's slope at `logits`, which are in step with the batch; and the entropy."""
@@ -49,17 +50,12 @@ class Objective:
         )
         entropy = -float((true[:4] * chances[:4].log()).sum(-1).nan_to_num(0, 0, 0).mean())
         if sequence_share:
-            chances.lerp_(torch.from_numpy(self._rivals(likelihoods)), sequence_share)
+            rivals = self._joins, self._chances, self._room
+            sequence.mix_in_rivals(chances.numpy(), likelihoods.numpy(), sequence_share, *rivals)
         slope = chances.mul_(true.sum(-1, keepdim=True)).sub_(true)
         # A chunk whose labels are beyond belief overflows the sums, and is left out.
         slope[~(slope.sum((1, 2)).abs() < 1)] = 0
         return slope, entropy
-
-    def _rivals(self, likelihoods: Tensor) -> Floats:
-        by_chunk = likelihoods.permute(1, 2, 0).contiguous().numpy()
-        occupancy = sequence.rival_occupancy(by_chunk, self._joins, self._chances, self._room)
-        occupancy /= occupancy.sum(axis=1, keepdims=True) + 1e-20  # what leaked is not in it
-        return occupancy.transpose(2, 0, 1)
 
 
 def _optimisers(net: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
@@ -67,7 +63,7 @@ def _optimisers(net: nn.Module, schedule: Schedule) -> list[torch.optim.Optimize
     matrices = [p for name, p in net.named_parameters() if name.endswith("weight")]
     others = [p for name, p in net.named_parameters() if not name.endswith("weight")]
     return [
-        torch.optim.Muon(matrices, weight_decay=schedule.decay, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, schedule.decay),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0, fused=True),
     ]
 

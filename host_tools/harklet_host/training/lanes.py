@@ -1,4 +1,4 @@
-"""A float for each chunk of a batch, as one value in numba, which would not vectorise them."""
+"""A float for each of several chunks, as one value in numba, which would not vectorise them."""
 
 import operator
 from collections.abc import Callable
@@ -8,17 +8,17 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-from harklet_host.training.batches import CHUNKS
+LANES = 8
 
 _intrinsic: Callable[[Any], Any] = intrinsic  # whose callers leave out the first argument
-_VECTOR = ir.VectorType(ir.FloatType(), CHUNKS)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class _Lanes(types.Type):
     pass
 
 
-_LANES = _Lanes("lanes")
+_LANES_TYPE = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
@@ -29,8 +29,8 @@ def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @_intrinsic
 def load(typing: Any, rows: Any, row: Any) -> Any:
-    """A row of a contiguous array whose last axis is the chunks'."""
-    return _LANES(rows, types.int64), lambda *call: call[1].load(_row(*call), align=4)
+    """A row of a contiguous array whose last axis is the lanes'."""
+    return _LANES_TYPE(rows, types.int64), lambda *call: call[1].load(_row(*call), align=4)
 
 
 @_intrinsic
@@ -39,28 +39,28 @@ def store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
         builder.store(arguments[2], _row(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()
 
-    return types.none(rows, types.int64, _LANES), emit
+    return types.none(rows, types.int64, _LANES_TYPE), emit
 
 
 @_intrinsic
 def spread(typing: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), CHUNKS)(None))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
-    return _LANES(types.float32), emit
+    return _LANES_TYPE(types.float32), emit
 
 
 def _declare(operation: Callable[[Any, Any], Any], instruction: str) -> None:
     @_intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
-        return _LANES(_LANES, _LANES), lambda _, builder, __, both: getattr(builder, instruction)(
-            *both
-        )
+        return _LANES_TYPE(_LANES_TYPE, _LANES_TYPE), lambda _, builder, __, both: getattr(
+            builder, instruction
+        )(*both)
 
     @overload(operation, strict=False)
     def choose(left: Any, right: Any) -> Any:
-        if left == right == _LANES:
+        if left == right == _LANES_TYPE:
             return lambda left, right: apply(left, right)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from harklet_host.acoustics.network import TAPS
 from harklet_host.training.block import run_block
@@ -28,10 +29,6 @@ class Layer(nn.Module):
         self.bias = nn.Parameter(torch.zeros(rows))
 
 
-def project(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    return nn.functional.linear(inputs.bfloat16(), weight.bfloat16()) + bias
-
-
 class Net(nn.Module):
     log_prior: Tensor
 
@@ -55,7 +52,7 @@ class Net(nn.Module):
 
     def stages(self, features: Tensor) -> list[Tensor]:
         """What enters each layer, and then what enters `last`."""
-        values = [project(features, self.first.weight * INPUT_SCALE, self.first.bias)]
+        values = [linear(features, self.first.weight * INPUT_SCALE, self.first.bias)]
         for layer, delay in zip(self.layers, [*self.delays, None], strict=True):
             weights = layer.taps, layer.tap_bias, layer.weight, layer.bias
             values.append(run_block(values[-1], *weights, delay, False))
@@ -63,13 +60,13 @@ class Net(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         """Logits (chunks, steps, senones), `delay` steps late."""
-        return project(self.stages(features)[-1], self.last.weight, self.last.bias)
+        return linear(self.stages(features)[-1], self.last.weight, self.last.bias)
 
     @torch.no_grad()
     def hear(self, features: Floats) -> tuple[Floats, Floats]:
         """One recording's narrow layer and scores, in step with its features."""
         padded = np.pad(features, ((0, self.delay + -len(features) % 32), (0, 0)), "edge")
         narrow = self.stages(torch.from_numpy(padded)[None])[-1][0]
-        scores = project(narrow, self.last.weight, self.last.bias - self.handicaps())
+        scores = linear(narrow, self.last.weight, self.last.bias - self.handicaps())
         span = slice(self.delay, self.delay + len(features))
         return narrow[span].numpy(), scores[span].numpy()

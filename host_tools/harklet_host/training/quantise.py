@@ -3,12 +3,13 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from harklet.nodes import NAT
 from harklet_host.acoustics import network
 from harklet_host.acoustics.network import CODEBOOK_SIZE, MAX_CODE
 from harklet_host.training.block import run_block
-from harklet_host.training.net import INPUT_SCALE, SCORE_WEIGHT, Layer, Net, project
+from harklet_host.training.net import INPUT_SCALE, SCORE_WEIGHT, Layer, Net
 
 _STREAM_PEAK = 8000  # a quarter of 16 bits
 _MEAN_ACTIVATION = 12  # of those above zero. Larger ones cost the board more partial sums
@@ -120,7 +121,7 @@ class Quantised(nn.Module):
         self._registered = nn.ModuleList(self.denses)
 
     def forward(self, features: Tensor) -> Tensor:
-        values = project(features, *self.denses[0]())
+        values = linear(features, *self.denses[0]())
         for layer, unit, dense, delay in zip(
             self.net.layers,
             self.filter_units,
@@ -131,7 +132,7 @@ class Quantised(nn.Module):
             taps, shifts, tap_bias = _filter_parts(layer, self.stream_unit, unit)
             values = run_block(values, taps / 2**shifts, tap_bias, *dense(), delay, True)
         values = values.clamp(-127, 127)
-        return project(_through(values, values.round()), *self.denses[-1]()) / _SCORE_UNIT
+        return linear(_through(values, values.round()), *self.denses[-1]()) / _SCORE_UNIT
 
     @torch.no_grad()
     def integers(self) -> network.Network:

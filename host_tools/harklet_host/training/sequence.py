@@ -1,7 +1,7 @@
 """Lattice-free MMI: how much each senone is used by the true phones, and by all their rivals.
 
 Both passes are forward-backward over the decoder's own topology, on likelihoods that are
-rescaled each step. Arrays end in the chunk's axis, so that a whole batch moves in one vector.
+rescaled each step. The rivals' arrays end in an axis of chunks, which move in one vector.
 """
 
 import numba
@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from harklet_host.acoustics.alignment import SKIP_NATS
 from harklet_host.acoustics.units import Units
-from harklet_host.training.batches import CHUNKS
 from harklet_host.training.features import Floats
-from harklet_host.training.lanes import load, spread, store
+from harklet_host.training.lanes import LANES, load, spread, store
 
 _SKIP = float(np.exp(-SKIP_NATS))
 _SLACK_STEPS = 1  # how far the true path may stray from its alignment
@@ -104,15 +103,15 @@ def true_occupancy(
 def rival_occupancy(
     likelihoods: Floats, joins: NDArray[np.int64], chances: Floats, forward: Floats
 ) -> Floats:
-    """(steps, senones, CHUNKS), like `likelihoods`, over every string of phones.
+    """(steps, senones, LANES), like `likelihoods`, over every string of phones.
 
     A row of `joins` is two phones, and the senones of the second half of the one and the first
-    half of the other. `forward` is room for those two states: (steps + 1, joins, 2, CHUNKS).
+    half of the other. `forward` is room for those two states: (steps + 1, joins, 2, LANES).
     """
     (steps, senones, _), count, phones = likelihoods.shape, len(joins), joins[:, 0].max() + 1
     forward[0] = 1 / (2 * count)
-    middle = np.full((phones, CHUNKS), 1 / (2 * phones), np.float32)  # halfway through a phone
-    scales = np.ones((steps + 1, CHUNKS), np.float32)
+    middle = np.full((phones, LANES), 1 / (2 * phones), np.float32)  # halfway through a phone
+    scales = np.ones((steps + 1, LANES), np.float32)
     for t in range(steps):
         onward, total, scale = np.zeros_like(middle), spread(0), load(scales, t)
         for j in range(count):
@@ -131,7 +130,7 @@ def rival_occupancy(
         store(scales, t + 1, spread(1) / total)
 
     occupancy = np.zeros_like(likelihoods)
-    backward = np.ones((count, 2, CHUNKS), np.float32)
+    backward = np.ones((count, 2, LANES), np.float32)
     later = np.zeros_like(middle)
     for t in range(steps - 1, -1, -1):
         earlier, scale = np.zeros_like(later), load(scales, t + 1)
@@ -150,3 +149,34 @@ def rival_occupancy(
             store(earlier, p, load(earlier, p) + (left + entered * passes) * spread(chances[j]))
         later = earlier
     return occupancy
+
+
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
+def mix_in_rivals(
+    chances: Floats,
+    likelihoods: Floats,
+    share: float,
+    joins: NDArray[np.int64],
+    join_chances: Floats,
+    room: Floats,
+) -> None:
+    """Move `chances` (chunks, steps, senones) by `share` toward the rivals' occupancy."""
+    chunks, steps, senones = chances.shape
+    by_lane, kept = np.empty((steps, senones, LANES), np.float32), np.float32(1 - share)
+    for first in range(0, chunks, LANES):
+        for t in range(steps):
+            for lane in range(LANES):
+                row = likelihoods[first + lane, t]
+                for senone in range(senones):
+                    by_lane[t, senone, lane] = row[senone]
+        occupancy = rival_occupancy(by_lane, joins, join_chances, room)
+        scales = np.empty(LANES, np.float32)
+        for t in range(steps):
+            total = spread(1e-20)  # what leaked is not in it
+            for senone in range(senones):
+                total = total + load(occupancy, t * senones + senone)
+            store(scales, 0, spread(share) / total)
+            for lane in range(LANES):
+                row, scale = chances[first + lane, t], scales[lane]
+                for senone in range(senones):
+                    row[senone] = row[senone] * kept + occupancy[t, senone, lane] * scale
