@@ -74,9 +74,24 @@ def test_a_close_rival_is_named():
     near, rival = (Command("dim", {}, text, 0, 1) for text in ("fifteen", "fifty"))
     near.confidence, rival.confidence = 0.45, 0.4
     near.words, near.alternatives = [("fifteen", 0, 1, 0.9)], [rival]
-    assert 'could also be "fifty"' in verdict._why_refused(near)
+    assert 'could also be "fifty"' in verdict._why_refused(near, [])
 
 
 def test_other_speech_is_not_blamed_on_the_sound():
     text = explained(LAMP, np.pad(audio.read(LAMP.with_name("unrelated.flac")), 4000))
     assert "no whole sentence of the grammar" in text or "nearest sentence" in text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "side"),
+    [
+        ("seventy five percent", "before"),
+        ("dim the lamp to seventy", "after"),
+        ("to seventy five", "before and after"),
+    ],
+)
+def test_words_around_a_command_are_named_as_the_cause(tmp_path, sentence, side):
+    grammar = tmp_path / f"{side}.gram"
+    grammar.write_text(sentence)
+    text = explained(grammar, np.pad(audio.read(DIM), 4000))
+    assert f'is "{sentence}", but other sound comes just {side} it' in text

@@ -1,6 +1,7 @@
 """What is wrong with a recording as sound, whatever was said in it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..audio import Samples
 from ..levels import FULL_SCALE, decibels
@@ -18,9 +19,8 @@ def faults(samples: Samples, rate: int) -> list[str]:
             "The recording is silent. If a board made it, the microphone's L/R pin selects the "
             "other channel, or a wire is off: `harklet mic` tells which."
         ]
-    frames = np.array_split(samples, max(1, round(len(samples) / rate / _FRAME_S)))
-    levels = np.array([decibels(float(frame.std())) for frame in frames])
-    loudest, background = levels.max(), np.percentile(levels, 10)
+    levels = _levels(samples, rate)
+    loudest, background = levels.max(), _background(levels)
     if loudest < _TOO_QUIET_DB:
         return [f"It is too quiet: {loudest:.0f} dB at its loudest. Come closer, or add gain."]
     found = []
@@ -35,9 +35,30 @@ def faults(samples: Samples, rate: int) -> list[str]:
             "Come closer, or quieten the room."
         )
         return found
-    speech = levels > max(loudest - _STILL_SPEECH_DB, background + _LEAST_OVER_NOISE_DB / 2)
+    speech = _is_speech(levels)
     if speech[0]:
         found.append("It begins in the middle of a sound, so the first word may be cut off.")
     if speech[-1]:
         found.append("It ends in the middle of a sound, so the last word may be cut off.")
     return found
+
+
+def speech_times(samples: Samples, rate: int) -> list[float]:
+    """The middle of each frame that is as loud as speech, in seconds."""
+    speech = _is_speech(_levels(samples, rate))
+    frame_s = len(samples) / rate / len(speech)
+    return [(frame + 0.5) * frame_s for frame in np.flatnonzero(speech).tolist()]
+
+
+def _levels(samples: Samples, rate: int) -> NDArray[np.float64]:
+    frames = np.array_split(samples, max(1, round(len(samples) / rate / _FRAME_S)))
+    return np.array([decibels(float(frame.std())) for frame in frames])
+
+
+def _background(levels: NDArray[np.float64]) -> float:
+    return float(np.percentile(levels, 10))
+
+
+def _is_speech(levels: NDArray[np.float64]) -> NDArray[np.bool_]:
+    least = max(levels.max() - _STILL_SPEECH_DB, _background(levels) + _LEAST_OVER_NOISE_DB / 2)
+    return np.greater(levels, least)

@@ -1,27 +1,23 @@
 """What the recogniser made of a recording, in plain sentences."""
 
-import json
 from dataclasses import dataclass
 
 import numpy as np
 
 from harklet import layout
 from harklet.command import Command
-from harklet.recognizer import Recognizer
 from harklet.table import Table
 
 from .. import audio
 from ..errors import HarkletError
 from ..files import FilePath
-from ..tables.container import pack, to_json, unpack
-from . import sound
+from . import readings, sound
 
 LONGEST_S = 60
 _WEAK_WORD = 0.5  # a word's confidence
 _NEAR = 0.4  # the share of its words that fit, if a sentence is worth naming
 _WORTH_A_WORD = 0.2  # a rejection's confidence, when something else was understood
-_CERTAIN = 1000  # a weight
-_DEAR_GARBAGE = 120  # in 1/8 nat a step, so that the beam keeps a word that does not fit
+_BESIDE_S = (0.06, 0.3)  # from a sentence's edge, where speech runs into it
 _CLOSE_RIVAL = 0.3  # of the best reading's confidence
 
 
@@ -45,63 +41,56 @@ def read_recording(path: FilePath) -> tuple[audio.Samples, int]:
 def explain(table: bytes, samples: audio.Samples, rate: int, sensitivity: float) -> Explanation:
     intents = {name: flags for name, flags, _ in Table(table).grammar["intents"]}
     wakes = {name for name, flags in intents.items() if flags & layout.WAKE}
-    accepted, refused = _hear(table, samples, rate, sensitivity)
+    accepted, refused = readings.hear(table, samples, rate, sensitivity)
     sentences = [f'Heard "{it.text}" as {it.intent} ({it.confidence:.2f}).' for it in accepted]
+    faults = sound.faults(samples, rate)
+    speech_s = [  # that no command accounts for
+        at
+        for at in ([] if faults else sound.speech_times(samples, rate))
+        if not any(it.start <= at <= it.end for it in accepted)
+    ]
+
+    def why(near: Command) -> str:
+        return _why_refused(near, speech_s)
+
     if any(it.intent not in wakes or len(intents) == 1 for it in accepted):
-        refused = [near for near in _apart(refused, accepted) if near.confidence > _WORTH_A_WORD]
-        return Explanation([*sentences, *map(_why_refused, refused)], accepted, refused)
+        refused = [
+            near
+            for near in _apart(refused, accepted)
+            if near.confidence > _WORTH_A_WORD or _share_that_fits(near) == 1
+        ]
+        return Explanation([*sentences, *map(why, refused)], accepted, refused)
 
     sentences.append("No command followed it." if accepted else "No command was heard.")
-    if wakes and (unwoken := _apart(_hear(table, samples, rate, sensitivity, True)[0], accepted)):
+    awake = readings.hear(table, samples, rate, sensitivity, awake=True)[0] if wakes else []
+    if unwoken := _apart(awake, accepted):
         when = "just before" if accepted else "before"
         sentences += [
             f'"{it.text}" was understood, but no wake phrase was heard {when} it.' for it in unwoken
         ]
         refused = _apart(refused, accepted + unwoken)
-        return Explanation([*sentences, *map(_why_refused, refused)], accepted, refused + unwoken)
+        return Explanation([*sentences, *map(why, refused)], accepted, refused + unwoken)
 
-    nearest = _apart(refused, accepted) or [
-        reading
-        for reading in _apart(_hear(_credulous(table), samples, rate, 0.5, True)[0], accepted)
-        if np.mean([confidence > _WEAK_WORD for *_, confidence in reading.words]) >= _NEAR
-    ]
-    reasons = [*sound.faults(samples, rate), *map(_why_refused, nearest)] or [
+    woken_s = max((it.end for it in accepted), default=0)
+    since_s = [at for at in speech_s if at > woken_s]
+    nearest = (
+        _apart(refused, accepted)
+        or _apart(readings.in_a_part(table, samples, rate, since_s), accepted)
+        or [
+            reading
+            for reading in _apart(readings.however_bad(table, samples, rate), accepted)
+            if _share_that_fits(reading) >= _NEAR
+        ]
+    )
+    reasons = [*faults, *map(why, nearest)] or [
         "The sound is good, but no whole sentence of the grammar comes near it. "
-        "`harklet check --sentences` lists what can be said."
+        "`harklet check GRAMMAR --sentences` lists what can be said."
     ]
     return Explanation(sentences + reasons, accepted, nearest)
 
 
-def _credulous(table: bytes) -> bytes:
-    """The same table, but any finished sentence is accepted, however badly it fits."""
-    sections = unpack(table)
-    for number, (tag, content) in enumerate(sections):
-        if tag == layout.MODEL:
-            model = json.loads(content)
-            weights = model["calibration"]["weights"]
-            weights[0] = [_CERTAIN] + [0] * (len(weights[0]) - 1)  # a command's bias, alone
-            model["calibration"]["garbage_cost"] = _DEAR_GARBAGE
-            sections[number] = tag, to_json(model)
-    return pack(sections)
-
-
-def _hear(
-    table: bytes, samples: audio.Samples, rate: int, sensitivity: float, awake: bool = False
-) -> tuple[list[Command], list[Command]]:
-    """The commands, and the rejections from the best down."""
-    rejected: list[Command] = []
-
-    def on_event(name: str, detail: object) -> None:
-        if isinstance(detail, Command):
-            rejected.append(detail)
-
-    if awake:
-        recognizer = Recognizer(table, rate, 1000 * LONGEST_S, on_event, sensitivity)
-        recognizer.wake()
-    else:
-        recognizer = Recognizer(table, rate, on_event=on_event, sensitivity=sensitivity)
-    accepted = [*recognizer.feed(samples), *recognizer.flush()]
-    return accepted, sorted(rejected, key=lambda near: -near.confidence)
+def _share_that_fits(reading: Command) -> float:
+    return float(np.mean([confidence >= _WEAK_WORD for *_, confidence in reading.words]))
 
 
 def _apart(readings: list[Command], taken: list[Command]) -> list[Command]:
@@ -114,7 +103,7 @@ def _apart(readings: list[Command], taken: list[Command]) -> list[Command]:
     return sorted(kept, key=lambda reading: reading.start)
 
 
-def _why_refused(near: Command) -> str:
+def _why_refused(near: Command, speech_s: list[float]) -> str:
     opening = f'The nearest sentence is "{near.text}", but'
     # The first that fails, as its bad fit spills into the words after it.
     weak = [word for word in near.words if word[3] < _WEAK_WORD]
@@ -123,6 +112,17 @@ def _why_refused(near: Command) -> str:
         return (
             f'{opening} "{word}", at {start:.1f} s, did not fit. If that is what was said, '
             f'tell the grammar how it sounds: {word} = "...";'
+        )
+    least, most = _BESIDE_S
+    sides = [
+        side
+        for side, edge, sign in (("before", near.start, -1), ("after", near.end, 1))
+        if any(least < sign * (at - edge) < most for at in speech_s)
+    ]
+    if sides:
+        return (
+            f"{opening} other sound comes just {' and '.join(sides)} it. "
+            "Say it alone, or add any other words to the grammar, as in [could you]."
         )
     for rival in near.alternatives:
         if rival.confidence > _CLOSE_RIVAL * near.confidence:
