@@ -7,6 +7,7 @@ The first run installs what they need into .venv, beside this file.
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -32,15 +33,24 @@ def install(extra: str) -> None:
     done.write_bytes(project)
 
 
+def hand_over(command: list[str]) -> int:
+    """Ctrl-C is the command's to answer: `subprocess` would kill it before it had tidied up."""
+    if os.name != "nt":
+        os.execv(command[0], command)
+    signal.signal(signal.SIGINT, lambda number, frame: None)
+    return subprocess.call(command)
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Harklet needs Python 3.11 or newer.")
     os.environ["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ.get('PATH', '')}"
     if arguments[:1] == ["test"]:
         install("[dev]")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        os.chdir(ROOT)
+        return hand_over([PYTHON, "-m", "pytest", *arguments[1:]])
     install("")
-    return subprocess.call([PYTHON, "-m", "harklet_host", *arguments])
+    return hand_over([PYTHON, "-m", "harklet_host", *arguments])
 
 
 if __name__ == "__main__":
