@@ -45,6 +45,7 @@ def _output(name: object, value: object) -> None:
 class Pin:
     IN, OUT, OPEN_DRAIN = range(3)
     PULL_UP, PULL_DOWN = 1, 2
+    IRQ_FALLING, IRQ_RISING = 4, 8
     _levels = {}  # noqa: RUF012
 
     def __init__(self, name: int | str, mode: int = -1, pull: int = -1, *, value: int = -1) -> None:
@@ -74,8 +75,13 @@ class Pin:
     def off(self) -> None:
         self.value(0)
 
+    high, low = on, off
+
     def toggle(self) -> None:
         self.value(not self.value())
+
+    def irq(self, *arguments: object, **settings: object) -> None:
+        """Nothing drives an input, so it never fires."""
 
 
 class PWM:
@@ -92,6 +98,10 @@ class PWM:
             self._duty = duty
             _output(self._name, duty / 65535)
         return self._duty
+
+    def duty_ns(self, width_ns: int | None = None) -> int:
+        duty = None if width_ns is None else min(round(width_ns * self._hz * 65535 / 1e9), 65535)
+        return round(self.duty_u16(duty) * 1e9 / self._hz / 65535)
 
     def deinit(self) -> None:
         self.duty_u16(0)
