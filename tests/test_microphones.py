@@ -1,6 +1,7 @@
 """`harklet mic` for a board's microphone, and `harklet listen` for the computer's."""
 
 import json
+import os
 
 import miniaudio
 import numpy as np
@@ -10,6 +11,7 @@ from harklet_host import audio, levels, microphone
 from harklet_host.board import diagnosis
 from harklet_host.emulator import tape
 from harklet_host.emulator.virtual import VirtualBoard
+from harklet_host.errors import HarkletError
 from virtual_boards import DIM, LAMP, ON, hiss, table
 
 PINS = {"sck": 10, "ws": 11, "sd": 12}
@@ -81,6 +83,18 @@ def test_the_computers_microphone_is_found_by_name_and_records(cli, null_device)
     with microphone.from_computer("null") as source:
         assert len(source.record(0.1)) == 1600
     assert "There are: NULL" in cli("listen", table(LAMP), "--device", "studio").stderr
+
+
+def test_a_drivers_chatter_does_not_bury_the_message(monkeypatch, capfd):
+    def no_card(**settings):
+        os.write(2, b"ALSA lib confmisc.c: cannot find card")
+        raise miniaudio.MiniaudioError
+
+    monkeypatch.setattr(miniaudio, "CaptureDevice", no_card)
+    with pytest.raises(HarkletError, match="cannot open a microphone"):
+        microphone.Microphone()
+    os.write(2, b"later")
+    assert capfd.readouterr().err == "later"
 
 
 def test_listen_prints_commands_and_warns_of_a_muted_microphone(cli, null_device, monkeypatch):

@@ -1,6 +1,7 @@
 """Live sound, from this computer's microphone or a board's."""
 
 import contextlib
+import os
 import queue
 from collections.abc import Callable, Generator, Iterator
 from typing import Any, Protocol
@@ -11,6 +12,7 @@ import numpy as np
 from . import audio
 from .errors import HarkletError
 
+_STDERR = 2
 _PERIOD_MS = 30
 _SILENCE_S = 3  # a device that delivers nothing for this long has gone
 _BACKENDS = [backend for backend in miniaudio.Backend if backend.name not in ("NULL", "CUSTOM")]
@@ -27,13 +29,14 @@ class Microphone:
     def __init__(self, device: str | None = None) -> None:
         self._blocks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         try:
-            self._device = miniaudio.CaptureDevice(
-                nchannels=1,
-                sample_rate=audio.RATE,
-                buffersize_msec=_PERIOD_MS,
-                device_id=_find(device),
-                backends=_BACKENDS,
-            )
+            with _drivers_hushed():
+                self._device = miniaudio.CaptureDevice(
+                    nchannels=1,
+                    sample_rate=audio.RATE,
+                    buffersize_msec=_PERIOD_MS,
+                    device_id=_find(device),
+                    backends=_BACKENDS,
+                )
             receiver = self._receive()
             next(receiver)
             self._device.start(receiver)
@@ -68,6 +71,17 @@ class Microphone:
 
     def close(self) -> None:
         self._device.close()
+
+
+@contextlib.contextmanager
+def _drivers_hushed() -> Iterator[None]:
+    """ALSA writes several lines to standard error for each device that it does not find."""
+    with open(os.dup(_STDERR), "wb") as real, open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), _STDERR)
+        try:
+            yield
+        finally:
+            os.dup2(real.fileno(), _STDERR)
 
 
 def _find(device: str | None) -> Any:
