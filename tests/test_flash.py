@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 import serial
 
-from harklet_host import native, profiles
+from harklet_host import native, profiles, resources
 from harklet_host.board import ports, transfer
 from harklet_host.board.install import install
 from harklet_host.board.link import Link
@@ -36,8 +36,9 @@ def new_lamp(tmp_path):
 
 def test_a_new_board_listens_at_power_up_and_remembers_its_pins(flash):
     with VirtualBoard([ON], speed=0) as virtual:
-        first = flash(virtual, LAMP, "--sck", 2, "--ws", 3, "--sd", 4)
+        first = flash(virtual, LAMP, "--sck", 2, "--ws", "GP3", "--sd", "gpio4")
         assert first.exit_code == 0 and "Raspberry Pi Pico" in first.stdout
+        assert f"harklet monitor --port {virtual.port}" in first.stderr
         again = flash(virtual, table(LAMP))
         assert "nothing had changed" in again.stdout and "SCK 2, WS 3, SD 4" in again.stderr
         virtual.unplug()
@@ -87,6 +88,32 @@ def test_its_own_main_follows_the_grammar_whatever_its_name(flash, tmp_path):
         assert "lib/harklet/retired.mpy" not in files_of(virtual)
 
 
+def test_a_program_that_stops_at_once_is_shown_with_its_traceback(flash, tmp_path):
+    mine = tmp_path / "mine.py"
+    mine.write_text("print('hello')\nimport harklet\nharklet.listen('light.hark')")
+    with flashed() as virtual:
+        assert f"give it as --main {mine}" in flash(virtual, table(LAMP), mine).stderr
+        result = flash(virtual, table(LAMP), "--main", mine)
+    assert result.exit_code == 0 and "stops at once" in result.stderr
+    assert 'File "main.py", line 3' in result.stderr and "hello" not in result.stderr
+
+
+def test_a_program_that_never_listens_does_not_hold_the_flash_up(flash, tmp_path, monkeypatch):
+    monkeypatch.setattr("harklet_host.board.install._STARTING_S", 0.3)
+    (tmp_path / "dots.py").write_text("while True: print(end='.')")
+    with flashed() as virtual:
+        result = flash(virtual, table(LAMP), "--main", tmp_path / "dots.py")
+    assert result.exit_code == 0 and "Watch it" in result.stderr
+
+
+def test_a_board_that_cannot_listen_fails_the_flash(flash):
+    with flashed() as virtual:
+        put(virtual, {"boot.py": b"import sys\nsys.modules['harklet'] = None"})
+        result = flash(virtual, table(LAMP))
+    assert result.exit_code == 1 and "the board stops" in result.stderr
+    assert "AttributeError" in result.stderr
+
+
 def pretending(**fields):
     """A boot.py after which `sys.implementation` has these fields."""
     return {
@@ -120,10 +147,10 @@ HOARDING = b"import gc\nhoard = []\nwhile gc.mem_free() > 120000: hoard.append(b
         ({}, ["--sck", 4], "use --ws 5"),
         ({}, ["--sd", 99], "no pin 99"),
         ({}, ["--sd", 10], "three different pins"),
-        ({}, ["--main", LAMP], "cannot compile"),
+        ({}, ["--main", LAMP], f'File "{LAMP}", line 1'),
         ({}, [LAMP], "two grammars would both become lamp.hark"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=lambda value: value.replace(str(LAMP), "") if isinstance(value, str) else "",
 )
 def test_what_is_wrong_is_found_before_anything_is_copied(
     flash, new_lamp, files, arguments, message
@@ -304,3 +331,18 @@ def test_each_profile_is_recognised_and_its_firmware_compiles(name):
     assert "harklet/desktop.mpy" not in modules
     with pytest.raises(HarkletError, match=name):
         profiles.load("arduino")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ('port = "rp2"', 'port = "samd"', "must be one of"),
+        ("machines = ", "machines = 1 #", "list"),
+    ],
+)
+def test_a_mistake_in_a_new_profile_is_named(tmp_path, monkeypatch, right, wrong, message):
+    text = (resources.boards() / "pico.toml").read_text()
+    (tmp_path / "mine.toml").write_text(text.replace(right, wrong))
+    monkeypatch.setattr(resources, "boards", lambda: tmp_path)
+    with pytest.raises(HarkletError, match=message):
+        profiles.load("mine")

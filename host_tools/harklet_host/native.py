@@ -29,7 +29,9 @@ def compile_module(source: Path, arch: str, name: str | None = None) -> bytes:
         compiler = mpy_cross.run(*arguments, stderr=subprocess.PIPE, encoding="utf-8")
         complaint = compiler.communicate()[1]
         if compiler.returncode:
-            raise HarkletError(f"MicroPython cannot compile {name or source}:\n{complaint.strip()}")
+            shown = name or str(source)
+            complaint = complaint.strip().replace(str(source), shown)
+            raise HarkletError(f"MicroPython cannot compile {shown}:\n{complaint}")
         return output.read_bytes()
 
 

@@ -25,6 +25,12 @@ class Profile:
     model: str
     pins: dict[str, int | str]  # sck, ws, sd, and the I2S bus where there is a choice
 
+    def __post_init__(self) -> None:
+        if self.port not in _RUNTIME_BYTES:
+            raise ValueError(f"the port must be one of {', '.join(_RUNTIME_BYTES)}")
+        if not isinstance(self.machines, list):  # each letter of a string would claim boards
+            raise ValueError("machines must be a list")
+
     @property
     def reserved_bytes(self) -> int:
         """Of the heap, which a table must leave."""
@@ -41,11 +47,11 @@ def names() -> list[str]:
 
 def load(name: str) -> Profile:
     if name not in names():
-        raise HarkletError(f"There is no board '{name}'. Choose from: {', '.join(names())}.")
+        raise HarkletError(f"there is no board '{name}'; choose from {', '.join(names())}")
     path = resources.boards() / f"{name}.toml"
     try:
         return Profile(name=name, **tomllib.loads(files.read_text(path)))
-    except (tomllib.TOMLDecodeError, TypeError) as error:
+    except (ValueError, TypeError) as error:
         raise HarkletError(f"{path}: {error}; pico.toml beside it shows the form") from error
 
 

@@ -5,6 +5,7 @@ def test_the_lamp_goes_on():
     assert run.levels(15) == [1]
 """
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +17,8 @@ from .board import ports, reports, transfer
 from .board.install import install
 from .board.link import connect
 from .emulator.tape import Recording
-from .emulator.virtual import END_LINE, TRACEBACK, Output, VirtualBoard
+from .emulator.virtual import END_LINE, Output, VirtualBoard
+from .errors import HarkletError
 from .files import FilePath, read_bytes
 
 
@@ -57,6 +59,8 @@ def run_on_board(
     uart        bytes that arrive at `machine.UART`
     timeout_s   real time after which the program is taken to hang
     """
+    if isinstance(grammars, str | os.PathLike):
+        raise HarkletError(f"give the grammars as a list: [{str(grammars)!r}]")
     with VirtualBoard(recordings, board=board, speed=0, uart=uart) as virtual:
         with connect(str(virtual.port), restart=False) as link:
             install(link, grammars, main=program, model=model)
@@ -92,7 +96,7 @@ def watch_run(virtual: VirtualBoard, seconds: float | None = None, timeout_s: fl
                 run.events.append(report)
     if run.printed[-1:] == [""]:  # from starting END_LINE on a line of its own
         run.printed.pop()
-    if TRACEBACK in run.printed:
-        raise ProgramError("\n".join(run.printed[run.printed.index(TRACEBACK) :]))
+    if reports.TRACEBACK in run.printed:
+        raise ProgramError("\n".join(run.printed[run.printed.index(reports.TRACEBACK) :]))
     run.outputs = virtual.outputs()
     return run

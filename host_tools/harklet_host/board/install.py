@@ -3,20 +3,22 @@
 import itertools
 import json
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from harklet import layout
 
-from .. import api, files, native, profiles
-from ..building import Report
+from .. import files, native, profiles
+from ..building import Report, build
 from ..errors import HarkletError
 from . import reports, transfer
 from .identity import PACKAGE, SETTINGS, Identity, Pins, choose_pins, identify
 from .link import Link
 
 MAIN = "main.py"
+_STARTING_S = 4  # a Pico listens within one. Some programs never say that they do
 _DEFAULT_MAIN = """\
 # `harklet flash` wrote this file. Once you change it, it is yours, and is left alone.
 import harklet
@@ -47,6 +49,8 @@ def install(
     report: Report = lambda line: None,
 ) -> Installed:
     """Every check comes before the first byte is copied. `report` is told of warnings."""
+    if not grammars:
+        raise HarkletError("give a grammar or more")
     identity = identify(link, board)
     if transfer.prepare(link):
         identity = identify(link, board)  # the interrupted flash's settings count
@@ -77,16 +81,23 @@ def install(
     return Installed(identity.profile, pins, list(tables), copied, whose, backup)
 
 
-def confirm_listening(link: Link) -> None:
-    """Restart a board that has the default main.py, and raise what stops it listening."""
+def startup_failure(link: Link) -> str | None:
+    """Restart a board. Gives the traceback, if its main.py stops before it listens."""
     link.restart()
+    deadline = time.monotonic() + _STARTING_S
     printed: list[str] = []
-    for line in itertools.islice(iter(link.read_line, ""), 50):
-        if reports.parse(line)[1]:
-            return
-        if line.startswith("MicroPython") and printed:
-            raise HarkletError(f"the files are in place, but the board stops with: {printed[-1]}")
-        printed.append(line.strip())
+    while (left_s := deadline - time.monotonic()) > 0:
+        try:
+            line, report = reports.parse(link.read_line(left_s))
+        except HarkletError:  # a program may reset the board, or put it to sleep
+            break
+        if report:
+            break
+        if line.startswith("MicroPython"):  # the prompt's banner
+            _, heading, rest = "\n".join(printed).rpartition(reports.TRACEBACK)
+            return heading + rest if heading else None
+        printed.append(line)
+    return None
 
 
 def _build_tables(
@@ -97,7 +108,7 @@ def _build_tables(
         name = Path(grammar).stem + ".hark"
         if name.casefold() in map(str.casefold, tables):
             raise HarkletError(f"two grammars would both become {name}; rename one")
-        tables[name] = api.build(grammar, identity.profile.name, model, report=report)
+        tables[name] = build(grammar, identity.profile.name, model, report=report)
         needed = len(tables[name]) + identity.profile.reserved_bytes
         if needed > identity.free_bytes:
             raise HarkletError(

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import io
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -93,12 +94,20 @@ class Link:
                 self._transport.serial.write(_SOFT_RESET)
                 self._transport.read_until(1, b"reboot\r\n", timeout_overall=_ANSWER_S)
 
-    def read_line(self) -> str:
-        """What the running program prints next; empty if it stays silent."""
+    def read_line(self, timeout_s: float) -> str:
+        """What the running program prints next, as far as it has come when the time is up."""
+        serial, line = self._transport.serial, bytearray()
+        deadline = time.monotonic() + timeout_s
         try:
-            return str(self._transport.serial.readline().decode(errors="replace"))
+            # mpremote's `read_until` would wait for ever on a line that keeps growing.
+            while not line.endswith(b"\n") and time.monotonic() < deadline:
+                if serial.in_waiting:
+                    line += serial.read(1)
+                else:
+                    time.sleep(0.01)
         except OSError as error:
             raise self._lost() from error
+        return line.decode(errors="replace")
 
     def _lost(self) -> HarkletError:
         return HarkletError(f"lost the board at {self.port}; check its cable, and try again")

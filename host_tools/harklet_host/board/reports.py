@@ -10,6 +10,7 @@ from harklet.report import MARKER
 from ..errors import HarkletError
 from . import ports
 
+TRACEBACK = "Traceback (most recent call last):"
 _RETRY_S = 0.2
 _STALE_S = 0.05
 _SETTLING_TRIES = 15  # a port that has just appeared may not have its permissions yet

@@ -1,5 +1,6 @@
 """Options that the commands for an attached board share."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -27,4 +28,10 @@ def pins(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def given_pins(options: dict[str, str | None]) -> dict[str, int | str]:
-    return {role: int(pin) if pin.isdecimal() else pin for role, pin in options.items() if pin}
+    return {role: _pin(name) for role, name in options.items() if name}
+
+
+def _pin(name: str) -> int | str:
+    """Pinouts write pin 2 as GP2, GPIO2 or IO2. A pyboard's have names, such as Y6."""
+    number = re.fullmatch(r"(?:GP)?(?:IO)?(\d+)", name, re.IGNORECASE)
+    return int(number[1]) if number else name

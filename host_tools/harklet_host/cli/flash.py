@@ -1,7 +1,8 @@
-"""`harklet flash`."""
+"""`harklet flash`"""
 
 import click
 
+from ..errors import HarkletError
 from . import board_options, options
 
 
@@ -25,7 +26,10 @@ def command(
     The board remembers its pins. Without --main it listens for the first GRAMMAR at power-up,
     unless it has a main.py of yours, which is left alone.
     """
-    from ..board.install import confirm_listening, install
+    for grammar in grammars:
+        if grammar.endswith(".py"):
+            raise click.UsageError(f"{grammar} is a program; give it as --main {grammar}")
+    from ..board.install import install, startup_failure
     from ..board.link import connect
 
     with connect(port) as link:
@@ -38,8 +42,9 @@ def command(
             pins=board_options.given_pins(pins),
             report=options.tell,
         )
-        if done.main == "default":
-            confirm_listening(link)
+        failure = startup_failure(link)
+    if failure and done.main == "default":
+        raise HarkletError(f"the files are in place, but the board stops:\n{failure}")
     count = len(done.copied)
     copied = f"{count} file{'s' * (count > 1)} copied" if count else "nothing had changed"
     click.echo(f"{done.profile.title} at {link.port} has {', '.join(done.tables)} ({copied}).")
@@ -52,6 +57,11 @@ def command(
             f"Your main.py was left as it is. It can call harklet.listen({done.tables[0]!r}), "
             "or be replaced with --main FILE."
         )
-    else:
-        notes.append("Watch it with `harklet monitor`.")
+    if failure:  # not an error: the program may need a file that is copied next
+        notes.append(
+            f"Its main.py stops at once:\n{failure}\n"
+            "Mend it and flash again, or copy a file that it lacks with `mpremote cp FILE :`."
+        )
+    elif done.main != "kept":
+        notes.append(f"Watch it with `harklet monitor{' --port ' + port if port else ''}`.")
     click.echo("\n".join(notes), err=True)

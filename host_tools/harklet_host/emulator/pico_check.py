@@ -7,6 +7,7 @@ blocks for 200 ms after each command, and has a state machine and a DMA channel 
 """
 
 import json
+import math
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -92,7 +93,7 @@ def measure(uf2: str, grammar: str, paths: list[str]) -> dict[str, Any]:
 def _follow(link: Link) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     heard = []
     while True:
-        printed, report = reports.parse(link.read_line())
+        printed, report = reports.parse(link.read_line(math.inf))
         if report and report.name == "command":
             heard.append(report.detail)
         elif printed.startswith("{"):

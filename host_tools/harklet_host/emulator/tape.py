@@ -1,10 +1,12 @@
 """What an emulated microphone plays."""
 
+import os
 from collections.abc import Iterable
 
 import numpy as np
 
 from .. import audio
+from ..errors import HarkletError
 from ..files import FilePath
 
 _BLOCK = 480  # samples. Each recording starts on a step of the recogniser, as a file does
@@ -15,9 +17,15 @@ Recording = FilePath | audio.Samples
 
 
 def join(recordings: Iterable[Recording]) -> audio.Samples:
+    if isinstance(recordings, str | os.PathLike | np.ndarray):
+        raise HarkletError("give the recordings as a list, even if there is only one")
     pieces = []
     for recording in recordings:
         samples = recording if isinstance(recording, np.ndarray) else audio.read(recording)
+        if samples.ndim != 1 or (
+            samples.dtype.kind == "f" and 0 < abs(samples).max(initial=0) <= 1
+        ):
+            raise HarkletError("samples must be mono and 16-bit; multiply floats by 32767")
         pieces.append(np.pad(samples, (LEAD_SAMPLES, TAIL_SAMPLES + -len(samples) % _BLOCK)))
     return np.concatenate(pieces or [np.zeros(_BLOCK, np.int16)]).astype(np.int16)
 

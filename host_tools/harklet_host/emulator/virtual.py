@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from .. import profiles
+from ..board.reports import TRACEBACK
 from ..errors import HarkletError
 from . import tape
 from .port import VirtualPort
 
 END_LINE = "#virtual board stopped"
-TRACEBACK = "Traceback (most recent call last):"
 DISK_BYTES = 848 * 1024  # a Pico W's
 _START = Path(__file__).parent / "inside" / "start.py"
 _RESTART, _RESTART_RAW = 10, 11  # exit statuses
