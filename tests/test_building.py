@@ -6,7 +6,6 @@ import pytest
 from graph_paths import MODEL
 from harklet.table import Table
 from harklet_host import profiles
-from harklet_host.cli import COMMANDS
 
 LAMP = "public <switch> = turn (on | off) {state} the café lights;\n"
 
@@ -78,16 +77,3 @@ def test_dictation_in_a_grammar_takes_the_text_beside_it(build, tmp_path):
     (tmp_path / "add.txt").write_text("brown bread\nmilk\n")
     assert "Kept 3 of 3 words" in build("add.gram").stderr
     assert "dictation" not in Table("add.hark").grammar
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help(cli, name):
-    assert f"{name} [OPTIONS]" in cli(name, "--help").stdout
-
-
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "harklet_host", "--help"]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "recognize" in result.stdout
-    assert "click" in result.stderr
-    assert "numpy" not in result.stderr

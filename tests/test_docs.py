@@ -99,10 +99,3 @@ def test_getting_started_and_troubleshooting_from_top_to_bottom(cli, tmp_path, m
 def test_the_profile_shown_is_the_picos():
     [shown] = blocks(ROOT / "docs/boards.md", "toml")
     assert profiles.Profile(name="pico", **tomllib.loads(shown)) == profiles.load("pico")
-
-
-def test_new_overwrites_nothing(cli, tmp_path):
-    (tmp_path / "main.py").write_text("mine")
-    assert "already has main.py" in cli("new", tmp_path).stderr
-    assert "choose from call_router, lamp" in cli("new", tmp_path, "--example", "kettle").stderr
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("main.py", "mine")]

@@ -1,6 +1,7 @@
 """`harklet emulate`, `monitor` and mpremote, over a serial port."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -11,8 +12,9 @@ from harklet_host import api, audio
 from harklet_host.board import ports, reports
 from harklet_host.emulator import tape
 from harklet_host.emulator.virtual import VirtualBoard
+from harklet_host.errors import HarkletError
 from harklet_host.testing import run_on_board
-from virtual_boards import DIM, ON, borrow, flashed, program, put
+from virtual_boards import DIM, LAMP, ON, borrow, flashed, program, put, run
 
 HARKLET = [sys.executable, "-c", "from harklet_host.cli import main; main()"]
 SPEED = 20  # fast, but the board does not flood the port while a test starts
@@ -182,3 +184,43 @@ def test_emulate_says_what_it_needs_and_overwrites_nothing(cli, tmp_path, monkey
         assert "File exists" in cli("emulate", ON, "--port", first.port).stderr
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "conda-forge micropython" in cli("emulate", ON, *port).stderr
+
+
+def test_closing_its_terminal_unplugs_the_virtual_board(tmp_path):
+    with subprocess.Popen(
+        [*HARKLET, "emulate", ON, "--port", tmp_path / "board"],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as board:
+        assert b"virtual pico" in board.stderr.readline()
+        board.send_signal(signal.SIGHUP)
+    assert board.returncode == 0 and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("grammars", "recordings", "message"),
+    [
+        (str(LAMP), [ON], "grammars as a list"),
+        ([], [ON], "give a grammar"),
+        ([LAMP], str(ON), "recordings as a list"),
+        ([LAMP], [audio.read(ON) / 32768], "multiply floats"),
+    ],
+    ids=range(4),
+)
+def test_run_on_board_names_a_mistake_in_its_arguments(grammars, recordings, message):
+    with pytest.raises(HarkletError, match=message):
+        run_on_board(None, grammars, recordings)
+
+
+def test_a_program_with_a_servo_and_a_button_runs():
+    result = run(
+        """
+        from machine import PWM, Pin
+
+        Pin(14, Pin.IN, Pin.PULL_UP).irq(print, Pin.IRQ_FALLING)
+        Pin("LED", Pin.OUT).high()
+        PWM(Pin(15), freq=50).duty_ns(1_500_000)
+        """
+    )
+    assert result.levels("LED") == [1]
+    assert result.levels(15) == pytest.approx([0.075], abs=1e-4)

@@ -8,6 +8,7 @@ import soundfile
 
 import harklet_host
 from harklet_host import audio, resources
+from harklet_host.cli.live_line import LiveLine
 
 LAMP = resources.examples() / "lamp"
 ON, DIM, OTHER = (LAMP / f"{n}.flac" for n in ("turn_on_the_lamp", "dim_the_lamp", "unrelated"))
@@ -52,9 +53,19 @@ def test_the_api_takes_samples_and_refuses_other_arrays(table):
     samples = np.frombuffer(audio.read(ON).repeat(2).tobytes(), np.int16)[::2]
     (command,) = harklet_host.recognize(table.read_bytes(), samples)
     assert (command.intent, command.text) == ("switch", "turn on the lamp")
-    for bad, options in ((samples / 32768, {}), (samples, {"rate": 44100})):
-        with pytest.raises(harklet_host.HarkletError):
-            harklet_host.recognize(table, bad, **options)
+    assert len(harklet_host.recognize(bytearray(table.read_bytes()), samples)) == 1
+    for bad in (samples / 32768, samples.tolist(), samples.tobytes()):
+        with pytest.raises(harklet_host.HarkletError, match="array of int16"):
+            harklet_host.recognize(table, bad)
+    with pytest.raises(harklet_host.HarkletError, match="rate"):
+        harklet_host.recognize(table, samples, rate=44100)
+
+
+def test_a_terminal_is_shown_how_far_it_has_come(cli, table, monkeypatch):
+    shown = []
+    monkeypatch.setattr(LiveLine, "show", lambda line, text: shown.append(text))
+    cli("recognize", table, DIM)
+    assert (shown[0], shown[-1]) == ("2 s heard", "")
 
 
 def test_evaluate_counts_lists_and_plots(cli, table, tmp_path):
@@ -66,6 +77,7 @@ def test_evaluate_counts_lists_and_plots(cli, table, tmp_path):
     (tmp_path / "manifest.jsonl").write_text("\n".join(map(json.dumps, rows)))
     result = cli("evaluate", table, tmp_path, "--errors", "--plot", tmp_path / "plot.png")
     assert "66.7 % (2 of 3)" in result.stdout
+    assert "0 commands in 2 s" in result.stdout and '"slots"' not in result.stderr
     assert f"{DIM}: level: 70 -> 75" in result.stdout
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
@@ -73,6 +85,12 @@ def test_evaluate_counts_lists_and_plots(cli, table, tmp_path):
     audio.write(tmp_path / "hiss.wav", hiss)
     drowned = ("--noise", tmp_path / "hiss.wav", "--snr", -30, "--json")
     assert json.loads(cli("evaluate", table, tmp_path, *drowned).stdout)["missed"] == 2
+
+
+def test_evaluate_says_when_it_has_no_slots_to_compare(cli, table, tmp_path):
+    row = {"audio": str(DIM), "intent": "dim", "slot": {"level": 70}}
+    (tmp_path / "manifest.jsonl").write_text(json.dumps(row))
+    assert 'manifest.jsonl:1: there is no "slots"' in cli("evaluate", table, tmp_path).stderr
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Building and recognising on the host, with the code that a board runs."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
@@ -37,9 +38,9 @@ def recognize(
 
     `table` is what `build` gave, or the file of a table or a grammar.
     """
-    if not isinstance(table, bytes):
+    if isinstance(table, str | os.PathLike):
         table = build(table)
-    if isinstance(audio, np.ndarray):
+    if not isinstance(audio, str | os.PathLike):
         return list(recognize_stream(table, [audio], rate, sensitivity))
     rate = audio_files.listening_rate(audio)
     return list(recognize_stream(table, audio_files.stream(audio, rate), rate, sensitivity))
@@ -59,6 +60,8 @@ def recognize_stream(
         if name == "rejected" and on_rejected and isinstance(detail, Command):
             on_rejected(detail)
 
+    if isinstance(table, bytearray | memoryview):
+        table = bytes(table)
     try:
         recognizer = Recognizer(table, rate, on_event=on_event, sensitivity=sensitivity)
     except TableError as error:
@@ -66,8 +69,8 @@ def recognize_stream(
     except ValueError as error:
         raise HarkletError(str(error)) from error
     for block in blocks:
-        if block.dtype != np.int16 or block.ndim != 1:
-            raise HarkletError("samples must be a one-dimensional array of int16")
+        if not isinstance(block, np.ndarray) or block.dtype != np.int16 or block.ndim != 1:
+            raise HarkletError("samples must be a one-dimensional NumPy array of int16")
         if len(block):
             yield from recognizer.feed(np.require(block, requirements=["C", "W"]))
     yield from recognizer.flush()

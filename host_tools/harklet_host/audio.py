@@ -11,7 +11,7 @@ import soundfile
 from numpy.typing import NDArray
 
 from .errors import HarkletError
-from .files import FilePath, write_atomically
+from .files import FilePath, unreadable, write_atomically
 
 Samples = NDArray[np.int16]
 
@@ -96,7 +96,7 @@ def _open(path: FilePath) -> Iterator[soundfile.SoundFile]:
                 )
             yield file
     except OSError as error:
-        raise HarkletError(f"cannot read {path}: {error.strerror}") from error
+        raise unreadable(path, error) from error
     except soundfile.LibsndfileError as error:
         reason = error.error_string.removeprefix("Error : ").rstrip(". ")
         raise HarkletError(

@@ -1,5 +1,6 @@
 """Reading users' files, and writing files that are never left half-written."""
 
+import errno
 import json
 import os
 from pathlib import Path
@@ -14,10 +15,15 @@ def read_bytes(path: FilePath, limit: int | None = None) -> bytes:
         with open(path, "rb") as file:
             data = file.read(-1 if limit is None else limit + 1)
     except OSError as error:
-        raise HarkletError(f"cannot read {path}: {error.strerror}") from error
+        raise unreadable(path, error) from error
     if limit is not None and len(data) > limit:
         raise HarkletError(f"{path} is larger than the limit of {limit:,} bytes; use part of it")
     return data
+
+
+def unreadable(path: FilePath, error: OSError) -> HarkletError:
+    cures = {errno.ENOENT: "; check its name and folder", errno.EISDIR: "; name a file in it"}
+    return HarkletError(f"cannot read {path}: {error.strerror}{cures.get(error.errno or 0, '')}")
 
 
 def read_text(path: FilePath) -> str:
@@ -29,6 +35,10 @@ def decode_text(data: bytes, path: FilePath) -> str:
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
+        if error.encoding == "utf-8" and 0 in data:
+            raise HarkletError(
+                f"{path} is not a text file; check the order of the files, or save it as plain text"
+            ) from error
         line = data.count(b"\n", 0, error.start) + 1
         raise HarkletError(f"{path}:{line}: this is not UTF-8 text; save it as UTF-8") from error
     return text.replace("\r\n", "\n").replace("\r", "\n")

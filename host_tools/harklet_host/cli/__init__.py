@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import re
 import sys
 
 import click
@@ -48,10 +49,17 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except HarkletError as error:
-            raise click.ClickException(str(error)) from error
+            # An editor can follow a grammar's "file:line:column: error:" only at a line's start.
+            prefix = "" if re.match(r".*:\d+:\d+: error: ", str(error)) else "Error: "
+            click.echo(f"{prefix}{error}", err=True)
+            raise click.exceptions.Exit(1) from error
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[click.Command(name) for name in COMMANDS],  # for click to suggest, after a typo
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
 @click.version_option(package_name="harklet")
 def main() -> None:
     """Voice commands from a text grammar, on a MicroPython board."""

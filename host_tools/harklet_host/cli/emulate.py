@@ -1,5 +1,8 @@
-"""`harklet emulate`."""
+"""`harklet emulate`"""
 
+import signal
+import sys
+import time
 from pathlib import Path
 
 import click
@@ -9,7 +12,7 @@ from . import options
 
 
 @click.command()
-@click.argument("recordings", metavar="AUDIO...", nargs=-1, required=True)
+@options.recordings
 @click.option(
     "--port",
     required=True,
@@ -24,27 +27,26 @@ from . import options
 )
 @click.option("--uf2", metavar="FILE", help="Emulate a whole Pico that runs this MicroPython.")
 def command(
-    recordings: tuple[str, ...], port: Path, board: str, disk: Path | None, uf2: str | None
+    files: tuple[str, ...], port: Path, board: str, disk: Path | None, uf2: str | None
 ) -> None:
     """Run a virtual board, whose microphone plays the files in a loop, until Ctrl-C.
 
     It is desktop MicroPython behind a serial port. Give that port to flash, monitor, mic or
     mpremote in another terminal.
     """
-    import signal
-    import time
-
     from ..emulator.pico import WholePico
     from ..emulator.virtual import VirtualBoard
 
     if uf2 and (disk or board != options.DEFAULT_BOARD):
         raise HarkletError("--uf2 makes a Pico with empty storage; leave out --board and --disk")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # not nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         with (
-            WholePico(uf2, recordings, port=port)
+            WholePico(uf2, files, port=port)
             if uf2
-            else VirtualBoard(recordings, board=board, port=port, disk=disk)
+            else VirtualBoard(files, board=board, port=port, disk=disk)
         ):
             click.echo(f"A virtual {board} is at {port}. Ctrl-C unplugs it.", err=True)
             while port.exists():

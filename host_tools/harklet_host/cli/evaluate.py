@@ -9,24 +9,20 @@ from . import options
 
 
 @click.command()
-@options.grammar
+@options.target
 @click.argument("listing", metavar="MANIFEST")
-@options.board
-@options.model
 @options.sensitivity
-@click.option("--noise", "noise_file", metavar="FILE", help="Add a random stretch of this to each.")
-@click.option("--snr", type=options.Number(-30, 100), metavar="DB", help="Speech over noise.")
+@options.noise
+@options.snr
 @click.option("--seed", type=click.IntRange(0), default=0, help="Chooses the stretches of noise.")
 @click.option("--errors", is_flag=True, help="List each recording that went wrong.")
 @click.option("--plot", metavar="X.png", help="Draw misses against false accepts.")
 @options.as_json
 def command(
-    grammar: str,
+    target: options.Target,
     listing: str,
-    board: str,
-    model: str | None,
     sensitivity: float,
-    noise_file: str | None,
+    noise: str | None,
     snr: float | None,
     seed: int,
     errors: bool,
@@ -38,28 +34,28 @@ def command(
     Each line of MANIFEST is a JSON object: "audio", then what is known of "intent" (null where
     nothing may be recognised), "slots" and "text".
     """
-    if (noise_file is None) != (snr is None):
-        raise click.UsageError("--noise and --snr go together")
     from tqdm import tqdm
 
-    from .. import api, audio, manifest
-    from ..evaluation.noise import Noise
+    from .. import manifest
     from ..evaluation.outcomes import check_labels, hear_entry
-    from ..evaluation.summary import mistakes, summarize
+    from ..evaluation.summary import mistakes, summarize, unchecked_slots
 
+    added = options.read_noise(noise, snr, seed)
     entries = manifest.read(listing)
     if plot:
-        from ..evaluation.tradeoff import picture_format, plot_tradeoff
+        from .. import pictures
+        from ..evaluation.tradeoff import draw_tradeoff
 
-        picture_format(plot)
+        pictures.format_of(plot)
         if not any(entry.intent for entry in entries):
             raise HarkletError(f'a plot needs recordings with an "intent", and {listing} has none')
-    table = api.build(grammar, board, model, report=options.tell)
+    table = target.table()
     for warning in check_labels(table, entries):
         options.tell(warning)
-    noise = Noise(audio.read(noise_file), snr, seed) if noise_file and snr is not None else None
     progress = tqdm(entries, unit="clip", leave=False, disable=None)
-    outcomes = [hear_entry(table, entry, noise, sensitivity) for entry in progress]
+    outcomes = [hear_entry(table, entry, added, sensitivity) for entry in progress]
+    if unchecked := unchecked_slots(outcomes):
+        options.tell(unchecked)
     summary = summarize(outcomes)
     wrong = list(mistakes(outcomes)) if errors else []
     if as_json:
@@ -68,4 +64,5 @@ def command(
         click.echo("\n".join([*wrong, *summary.lines()]))
     if plot:
         setting = "the default" if sensitivity == 0.5 else f"sensitivity {sensitivity}"
-        plot_tradeoff(outcomes, plot, setting)
+        pictures.save(draw_tradeoff(outcomes, setting), plot)
+        options.tell(f"The picture is {plot}.")

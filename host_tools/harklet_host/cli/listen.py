@@ -1,4 +1,4 @@
-"""`harklet listen`."""
+"""`harklet listen`"""
 
 import contextlib
 from collections.abc import Iterable, Iterator
@@ -18,24 +18,15 @@ _DEAD_SAMPLES = 3 * 16000
 
 
 @click.command()
-@options.grammar
-@options.board
-@options.model
+@options.target
 @options.sensitivity
 @options.as_json
 @click.option("--device", metavar="NAME", help="Part of a microphone's name.  [default: the usual]")
-def command(
-    grammar: str,
-    board: str,
-    model: str | None,
-    sensitivity: float,
-    as_json: bool,
-    device: str | None,
-) -> None:
+def command(target: options.Target, sensitivity: float, as_json: bool, device: str | None) -> None:
     """Recognise the commands of GRAMMAR from this computer's microphone, until Ctrl-C."""
     from .. import api, microphone
 
-    table = api.build(grammar, board, model, report=options.tell)
+    table = target.table()
     foot = LiveLine()
 
     def on_rejected(rejected: "Command") -> None:

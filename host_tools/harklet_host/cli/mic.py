@@ -1,4 +1,6 @@
-"""`harklet mic`."""
+"""`harklet mic`"""
+
+import os
 
 import click
 
@@ -9,13 +11,7 @@ from .live_line import LiveLine
 
 @click.command()
 @board_options.port
-@click.option(
-    "--seconds",
-    type=options.Number(0.5, 3600),
-    default=5,
-    show_default=True,
-    help="How long to listen.",
-)
+@click.option("--seconds", type=options.Number(0.5, 3600), default=5, help="How long to listen.")
 @click.option("--record", "-o", metavar="FILE", help="Save what it hears, as WAV or FLAC.")
 @board_options.attached_board
 @board_options.pins
@@ -26,8 +22,6 @@ def command(
 
     The board need not be flashed, and its files are not touched.
     """
-    import os
-
     import numpy as np
 
     from .. import audio, levels

@@ -1,4 +1,4 @@
-"""`harklet monitor`."""
+"""`harklet monitor`"""
 
 import contextlib
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""`harklet new`."""
+"""`harklet new`"""
 
 import os
 from pathlib import Path
@@ -8,24 +8,18 @@ import click
 from .. import files, resources
 from ..errors import HarkletError
 
+_EXAMPLES = {main.parent.name: main.parent for main in resources.examples().glob("*/main.py")}
+_NAMES = ", ".join(sorted(_EXAMPLES))
+
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option(
-    "--example",
-    default="lamp",
-    show_default=True,
-    metavar="NAME",
-    help="What to start from: lamp, timer, robot, call_router or mqtt.",
-)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--example", default="lamp", metavar="NAME", help=f"What to start from: {_NAMES}.")
 def command(folder: Path, example: str) -> None:
     """Start a project in FOLDER: a grammar, a board program, recordings and a test."""
-    examples = {path.parent.name: path.parent for path in resources.examples().glob("*/main.py")}
-    if example not in examples:
-        raise HarkletError(
-            f"there is no example '{example}'; choose from {', '.join(sorted(examples))}"
-        )
-    sources = sorted(path for path in examples[example].iterdir() if path.is_file())
+    if example not in _EXAMPLES:
+        raise HarkletError(f"there is no example '{example}'; choose from {_NAMES}")
+    sources = sorted(path for path in _EXAMPLES[example].iterdir() if path.is_file())
     if taken := [source.name for source in sources if os.path.lexists(folder / source.name)]:
         raise HarkletError(f"{folder} already has {', '.join(taken)}; choose another folder")
     written: list[Path] = []
@@ -44,6 +38,6 @@ def command(folder: Path, example: str) -> None:
         f"  harklet recognize {grammar} {clip}\n"
         f"  harklet listen {grammar}\n"
         f"  harklet flash {grammar} --main main.py\n"
-        "  pytest",
+        "Its test needs pytest, and MicroPython for the virtual board.",
         err=True,
     )

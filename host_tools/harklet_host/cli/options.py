@@ -1,8 +1,15 @@
 """Arguments and options that several commands share."""
 
+import functools
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from ..evaluation.noise import Noise
 
 DEFAULT_BOARD = "pico"
 
@@ -23,9 +30,8 @@ def tell(line: str) -> None:
 
 
 grammar = click.argument("grammar")
-board = click.option(
-    "--board", default=DEFAULT_BOARD, show_default=True, metavar="NAME", help="The board's profile."
-)
+recordings = click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
+board = click.option("--board", default=DEFAULT_BOARD, metavar="NAME", help="The board's profile.")
 model = click.option(
     "--model",
     metavar="NAME|FILE",
@@ -36,6 +42,45 @@ sensitivity = click.option(
     "--sensitivity",
     type=Number(0, 1),
     default=0.5,
-    show_default=True,
     help="Higher misses fewer commands, and accepts more that nobody said.",
 )
+noise = click.option("--noise", metavar="FILE", help="Add a random stretch of this to each.")
+snr = click.option("--snr", type=Number(-40, 100), metavar="DB", help="Speech over that noise.")
+
+
+def read_noise(file: str | None, snr_db: float | None, seed: int = 0) -> "Noise | None":
+    if file is None and snr_db is None:
+        return None
+    if file is None or snr_db is None:
+        raise click.UsageError("give --noise and --snr together")
+    from .. import audio
+    from ..evaluation.noise import Noise
+
+    return Noise(audio.read(file), snr_db, seed)
+
+
+@dataclass(frozen=True)
+class Target:
+    """What GRAMMAR, --board and --model ask for."""
+
+    grammar: str
+    board: str
+    model: str | None
+
+    def table(self) -> bytes:
+        from ..building import build
+
+        return build(self.grammar, self.board, self.model, report=tell)
+
+
+def target(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command those three as its first argument, a Target."""
+
+    @grammar
+    @board
+    @model
+    @functools.wraps(command)
+    def gathered(grammar: str, board: str, model: str | None, **others: Any) -> None:
+        command(Target(grammar, board, model), **others)
+
+    return gathered

@@ -11,7 +11,7 @@ from . import model_options, options
 
 @click.command()
 @click.argument("word")
-@click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
+@options.recordings
 @options.board
 @model_options.base
 @click.option("-o", "--output", metavar="X.model", help="Also write a model that knows the word.")

@@ -1,59 +1,69 @@
 """`harklet recognize`"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import HarkletError
 from . import heard, options
+from .live_line import LiveLine
+
+if TYPE_CHECKING:
+    from ..audio import Samples
 
 
 @click.command()
-@options.grammar
-@click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
-@options.board
-@options.model
+@options.target
+@options.recordings
 @options.sensitivity
 @options.as_json
 def command(
-    grammar: str,
-    files: Sequence[str],
-    board: str,
-    model: str | None,
-    sensitivity: float,
-    as_json: bool,
+    target: options.Target, files: Sequence[str], sensitivity: float, as_json: bool
 ) -> None:
     """Recognise the commands of GRAMMAR, or of a built table, in audio files.
 
     Each file goes through a fresh recogniser, the board's own, and is followed by silence.
     """
-    from .. import api
-
-    table = api.build(grammar, board, model, report=options.tell)
+    table = target.table()
     failed = False
+    foot = LiveLine()
     for file in files:
         try:
-            _recognize(table, file, sensitivity, as_json)
+            _recognize(table, file, sensitivity, as_json, foot)
         except HarkletError as error:
+            foot.clear()
             options.tell(f"Error: {error}")
             failed = True
     if failed:
         raise SystemExit(1)
 
 
-def _recognize(table: bytes, file: str, sensitivity: float, as_json: bool) -> None:
+def _recognize(table: bytes, file: str, sensitivity: float, as_json: bool, foot: LiveLine) -> None:
     from .. import api, audio
 
     rate = audio.listening_rate(file)
-    silent = True
-    for said in api.recognize_stream(table, audio.stream(file, rate), rate, sensitivity):
-        silent = False
+    any_sound = any_command = False
+
+    def blocks() -> Iterator["Samples"]:
+        nonlocal any_sound
+        count = 0
+        for block in audio.stream(file, rate):
+            any_sound = any_sound or bool(block.any())
+            count += len(block)
+            foot.show(f"{count // rate} s heard")
+            yield block
+
+    for said in api.recognize_stream(table, blocks(), rate, sensitivity):
+        any_command = True
         fields = {"file": file, **said.as_dict()}
+        foot.clear()
         click.echo(heard.json_line(fields) if as_json else f"{file}: {heard.describe(fields)}")
-    if silent and not any(block.any() for block in audio.stream(file, rate)):
+    foot.clear()
+    if not any_sound:
         options.tell(
             f"{file}: every sample is zero. If a board recorded it, the microphone's L/R pin "
             "selects the other channel, or a wire is off."
         )
-    elif silent:
+    elif not any_command:
         options.tell(f"{file}: no command")

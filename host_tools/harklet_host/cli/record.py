@@ -14,9 +14,7 @@ _MOST_PROMPTS = 1000
 @click.command()
 @options.grammar
 @click.option("-o", "--output", metavar="DIR", help="[default: the grammar's name, with -takes]")
-@click.option(
-    "--takes", type=click.IntRange(0, 50), default=5, show_default=True, help="Of each word."
-)
+@click.option("--takes", type=click.IntRange(0, 50), default=5, help="Of each word.")
 @click.option(
     "--sentences",
     type=click.IntRange(0, _MOST_PROMPTS),
@@ -27,7 +25,6 @@ _MOST_PROMPTS = 1000
     "--other",
     type=click.IntRange(0, 50),
     default=3,
-    show_default=True,
     help="Takes of other talk, from which harklet train learns what to ignore.",
 )
 @click.option("--seconds", type=options.Number(1, 30), help="Of a take.  [default: by its words]")

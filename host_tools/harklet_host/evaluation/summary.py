@@ -62,7 +62,7 @@ class Summary:
                 "False accepts",
                 (
                     f"{share(self.others_accepted, self.others)}; "
-                    f"{self.false_accepts} commands in {self.other_seconds / 60:.1f} minutes"
+                    f"{self.false_accepts} commands in {duration(self.other_seconds)}"
                 ),
             )
         if self.transcribed:
@@ -72,6 +72,10 @@ class Summary:
 
 def share(part: int, whole: int) -> str:
     return f"{100 * part / whole:.1f} % ({part} of {whole})"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 60 else f"{seconds / 60:.1f} minutes"
 
 
 def summarize(outcomes: Sequence[Outcome]) -> Summary:
@@ -116,6 +120,21 @@ def mistakes(outcomes: Sequence[Outcome]) -> Iterator[str]:
             yield f"{entry.audio}: " + "; ".join(
                 [*faults, *[f'heard "{heard}"'] * bool(heard), *refused]
             )
+
+
+def unchecked_slots(outcomes: Sequence[Outcome]) -> str | None:
+    """A misspelled "slots" would otherwise make every value count as right."""
+    unchecked = [
+        outcome.entry.where
+        for outcome in outcomes
+        if outcome.entry.intent
+        and outcome.entry.slots is None
+        and any(command.slots for command in outcome.commands)
+    ]
+    if not unchecked:
+        return None
+    more = f", and {len(unchecked) - 1} more" * (len(unchecked) > 1)
+    return f'{unchecked[0]}{more}: there is no "slots", so the slots heard were not compared'
 
 
 def _readings(outcome: Outcome) -> list[list[list[str]]]:

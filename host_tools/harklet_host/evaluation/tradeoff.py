@@ -1,17 +1,13 @@
 """Misses against false accepts, as the confidence that a command needs is moved."""
 
-import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..errors import HarkletError
-from ..files import FilePath, write_atomically
 from .outcomes import Outcome
+from .summary import duration
 
 
 class Point(NamedTuple):
@@ -43,28 +39,19 @@ def tradeoff(outcomes: Sequence[Outcome]) -> tuple[list[Point], Point]:
     return points(with_rejected=True), points(with_rejected=False)[-1]
 
 
-def picture_format(path: FilePath) -> str:
-    kind = Path(path).suffix[1:].lower()
-    if kind not in FigureCanvasBase.get_supported_filetypes():
-        raise HarkletError(f"cannot draw {path}; end its name with .png, .svg or .pdf")
-    return kind
-
-
-def plot_tradeoff(outcomes: Sequence[Outcome], path: FilePath, setting: str) -> None:
+def draw_tradeoff(outcomes: Sequence[Outcome], setting: str) -> Figure:
     """`setting` names the marked point."""
     curve, own = tradeoff(outcomes)
-    minutes = sum(outcome.seconds for outcome in outcomes if outcome.entry.labelled) / 60
-    figure = Figure(figsize=(6.4, 4.2), layout="constrained")
+    seconds = sum(outcome.seconds for outcome in outcomes if outcome.entry.labelled)
+    figure = Figure(figsize=(6.4, 4.2), dpi=120, layout="constrained")
     axes = figure.subplots()
     axes.step(*zip(*curve, strict=True), where="post", label="by confidence", clip_on=False)
     axes.plot(*own, "o", color="crimson", label=setting, clip_on=False)
-    axes.set_xlabel(f"false accepts in {minutes:.0f} minutes")
+    axes.set_xlabel(f"false accepts in {duration(seconds)}")
     axes.set_ylabel("commands missed, %")
     axes.set_xlim(0, max(curve[-1].false_accepts, 1))
     axes.set_ylim(0, 100)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(alpha=0.3)
     axes.legend()
-    picture = io.BytesIO()
-    figure.savefig(picture, format=picture_format(path), dpi=120)
-    write_atomically(path, picture.getvalue())
+    return figure

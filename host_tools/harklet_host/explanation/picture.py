@@ -1,31 +1,19 @@
 """A spectrogram, over the words that were heard in it and how well each one fitted."""
 
-import io
 import textwrap
-from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ..audio import Samples
-from ..errors import HarkletError
-from ..files import write_atomically
 from .verdict import Explanation
 
-_FORMATS = ("png", "svg", "pdf")
 _RANGE_DB = 70
 _COLOURS = {"heard": "#2a7fb8", "not accepted": "#e08a1e"}
 
 
-def format_of(path: str) -> str:
-    kind = Path(path).suffix.lower().lstrip(".")
-    if kind not in _FORMATS:
-        raise HarkletError(f"cannot draw {path}; end its name in .png, .svg or .pdf")
-    return kind
-
-
-def save(path: str, kind: str, samples: Samples, rate: int, explanation: Explanation) -> None:
+def draw(samples: Samples, rate: int, explanation: Explanation) -> Figure:
     seconds = len(samples) / rate
     width = min(max(10, 1.5 * seconds), 40)
     figure = Figure((width, 6), layout="constrained")
@@ -54,6 +42,4 @@ def save(path: str, kind: str, samples: Samples, rate: int, explanation: Explana
     words.set(xlabel="seconds", ylabel="each word's confidence")
     legend = [Patch(color=colour, label=name) for name, colour in _COLOURS.items()]
     figure.legend(handles=legend, loc="outside lower right", ncols=2, frameon=False)
-    content = io.BytesIO()
-    figure.savefig(content, format=kind)
-    write_atomically(path, content.getvalue())
+    return figure
