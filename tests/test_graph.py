@@ -11,8 +11,9 @@ from harklet.table import Table
 from harklet_host.errors import HarkletError
 from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from harklet_host.graph import GraphTooLarge, compile_graph
+from harklet_host.graph.expansion import FILLERS
 from harklet_host.graph.reader import read_nodes, sentences
-from harklet_host.lexicon.phones import CONSONANTS, VOWELS
+from harklet_host.lexicon.phones import CONSONANTS, PHONES, VOWELS
 
 
 def heard(automaton, speech, units=UNITS, **options):
@@ -114,6 +115,41 @@ def test_a_model_of_own_words_has_no_fillers_and_no_other_words():
     assert not heard(phrases("lumière"), "L.UW _ please", own)
     with pytest.raises(HarkletError, match=r"not trained on 'porte'.*lumière"):
         compile_graph(phrases("porte"), own)
+
+
+def _kinds(graph, kind):
+    return [node for node in read_nodes(graph).values() if node.kind == kind]
+
+
+def test_the_fillers_before_a_sentence_are_those_between_its_words():
+    graph = compile_graph(LIGHTS, UNITS)
+    fillers = [word for word in _kinds(graph, nodes.WORD) if graph.labels[word.value] == b'["",[]]']
+    assert len(fillers) == 2 * len(FILLERS)
+    assert heard(LIGHTS, "AH AH _ lights on") == {}  # a filler's contexts are silence
+    assert heard(LIGHTS, "AH _ AH.M _ lights _ ER _ on") == {"lights on <0> 0": 6}
+
+
+def test_a_last_phone_has_one_state_for_contexts_that_sound_alike():
+    second = UNITS.second.copy()
+    senone = second[PHONES.index("OW")] = second[PHONES.index("OW"), 0]
+    graph = compile_graph(phrases("go left"), replace(UNITS, second=second))
+    assert [node.value for node in _kinds(graph, nodes.BRIEF)].count(senone) == 1
+    for speech in ("go left", "go _ left"):
+        senones = senones_of(speech)
+        senones[3] = senone
+        assert walk(graph, senones) == {"go left <0> 0": 0}
+
+
+def test_states_that_offer_the_same_words_share_the_arcs_to_them():
+    names = ["anna", "ben", "carl", "dora", "fay", "gus"]
+    arcs = [Arc(Word(name, name), 1) for name in names]
+    own = ["left", "right", "up", "more", "now"]
+    states = [State([Arc(Word(word, word), 2 + n) for n, word in enumerate(own)])]
+    states += [State(endings=[Ending(0)]), *(State([*arcs, Arc(Word(w, w), 1)]) for w in own)]
+    graph = compile_graph(Automaton(states, 0, None, [Intent("a")]), UNITS)
+    assert max(len(call.links) for call in _kinds(graph, nodes.CALL)) < len(names)
+    assert walk(graph, senones_of("up _ dora")) == {"up dora <0> 0": 0}
+    assert walk(graph, senones_of("up _ left")) == {}
 
 
 def _syllables(count, length):

@@ -9,8 +9,9 @@ from ..acoustics.units import Units
 from ..grammar.automaton import Automaton, Intent
 from .cells import lay_out
 from .expansion import Expansion
-from .junctions import tidy_junctions
+from .junctions import add_junctions, dissolve_junctions
 from .store import GraphTooLarge
+from .twins import merge_twins
 
 __all__ = ["Graph", "GraphTooLarge", "compile_graph"]
 
@@ -33,7 +34,9 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
     expansion = Expansion(automaton, units, free)
     entries = {"start": expansion.start, "anywhere": expansion.anywhere}
     roots = [node for node in entries.values() if node is not None]
-    tidy_junctions(expansion.store, roots)
+    dissolve_junctions(expansion.store, roots)
+    merge_twins(expansion.store, roots)
+    add_junctions(expansion.store, roots)
     pages, cells = lay_out(expansion.store, roots)
     description = {
         **{name: 0 if node is None else cells[node] for name, node in entries.items()},

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from harklet import nodes
 
-from .store import NodeStore, too_many_cells
+from .store import SOUNDS, NodeStore, too_many_cells
 
 _PAGE_CELLS = 1 << nodes.PAGE_SHIFT
 
@@ -29,17 +29,16 @@ def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[i
     return [bytes(page) for page in pages], cells
 
 
+def _may_fall(store: NodeStore, node: int) -> list[int]:
+    """A fall is free and is tried first, so it may overtake only what order does not matter to."""
+    links = store.links[node]
+    first = next((target for target, _ in links if store.kinds[target] not in SOUNDS), None)
+    return [to for to, cost in links if cost == 0 and (to == first or store.kinds[to] in SOUNDS)]
+
+
 def _choose_falls(store: NodeStore, reachable: list[int]) -> dict[int, int]:
     """Match nodes to successors, those with the least choice first, never closing a loop."""
-    # A fall is tried first. Order decides only between equals, and sounds are never equal.
-    choices = {
-        node: [
-            target
-            for rank, (target, cost) in enumerate(store.links[node])
-            if cost == 0 and (rank == 0 or store.kinds[target] in (nodes.SOUND, nodes.BRIEF))
-        ]
-        for node in reachable
-    }
+    choices = {node: _may_fall(store, node) for node in reachable}
     suitors = Counter(target for targets in choices.values() for target in targets)
     falls: dict[int, int] = {}
     taken = set()

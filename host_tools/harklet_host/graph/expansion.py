@@ -1,6 +1,6 @@
 """Expands an automaton of words into nodes, with the phones' contexts across the words."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from harklet import layout, nodes
 
@@ -41,11 +41,17 @@ class Expansion:
         if automaton.start is not None:
             words = self._onset(automaton.start, SILENCE)
             words += self._pauses_at(automaton.start).before(words)
-            self.start = self.store.junction(self._gated(automaton.start, words))
+            self.start = self._entry(automaton.start, words)
         if automaton.anywhere is not None:
             words = self._onset(automaton.anywhere, ANY)
-            self.anywhere = self.store.junction(self._gated(automaton.anywhere, words))
+            self.anywhere = self._entry(automaton.anywhere, words)
         self.store.keep_promises()
+
+    def _entry(self, state: int, links: list[Link]) -> int:
+        intent = self._states[state].only_intent
+        if intent is None:
+            return self.store.junction(links)
+        return self.store.add(nodes.GATE, intent, links)
 
     def _tree(self, state: int) -> Tree:
         if state not in self._trees:
@@ -82,29 +88,24 @@ class Expansion:
 
     def _across(self, state: int, phone: int) -> list[Link]:
         """Straight on from `phone` into the next word."""
-
-        def links() -> list[Link]:
-            own = self._sounds.join(phone, self._tree(state))
-            for target, cost in self._empty_arcs(state):
-                own += self._gated(target, self._across(target, phone), cost)
-            return own
-
-        if not self._states[state].arcs:
-            return []
-        return [(self.store.promise(("across", state, phone), links), 0)]
+        return self._words(state, self._sounds.join, phone)
 
     def _onset(self, state: int, before: int) -> list[Link]:
         """Into the next word, after silence or unknown speech."""
+        return self._words(state, self._sounds.enter, before)
+
+    def _words(self, state: int, into: Callable[[int, Tree], list[Link]], phone: int) -> list[Link]:
+        """From `phone` `into` the words of `state`, and of the states that its empty arcs reach."""
 
         def links() -> list[Link]:
-            own = self._sounds.enter(before, self._tree(state))
+            own = into(phone, self._tree(state))
             for target, cost in self._empty_arcs(state):
-                own += self._gated(target, self._onset(target, before), cost)
+                own += self._gated(target, self._words(target, into, phone), cost)
             return own
 
         if not self._states[state].arcs:
             return []
-        return [(self.store.promise(("onset", state, before), links), 0)]
+        return [(self.store.promise((into, state, phone), links), 0)]
 
     def _garbage(self, state: int) -> list[Link]:
         """Into any speech, and through it to the next word."""

@@ -1,6 +1,7 @@
 """The subroutines for what may stand before, between and after words: silence and fillers."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from harklet import nodes
 
@@ -19,50 +20,36 @@ class Pauses:
         self._fillers = fillers
         self._label = label
         self._return = (store.add(nodes.RETURN, 0, []), 0)
+        self._spoken = cache(self._into_fillers)
 
     def between(self, links: list[Link]) -> list[Link]:
         """(silence | filler)+"""
-
-        def pause() -> list[Link]:
-            spoken = self._store.junction(self._filler([(entry, 0), self._return]))
-            return [self._silence([(spoken, 0), self._return]), (spoken, 0)]
-
-        entry = self._store.promise((self, "between"), pause)
-        return self._call(entry, links)
+        return self._call(self._pause(may_end=True), links)
 
     def before(self, links: list[Link]) -> list[Link]:
-        """(filler [silence])+"""
-
-        def hesitation() -> list[Link]:
-            again = [(entry, 0), self._return]
-            return self._filler([self._silence(again), *again])
-
-        if not self._fillers:
-            return []
-        entry = self._store.promise((self, "before"), hesitation)
-        return self._call(entry, links)
+        """filler (silence | filler)*, which is `between` entered at its fillers."""
+        return self._call(self._spoken(True), links) if self._fillers else []
 
     def after(self, links: list[Link]) -> list[Link]:
         """([silence] filler)+"""
+        return self._call(self._pause(may_end=False), links) if self._fillers else []
 
-        def afterthought() -> list[Link]:
-            spoken = self._store.junction(self._filler([(entry, 0), self._return]))
-            return [self._silence([(spoken, 0)]), (spoken, 0)]
-
-        if not self._fillers:
+    def _call(self, entry: list[Link], links: list[Link]) -> list[Link]:
+        if not links:
             return []
-        entry = self._store.promise((self, "after"), afterthought)
-        return self._call(entry, links)
+        return [(self._store.add(nodes.CALL, self._store.junction(entry), links), 0)]
 
-    def _call(self, entry: int, links: list[Link]) -> list[Link]:
-        return [(self._store.add(nodes.CALL, entry, links), 0)] if links else []
+    def _pause(self, may_end: bool) -> list[Link]:
+        """Into silence or a filler. `may_end` is whether the subroutine may return from silence."""
+        spoken = self._spoken(may_end)
+        onward = [self._return, *spoken] if may_end else spoken
+        return [(self._store.add(nodes.SOUND, nodes.SILENCE, onward), 0), *spoken]
 
-    def _silence(self, links: list[Link]) -> Link:
-        return self._store.add(nodes.SOUND, nodes.SILENCE, links), 0
-
-    def _filler(self, links: list[Link]) -> list[Link]:
+    def _into_fillers(self, may_end: bool) -> list[Link]:
+        """Each leads on to more of the pause, or to the return."""
+        onward = self._store.promise((self, may_end), lambda: [*self._pause(may_end), self._return])
         branches = []
         for phones, cost in self._fillers.items():
-            rest = self._sounds.leave(phones[-1], SILENCE, links)
+            rest = self._sounds.leave(phones[-1], SILENCE, [(onward, 0)])
             branches.append(Branch(phones, self._store.add(nodes.WORD, self._label, rest), cost))
         return self._sounds.enter(SILENCE, self._sounds.tree(branches))

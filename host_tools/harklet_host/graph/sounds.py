@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harklet import nodes
 
 from ..acoustics.units import Units
-from .store import Link, NodeStore
+from .store import Link, NodeStore, push_cost
 
 SILENCE = 0  # the phone
 ANY = -1  # as a context: unknown speech
@@ -76,10 +76,10 @@ class Sounds:
         return [(self._store.chain(nodes.BRIEF, senone, rest), cost) for senone in senones]
 
     def _pushed(self, kind: int, value: int, links: Sequence[Link]) -> Link:
-        least = min(cost for _, cost in links)
         if kind == nodes.JUNCTION and len(links) == 1:
             return links[0]
-        return self._store.add(kind, value, [(to, cost - least) for to, cost in links]), least
+        pushed, cost = push_cost(links)
+        return self._store.add(kind, value, pushed), cost
 
 
 def _senones(by_context: list[int], context: int) -> list[int]:

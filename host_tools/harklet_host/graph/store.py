@@ -1,12 +1,16 @@
 """The nodes of a graph while it is built. Equal nodes are made only once."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from harklet import nodes
 
 from ..errors import HarkletError
 
 Link = tuple[int, int]  # target node, cost in 1/NAT of a nat
+
+# Order decides only between equal paths, and those into different sounds are never equal.
+# So a link to one of these kinds may stand anywhere among its node's links.
+SOUNDS = (nodes.SOUND, nodes.BRIEF)
 
 
 class GraphTooLarge(HarkletError):
@@ -23,6 +27,20 @@ def to_cost(nats: float) -> int:
     return round(min(max(nats * nodes.NAT, 0), nodes.MAX_ARC_COST))
 
 
+def push_cost(links: Sequence[Link]) -> tuple[list[Link], int]:
+    """The links less the cost that they all have, and that cost, to be paid before them."""
+    least = min(cost for _, cost in links)
+    return [(target, cost - least) for target, cost in links], least
+
+
+def cheapest_links(links: Iterable[Link]) -> tuple[Link, ...]:
+    """One for each target, at a cost that an arc can hold."""
+    costs: dict[int, int] = {}
+    for target, cost in links:
+        costs[target] = min(cost, costs.get(target, nodes.MAX_ARC_COST))
+    return tuple(costs.items())
+
+
 class NodeStore:
     """A node is an index into `kinds`, `values` and `links`. A CALL's value is such an index."""
 
@@ -34,12 +52,21 @@ class NodeStore:
         self._promised: list[tuple[int, Callable[[], Iterable[Link]]]] = []
         self._least_cells = 0
 
+    def new(self, kind: int, value: int, links: Iterable[Link]) -> int:
+        """A node of its own. Once links have been rewritten, `add` no longer knows its equals."""
+        self._least_cells += kind != nodes.JUNCTION
+        if self._least_cells > nodes.MAX_CELLS:
+            raise too_many_cells()
+        self.kinds.append(kind)
+        self.values.append(value)
+        self.links.append(tuple(links))
+        return len(self.kinds) - 1
+
     def add(self, kind: int, value: int, links: Iterable[Link]) -> int:
         key = (kind, value, tuple(links))
-        if key not in self._known:
-            self._known[key] = len(self.kinds)
-            self._append(*key)
-        return self._known[key]
+        if (node := self._known.get(key)) is None:
+            node = self._known[key] = self.new(*key)
+        return node
 
     def chain(self, kind: int, value: int, target: int) -> int:
         return self.add(kind, value, [(target, 0)])
@@ -50,9 +77,8 @@ class NodeStore:
     def promise(self, name: Hashable, links: Callable[[], Iterable[Link]]) -> int:
         """The junction of that name. Its links are made later, so it may be part of a loop."""
         if name not in self._known:
-            self._known[name] = len(self.kinds)
-            self._promised.append((len(self.kinds), links))
-            self._append(nodes.JUNCTION, 0, ())
+            self._known[name] = self.new(nodes.JUNCTION, 0, ())
+            self._promised.append((self._known[name], links))
         return self._known[name]
 
     def keep_promises(self) -> None:
@@ -60,7 +86,7 @@ class NodeStore:
             node, links = self._promised.pop()
             self.links[node] = tuple(links())
 
-    def reachable(self, roots: Iterable[int]) -> list[int]:
+    def reachable(self, roots: Iterable[int], subroutines: bool = True) -> list[int]:
         """Each node comes after those that it leads to, except around a loop."""
         order = []
         seen = set()
@@ -73,14 +99,6 @@ class NodeStore:
                 seen.add(node)
                 stack.append((node, True))
                 stack.extend((target, False) for target, _ in self.links[node])
-                if self.kinds[node] == nodes.CALL:
+                if subroutines and self.kinds[node] == nodes.CALL:
                     stack.append((self.values[node], False))
         return order
-
-    def _append(self, kind: int, value: int, links: tuple[Link, ...]) -> None:
-        self._least_cells += kind != nodes.JUNCTION
-        if self._least_cells > nodes.MAX_CELLS:
-            raise too_many_cells()
-        self.kinds.append(kind)
-        self.values.append(value)
-        self.links.append(links)
