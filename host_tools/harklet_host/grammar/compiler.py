@@ -7,6 +7,7 @@ from ..files import FilePath
 from . import hazards, limits
 from .ambiguity import Ambiguities
 from .automaton import Automaton
+from .collector import no_collection
 from .determinise import determinise
 from .intents import choose_intents
 from .minimise import minimise
@@ -46,6 +47,7 @@ def loads(text: str, name: str = "grammar", *, as_written: bool = False) -> Gram
     return _compile(Source(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))), as_written)
 
 
+@no_collection()
 def _compile(source: Source, as_written: bool) -> Grammar:
     problems = Problems()
     linked = link(source, problems)

@@ -18,7 +18,7 @@ from .syntax import NULL, Choice, Node, Said, Sequence, Token
 def _key(written: str) -> str:
     """What a respelled token is called, whatever its case and accents."""
     key = " ".join(map(lexicon.trim, written.split())).casefold()
-    return key if lexicon.is_foreign(key) else anyascii(key)
+    return key if key.isascii() or lexicon.is_foreign(key) else anyascii(key)
 
 
 class Vocabulary:

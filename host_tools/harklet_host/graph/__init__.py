@@ -7,6 +7,7 @@ from harklet import layout, nodes
 
 from ..acoustics.units import Units
 from ..grammar.automaton import Automaton, Intent
+from ..grammar.collector import no_collection
 from .cells import lay_out
 from .expansion import Expansion
 from .junctions import add_junctions, dissolve_junctions
@@ -29,6 +30,7 @@ class Graph:
         return sum(map(len, self.pages)) + sum(2 + len(label) for label in self.labels)
 
 
+@no_collection()
 def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()) -> Graph:
     """The same input gives the same bytes. `free` holds the states of a language model."""
     expansion = Expansion(automaton, units, free)

@@ -9,8 +9,8 @@ from ..grammar.automaton import Automaton, Ending
 from ..tables.container import to_json
 from .pauses import Pauses
 from .pronunciations import Pronouncer
-from .sounds import ANY, SILENCE, Branch, Sounds, Tree
-from .store import GraphTooLarge, Link, NodeStore, to_cost
+from .sounds import ANY, SILENCE, Branch, Sounds, Tree, least_cells
+from .store import GraphTooLarge, Link, NodeStore, to_cost, too_many_cells
 
 # Costs in nats. Among free words a filler must cost as much as a rare word, or it would stand
 # in for "a" and "her".
@@ -54,17 +54,19 @@ class Expansion:
         return self.store.add(nodes.GATE, intent, links)
 
     def _tree(self, state: int) -> Tree:
-        if state not in self._trees:
-            branches = []
-            for arc in self._states[state].arcs:
-                if arc.word is None:
-                    continue
-                label = self._label([arc.word.text, arc.word.actions])
-                for phones, cost in self._pronouncer.numbered(arc.word.spoken):
-                    rest = self._after_word(arc.target, phones[-1])
-                    word = self.store.chain(nodes.WORD, label, rest)
-                    branches.append(Branch(phones, word, to_cost(arc.cost + cost)))
-            self._trees[state] = self._sounds.tree(branches)
+        if state in self._trees:
+            return self._trees[state]
+        arcs = [(arc, arc.word) for arc in self._states[state].arcs if arc.word]
+        usual = {self._pronouncer.numbered(word.spoken)[0][0] for _, word in arcs}
+        if least_cells(usual) > nodes.MAX_CELLS:  # sooner than the store would find out
+            raise too_many_cells()
+        branches = []
+        for arc, word in arcs:
+            label = self._label([word.text, word.actions])
+            for phones, cost in self._pronouncer.numbered(word.spoken):
+                node = self.store.chain(nodes.WORD, label, self._after_word(arc.target, phones[-1]))
+                branches.append(Branch(phones, node, to_cost(arc.cost + cost)))
+        self._trees[state] = self._sounds.tree(branches)
         return self._trees[state]
 
     def _after_word(self, state: int, phone: int) -> int:

@@ -59,7 +59,7 @@ class Pronouncer:
         return [self._number(way) for way in _HESITATIONS.get(word) or lexicon.pronounce(word)]
 
     def _number(self, phones: Phones) -> tuple[int, ...]:
-        return tuple(self._numbers[phone] for phone in phones)
+        return tuple(map(self._numbers.__getitem__, phones))
 
 
 def _own_word(word: str, own: Mapping[str, list[Phones]]) -> list[Phones]:

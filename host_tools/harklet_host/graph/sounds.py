@@ -1,7 +1,7 @@
 """Turns pronunciations into trees of context-dependent states."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from harklet import nodes
@@ -80,6 +80,12 @@ class Sounds:
             return links[0]
         pushed, cost = push_cost(links)
         return self._store.add(kind, value, pushed), cost
+
+
+def least_cells(words: Collection[tuple[int, ...]]) -> int:
+    """Of a tree of these pronunciations: two for each phone that is not shared, and its arcs."""
+    beginnings = {phones[:end] for phones in words for end in range(2, len(phones) + 1)}
+    return 2 * len(beginnings) + len(words)
 
 
 def _senones(by_context: list[int], context: int) -> list[int]:

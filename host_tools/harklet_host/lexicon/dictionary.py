@@ -18,7 +18,7 @@ def _lines() -> list[str]:
 
 def _parse(line: str) -> tuple[str, list[Phones]]:
     word, *forms = line.split("\t")
-    sounds = (tuple(from_cmudict(symbol) for symbol in form.split()) for form in forms)
+    sounds = (tuple(map(from_cmudict, form.split())) for form in forms)
     return word, list(dict.fromkeys(sounds))  # forms may differ in stress alone
 
 

@@ -1,5 +1,7 @@
 """The sounds of the shipped models: CMUdict's, with unstressed AH set apart as AX."""
 
+from functools import cache
+
 Phones = tuple[str, ...]
 
 SILENCE = "SIL"
@@ -14,5 +16,6 @@ CONSONANTS = (
 PHONES = (SILENCE, *VOWELS, *CONSONANTS)
 
 
+@cache
 def from_cmudict(symbol: str) -> str:
     return "AX" if symbol == "AH0" else symbol.rstrip("012")

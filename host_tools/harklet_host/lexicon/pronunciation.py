@@ -17,6 +17,7 @@ def possessive(stem: Phones) -> Phones:
     return (*stem, "S" if stem[-1] in _VOICELESS else "Z")
 
 
+@lru_cache(maxsize=1 << 16)
 def known(word: str) -> list[Phones]:
     """The pronunciations that need no guess: listed words, spelled letters and possessives."""
     if re.fullmatch(r"(?:[a-z]\.)+", word):

@@ -62,6 +62,8 @@ def trim(token: str) -> str:
 
 def is_foreign(word: str) -> bool:
     """Whether it has letters of another script, which only a user's own model can know."""
+    if word.isascii():
+        return False
     names = (unicodedata.name(c, "") for c in word if c.isalpha() and not c.isascii())
     return not all(
         re.match("LATIN|MODIFIER|FULLWIDTH|M[AI]\\w+ (ORD|SIGN)", name) for name in names
@@ -171,6 +173,8 @@ def readings(token: str, cased: bool = True) -> list[Reading]:
     token = trim(token)
     if is_foreign(token):
         return [(token.casefold(),)]
+    if token.isascii() and token.isalpha():  # as most are, and then there is nothing to cut up
+        return _word(token, cased)
     token = _plain(token)
     lower = token.lower()
     if lower in ABBREVIATIONS:

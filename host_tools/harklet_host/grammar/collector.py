@@ -1,0 +1,17 @@
+"""Keeps the garbage collector out of a compilation."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """A compiler keeps nearly all it makes, so collecting would take a fifth of its time in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
