@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def no_collection() -> Iterator[None]:
-    """A compiler keeps nearly all it makes, so collecting would take a fifth of its time in vain."""
+    """A compiler keeps nearly all that it makes, so collecting would only waste time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -25,6 +25,7 @@ _STRAYS = {
 @cache
 def _lark() -> Lark:
     text = (files("harklet_host.grammar") / "jsgf.lark").read_text("ascii")
+    # Lark drops the terminals that no rule uses, so "separator" uses those that only we read.
     starts = ["statement", "choice", "separator"]
     return Lark(text + "separator: SEMICOLON | STRAY", parser="lalr", lexer="basic", start=starts)
 

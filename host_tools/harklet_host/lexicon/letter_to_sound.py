@@ -6,7 +6,6 @@ before them. Its file holds the aligned training words: they are a fifth the siz
 n-grams, and counting them takes a few sorts.
 """
 
-import io
 import lzma
 from dataclasses import dataclass
 from functools import cache
@@ -88,10 +87,10 @@ class LetterToSound:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "LetterToSound":
-        stream = io.BytesIO(lzma.decompress(data))
-        names = (name.split(" ") for name in stream.readline().decode().rstrip("\n").split(","))
+        head, _, sequence = lzma.decompress(data).partition(b"\n")
+        names = (name.split(" ") for name in head.decode().split(","))
         graphones = [(letter, tuple(phones)) for letter, *phones in names]
-        return cls(graphones, np.frombuffer(stream.read(), "<u2"))
+        return cls(graphones, np.frombuffer(sequence, "<u2"))
 
     def _chances(self, grams: Keys) -> NDArray[np.float64]:
         """Each row of `grams` has one history."""
