@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from harklet.nodes import NAT
+
 from .automaton import Action, Arc, Ending, Intent, State, Word
 from .limits import Budget
-from .network import MAX_COST, NAT, Network
+from .network import MAX_COST, Network
 
 Subset = dict[int, int]  # points of the network, in the grammar's order, and the cost each owes
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from harklet import meaning
+from harklet.nodes import NAT
 
 from .automaton import DICTATION, Action, Word
 from .limits import Budget
@@ -20,7 +21,7 @@ from .shapes import MANY, Shapes
 from .syntax import Choice, Node, Range, Reference, Repeat, Rule, Said, Sequence, Shared, Tag, Token
 from .vocabulary import Vocabulary
 
-NAT = 8  # costs are whole numbers of 1/NAT of a nat
+# Costs are whole numbers of 1/NAT of a nat, as in a graph.
 MAX_COST = 8 * NAT  # a dearer alternative would always fall out of the search's beam
 _DICTATED = Said(DICTATION, "", "")
 
@@ -201,10 +202,13 @@ class Network:
             given = [(level, tag.value) for level, tag in tags if tag and tag.value is not None]
             if given and lowest <= given[-1][0]:
                 actions.append((meaning.VALUE, slot, given[-1][1]))
-            elif not given and in_range and scopes[its_levels[-1]].numeric and said.arithmetic:
+            elif given:
+                if slot in self.list_slots[intent]:  # where a word outside the item would end it
+                    actions.append((meaning.WORDS, slot, ""))
+            elif in_range and scopes[its_levels[-1]].numeric and said.arithmetic:
                 actions += [(verb, slot, *operands) for verb, *operands in said.arithmetic]
-            elif given or said.written != said.text:
-                actions.append((meaning.WORDS, slot, "" if given else said.written))
+            elif said.written != said.text:
+                actions.append((meaning.WORDS, slot, said.written))
             else:
                 actions.append((meaning.WORDS, slot))
         return Word(said.spoken, said.text, tuple(actions))

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from harklet.meaning import NEXT
+from harklet.nodes import NAT
 
 from .automaton import Automaton, State, Word
-from .network import NAT
 from .rivals import Parse, Step
 
 _MARGIN = 1 / NAT  # the least cost that a graph can hold
