@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graph_paths import MODEL, UNITS
+from graph_sentences import sentences
 from harklet import meaning
 from harklet.table import Table
 from harklet_host import building, grammar
@@ -18,7 +19,6 @@ from harklet_host.dictation.sources import from_prose, read_source
 from harklet_host.dictation.splicing import MOST_ENDING_COST, WORD_BONUS, free_speech, splice
 from harklet_host.errors import HarkletError
 from harklet_host.graph import compile_graph
-from harklet_host.graph.reader import sentences
 
 texts = st.lists(st.lists(st.sampled_from("abcde"), min_size=1, max_size=6), min_size=1, max_size=9)
 BOARD = SimpleNamespace(max_table_bytes=20_000, heap_bytes=0)

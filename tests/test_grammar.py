@@ -137,6 +137,22 @@ def test_a_slot_is_a_list_only_in_the_intent_that_repeats_it():
     assert slots(source, "mix red") == {"color": ["red"]}
 
 
+@pytest.mark.parametrize("repeat", ["very*", "(very much)*"])
+def test_a_grammar_that_begins_with_a_repeat_has_no_last_sentence(repeat):
+    listed = Sentences(grammar.loads(f"<a> = {repeat} loud;").automaton)
+    assert listed.count() is None
+    assert next(iter(listed)) == "loud"
+
+
+def test_a_given_value_is_stored_with_its_first_word_alone():
+    source = "<a> = go (living room) {to=den} now;"
+    words = [arc.word for state in grammar.loads(source).automaton.states for arc in state.arcs]
+    assert [word.text for word in words if word.actions] == ["living"]
+    assert slots(source, "go living room now") == {"to": "den"}
+    twice = "<a> = (living room) {to=den}+;"
+    assert slots(twice, "living room living room") == {"to": ["den", "den"]}
+
+
 def test_spans_point_at_the_words_of_each_slot_past_fillers():
     words = [(meaning.WORDS, "room")]
     labels = [("go", []), ("living", words), ("", []), ("room", words), ("", [])]

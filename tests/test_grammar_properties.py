@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 
 from grammar_paths import parses
 from graph_paths import UNITS
+from graph_sentences import sentences
 from harklet import meaning
 from harklet_host import grammar
 from harklet_host.grammar.report import explain
 from harklet_host.grammar.sentences import Sentences
-from harklet_host.graph import compile_graph, reader
+from harklet_host.graph import compile_graph
 from harklet_host.lexicon import numbers
 
 LONGEST = 4
@@ -91,7 +92,7 @@ def test_a_grammar_and_its_built_graph_have_the_same_sentences_and_slots(first, 
     assume(tags_in(first) is not None and tags_in(second) is not None)
     automaton = grammar.loads(f"<a> = {written(first)}; <b> = {written(second)};").automaton
     found = set()
-    for sentence in reader.sentences(compile_graph(automaton, UNITS), LONGEST):
+    for sentence in sentences(compile_graph(automaton, UNITS), LONGEST):
         text, slots, _ = meaning.read(
             sentence.labels, automaton.list_slots.get(sentence.intent, ())
         )

@@ -6,13 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graph_paths import UNITS, phrases, senones_of, table_of, walk
+from graph_sentences import sentences
 from harklet import layout, nodes
 from harklet.table import Table
 from harklet_host.errors import HarkletError
 from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.grammar.sentences import Sentences
 from harklet_host.graph import GraphTooLarge, compile_graph
 from harklet_host.graph.expansion import FILLERS
-from harklet_host.graph.reader import read_nodes, sentences
+from harklet_host.graph.readback import read_automaton
+from harklet_host.graph.reader import read_nodes
 from harklet_host.lexicon.phones import CONSONANTS, PHONES, VOWELS
 
 
@@ -150,6 +153,20 @@ def test_states_that_offer_the_same_words_share_the_arcs_to_them():
     assert max(len(call.links) for call in _kinds(graph, nodes.CALL)) < len(names)
     assert walk(graph, senones_of("up _ dora")) == {"up dora <0> 0": 0}
     assert walk(graph, senones_of("up _ left")) == {}
+
+
+def test_a_table_is_read_back_without_a_copy_of_the_words_for_each_back_off():
+    words = [f"{a}{b}" for a in "bdgkpt" for b in ("an", "ed", "it", "ot", "un")]
+    any_word = State([Arc(Word(word, word), 1 + n) for n, word in enumerate(words)])
+    histories = [State([Arc(Word("go", "go"), 0), Arc(None, 0, 1)], [Ending(0)]) for _ in words]
+    for number, history in enumerate(histories):
+        history.arcs.insert(0, Arc(Word(words[number], "again"), 0))
+    automaton = Automaton([any_word, *histories], 0, None, [Intent("a")])
+    read = read_automaton(Table(table_of(compile_graph(automaton, UNITS))))
+    spoken = [arc for state in read.states for arc in state.arcs if arc.word]
+    assert len(spoken) < len(words) ** 2 / 2
+    short = [{s for s in Sentences(each) if s.count(" ") < 2} for each in (automaton, read)]
+    assert short[0] == short[1] and len(short[0]) == len(words) * (1 + len(words))
 
 
 def _syllables(count, length):

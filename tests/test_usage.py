@@ -3,10 +3,10 @@ import json
 import pytest
 
 from graph_paths import UNITS
+from graph_sentences import sentences
 from harklet_host import grammar, usage
 from harklet_host.errors import HarkletError
 from harklet_host.graph import compile_graph
-from harklet_host.graph.reader import sentences
 
 GRAMMAR = """
 <ALWAYS> = <stop>;

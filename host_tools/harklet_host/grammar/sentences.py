@@ -6,13 +6,22 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
 
-from .automaton import DICTATION, Automaton
+from .automaton import DICTATION, Automaton, State
 from .cycles import components
 from .limits import Budget
 
 Subset = frozenset[int]  # the states that some words lead to
 MAX_ENDLESS = 1000  # sentences listed of a grammar that has no last one
 _MAX_EXTRA_WORDS = 30  # beyond its shortest, in those sentences
+
+
+def _moves(states: list[State]) -> dict[str, Subset]:
+    targets: dict[str, set[int]] = {}
+    for arc in (arc for state in states for arc in state.arcs):
+        if arc.word:
+            text = DICTATION if arc.word.spoken == DICTATION else arc.word.text
+            targets.setdefault(text, set()).add(arc.target)
+    return {text: frozenset(found) for text, found in targets.items()}
 
 
 class Sentences:
@@ -22,55 +31,53 @@ class Sentences:
         self._states = automaton.states
         self._start: Subset = frozenset(automaton.entries)
         self._moves: dict[Subset, dict[str, Subset]] = {}
+        self._intents: dict[Subset, set[int]] = {}  # that may end there
         self._sources: dict[Subset, list[tuple[Subset, str]]] = {self._start: []}
         budget = Budget(sum(len(state.arcs) for state in automaton.states))
         queue = [self._start]
         for subset in queue:
-            self._moves[subset] = self._follow(subset, budget)
+            states = self._closure(subset, budget)
+            self._moves[subset] = _moves(states)
+            self._intents[subset] = {ending.intent for state in states for ending in state.endings}
             for text, target in self._moves[subset].items():
                 if target not in self._sources:
                     queue.append(target)
                 self._sources.setdefault(target, []).append((subset, text))
         self._ends: dict[int, list[Subset]] = {}  # by intent, the nearest first
         for subset in queue:
-            for intent in self._intents(subset):
+            for intent in self._intents[subset]:
                 self._ends.setdefault(intent, []).append(subset)
 
-    def _follow(self, subset: Subset, budget: Budget) -> dict[str, Subset]:
-        targets: dict[str, set[int]] = {}
-        states = sorted(subset)
-        for state in states:
-            budget.spend(3 + len(self._states[state].arcs))
-            for arc in self._states[state].arcs:
-                if arc.word is None:
-                    states.append(arc.target)
-                else:
-                    text = DICTATION if arc.word.spoken == DICTATION else arc.word.text
-                    targets.setdefault(text, set()).add(arc.target)
-        return {text: frozenset(found) for text, found in targets.items()}
-
-    def _intents(self, subset: Subset) -> set[int]:
-        return {ending.intent for state in subset for ending in self._states[state].endings}
+    def _closure(self, subset: Subset, budget: Budget) -> list[State]:
+        """Its states, then those that empty arcs lead to."""
+        numbers, seen = sorted(subset), set(subset)
+        for number in numbers:
+            budget.spend(3 + len(self._states[number].arcs))
+            for arc in self._states[number].arcs:
+                if arc.word is None and arc.target not in seen:
+                    seen.add(arc.target)
+                    numbers.append(arc.target)
+        return [self._states[number] for number in numbers]
 
     @cached_property
     def _ways_in(self) -> dict[Subset, int]:
         """How many texts lead to each subset. Those in or after a loop are left out."""
-        ways: dict[Subset, int] = {self._start: 1}
+        ways: dict[Subset, int] = {}
         for subset, *others in reversed(
             components([self._start], lambda s: self._moves[s].values())
         ):
             sources = [source for source, _ in self._sources[subset]]
             if others or subset in sources or not all(source in ways for source in sources):
                 continue
-            if sources:
-                ways[subset] = sum(ways[source] for source in sources)
+            ways[subset] = sum(ways[source] for source in sources) if sources else 1
         return ways
+
+    def _all_ends(self) -> list[Subset]:
+        return [subset for subset, intents in self._intents.items() if intents]
 
     def count(self, intent: int | None = None) -> int | None:
         """Of one intent or of all; None if there is no end to them."""
-        ends = (
-            [*filter(self._intents, self._moves)] if intent is None else self._ends.get(intent, [])
-        )
+        ends = self._all_ends() if intent is None else self._ends.get(intent, [])
         if all(subset in self._ways_in for subset in ends):
             return sum(self._ways_in[subset] for subset in ends)
         return None
@@ -83,12 +90,12 @@ class Sentences:
         stack = [(self._start, "")]
         while stack:
             subset, said = stack.pop()
-            if self._intents(subset):
+            if self._intents[subset]:
                 yield said[1:]
             stack += [(to, f"{said} {text}") for text, to in reversed(self._moves[subset].items())]
 
     def _shortest_first(self) -> Iterator[str]:
-        queue = [subset for subset in self._moves if self._intents(subset)]
+        queue = self._all_ends()
         to_end = dict.fromkeys(queue, 0)
         for subset in queue:
             for source, _ in self._sources[subset]:
@@ -108,9 +115,9 @@ class Sentences:
                 total = length - to_go + 1 + to_end[to]
                 heapq.heappush(heap, (total, to_end[to], next(order), to, f"{said} {text}"))
 
-    def samples(self, intent: int, most: int, seed: int = 0) -> list[str]:
+    def samples(self, intent: int, most: int) -> list[str]:
         """Different sentences of an intent: a shortest, then random ones."""
-        chance = random.Random(seed)
+        chance = random.Random(0)
         ends = self._ends.get(intent, [])
         found: dict[str, None] = {}
         for attempt in range(10 * most if ends else 0):

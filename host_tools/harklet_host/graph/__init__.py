@@ -25,10 +25,6 @@ class Graph:
     pages: list[bytes]
     labels: list[bytes]
 
-    @property
-    def size_bytes(self) -> int:
-        return sum(map(len, self.pages)) + sum(2 + len(label) for label in self.labels)
-
 
 @no_collection()
 def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()) -> Graph:

@@ -1,12 +1,10 @@
-"""Reads back the sentences of a built graph, to check it against its grammar."""
+"""Reads a graph's cells back as nodes."""
 
-import json
 import struct
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from harklet import nodes
+from harklet.table import Table
 
 from . import Graph
 from .store import Link
@@ -18,24 +16,11 @@ class Node(NamedTuple):
     links: list[Link]  # its fall first
 
 
-class Sentence(NamedTuple):
-    """`labels` are what `harklet.meaning.read` takes. `cost` is the least, in nats."""
-
-    intent: str
-    labels: list[tuple[str, Any]]
-    flags: int
-    cost: float
-    anywhere: bool
-
-    @property
-    def text(self) -> str:
-        return " ".join(text for text, _ in self.labels if text)
-
-
-def read_nodes(graph: Graph) -> dict[int, Node]:
+def read_nodes(graph: Graph | Table) -> dict[int, Node]:
+    """By the index of its first cell."""
     found = {}
     for number, page in enumerate(graph.pages):
-        cells = list(struct.iter_unpack("<HH", page))
+        cells = list(struct.iter_unpack("<HH", bytes(page)))
         first, at = number << nodes.PAGE_SHIFT, 0
         while at < len(cells):
             head, value = cells[at]
@@ -43,47 +28,4 @@ def read_nodes(graph: Graph) -> dict[int, Node]:
             fall = [(first + after, 0)] if head & nodes.FALLS else []
             found[first + at] = Node(head & nodes.KIND_MASK, value, fall + cells[at + 1 : after])
             at = after
-    return found
-
-
-def sentences(graph: Graph, max_words: int = 50) -> Iterator[Sentence]:
-    """Every sentence of up to `max_words` words, shortest first, without fillers."""
-    graph_nodes = read_nodes(graph)
-    labels = [json.loads(label) for label in graph.labels]
-    intents = cast(list[list[Any]], graph.description["intents"])
-    for entry in ("start", "anywhere"):
-        root = cast(int, graph.description[entry])
-        level: list[tuple[list[tuple[str, Any]], list[Link]]] = [([], [(root, 0)])] if root else []
-        for _ in range(max_words + 1):
-            deeper = []
-            for said, links in level:
-                for label, onward in next_labels(graph_nodes, links).items():
-                    if len(labels[label]) == 2:
-                        deeper.append(([*said, tuple(labels[label])], onward))
-                        continue
-                    intent, actions, flags = labels[label]
-                    cost = min(cost for _, cost in onward) / nodes.NAT
-                    whole = [*said, ("", actions)]
-                    yield Sentence(intents[intent][0], whole, flags, cost, entry == "anywhere")
-            level = deeper
-
-
-def next_labels(graph_nodes: dict[int, Node], links: list[Link]) -> dict[int, list[Link]]:
-    """The labels that can come next: a WORD's with where it leads, an END's with itself."""
-    found: dict[int, list[Link]] = defaultdict(list)
-    cheapest: dict[int, int] = {}
-    stack = links[::-1]
-    while stack:
-        cell, cost = stack.pop()
-        if cheapest.get(cell, cost + 1) <= cost:
-            continue
-        cheapest[cell] = cost
-        node = graph_nodes[cell]
-        onward = [(target, cost + further) for target, further in node.links]
-        if node.kind == nodes.WORD:
-            found[node.value] += onward
-        elif node.kind == nodes.END:
-            found[node.value].append((cell, cost))
-        else:
-            stack += onward[::-1]
     return found
