@@ -31,7 +31,7 @@ def test_the_same_grammar_gives_the_same_bytes(build, tmp_path):
 
 def test_a_grammar_too_big_for_the_board_is_refused(build, tmp_path, monkeypatch):
     monkeypatch.setattr(profiles.Profile, "max_table_bytes", 3000)
-    (tmp_path / "big.gram").write_text("public <code> = code <number> {n}; <number> = (0..99);")
+    (tmp_path / "big.gram").write_text("public <code> = code <number> {n}; <number> = (0..999);")
     result = build("big.gram")
     assert result.exit_code == 1
     assert "pico has 3,000" in result.stderr
