@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from harklet_host import audio
 from harklet_host.evaluation.outcomes import Outcome, hear
+from harklet_host.evaluation.replay import Replay, score
 from harklet_host.evaluation.summary import share, summarize
 
-from .chorus import Chorus
 from .engines import Engine, Harklet
 from .speech import KEYWORDS, NUMBERS, WAKE_PHRASES, Speech, drink_of, read_listing
 
 Rows = Iterator[tuple[str, str]]
 JOINED_SNR_DB = 15
+_STEPS_A_MINUTE = 2000
 
 
 @dataclass(frozen=True)
@@ -135,16 +137,17 @@ def false_alarms(engine: Harklet, setting: Setting) -> Rows:
         sounds = (".wav", ".flac", ".ogg", ".mp3")
         kinds["noise and music"] = sorted(f for f in setting.noise.rglob("*") if f.suffix in sounds)
     for kind, files in kinds.items():
-        chorus = Chorus({name: engine.table(text) for name, text in grammars.items()})
-        alarms, hours = [], 0.0
-        for block in (block for file in files for block in audio.stream(file)):
-            alarms += [name for name, _ in chorus.hear(block)]
-            hours += len(block) / audio.RATE / 3600
-            if hours >= setting.hours:
-                break
-        alarms += [name for name, _ in chorus.hear(None)]
-        for name in grammars:
-            yield f"False alarms in {kind}: {name}", f"{alarms.count(name)} in {hours:.1f} h"
+        tables = {name: engine.table(text) for name, text in grammars.items()}
+        replays = {name: Replay(table) for name, table in tables.items()}
+        blocks = (block for file in files for block in audio.stream(file))
+        steps = score(tables["orders.gram"], blocks)
+        alarms, hours = dict.fromkeys(grammars, 0), 0.0
+        while hours < setting.hours and (minute := list(islice(steps, _STEPS_A_MINUTE))):
+            hours += len(minute) / _STEPS_A_MINUTE / 60
+            for name, replay in replays.items():
+                alarms[name] += len(replay.hear(minute))
+        for name, count in alarms.items():
+            yield f"False alarms in {kind}: {name}", f"{count} in {hours:.1f} h"
 
 
 def _right(outcomes: Sequence[Outcome]) -> str:

@@ -15,11 +15,12 @@ from harklet.decision import LONG_PAUSE
 from harklet.nodes import NAT
 from harklet.recognizer import Recognizer
 from harklet_host import resources
+from harklet_host.acoustics.network import SCORE_WEIGHT
 from harklet_host.audio import Samples
 from harklet_host.evaluation.outcomes import Outcome
 from harklet_host.training import features, spectra
 from harklet_host.training.checkpoint import Checkpoint
-from harklet_host.training.net import SCORE_WEIGHT, Net
+from harklet_host.training.net import Net
 
 from .accuracy import ROOT
 from .engines import Harklet

@@ -76,9 +76,11 @@ def _score(model: Model, words: Sequence[str], clips: Sequence[Utterance]) -> Co
 def _told(tally: Counter[str]) -> str:
     said, other = max(tally["said"], 1), tally["other"]
     told = f"{tally['right'] / said:.1%} right and {tally['missed'] / said:.1%} missed of {said}"
-    return told + (
-        f"; {tally['refused'] / other:.1%} of {other} other words refused" if other else ""
-    )
+    if other:
+        told += f"; {tally['refused'] / other:.1%} of {other} other words refused"
+    if tally["talk"]:
+        told += f"; {tally['false']} commands in {tally['talk']} read sentences"
+    return told
 
 
 def one(setting: Setting) -> Rows:
@@ -86,6 +88,7 @@ def one(setting: Setting) -> Rows:
     total: Counter[str] = Counter()
     rates: list[int] = []
     seconds = []
+    talk = _talk(setting)
     full = [
         clips
         for clips in setting.speakers("speech_commands", "speech_commands").values()
@@ -101,6 +104,7 @@ def one(setting: Setting) -> Rows:
         others = [clip for clip in rest if clip.text not in ONE_VOICE_WORDS]
         tally = _score(model, ONE_VOICE_WORDS, tested + others)
         total += tally
+        total += _in_talk(model, ONE_VOICE_WORDS, talk[len(rates) :: len(full) // 2])
         rates.append(round(100 * tally["right"] / tally["said"]))
     yield f"one voice, {len(rates)} speakers: {_told(total)}"
     yield f"  by speaker, in percent: {sorted(rates)}; {np.median(seconds):.0f} s of CPU to train"
@@ -121,12 +125,19 @@ def many(setting: Setting) -> Rows:
     seconds = time.process_time() - began
     others = [word for word in ONE_VOICE_WORDS if word not in MANY_VOICES_WORDS]
     tested = pick("def", MANY_VOICES_WORDS, 80) + pick("def", others, 40)
-    yield f"many voices: {_told(_score(model, MANY_VOICES_WORDS, tested[:: setting.every]))}"
+    tally = _score(model, MANY_VOICES_WORDS, tested[:: setting.every])
+    yield f"many voices: {_told(tally + _in_talk(model, MANY_VOICES_WORDS, _talk(setting)))}"
     table = phrases_table([(word,) for word in MANY_VOICES_WORDS], model)
     yield f"  {len(takes)} takes, {seconds:.0f} s of CPU to train; a table of {len(table):,} bytes"
-    talk = [c for name, own in _readers(setting).items() for c in own[: 20 // setting.every]]
-    false = sum(len(api.recognize(table, clip.audio)) for clip in talk)
-    yield f"  {false} commands in {len(talk)} read sentences"
+
+
+def _talk(setting: Setting) -> list[Utterance]:
+    return [clip for own in _readers(setting).values() for clip in own[: 20 // setting.every]]
+
+
+def _in_talk(model: Model, words: Sequence[str], talk: Sequence[Utterance]) -> Counter[str]:
+    table = phrases_table([(word,) for word in words], model)
+    return Counter(talk=len(talk), false=sum(len(api.recognize(table, c.audio)) for c in talk))
 
 
 def _readers(setting: Setting) -> dict[str, list[Utterance]]:

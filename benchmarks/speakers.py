@@ -13,9 +13,9 @@ import click
 
 from harklet_host import api, audio, lexicon, resources
 from harklet_host.acoustics.model import Model
-from harklet_host.calibration.trials import Said, Trial
+from harklet_host.calibration.trials import phrases_table
 from harklet_host.evaluation.summary import share
-from harklet_host.training.recipe import TEST_SPEAKERS, Recipe, held_out
+from harklet_host.training.recipe import Recipe
 
 _MOST_RECORDINGS = 200
 
@@ -37,26 +37,24 @@ def _sexes(corpora: Path) -> dict[str, str]:
 def main(name: str, corpora: Path) -> None:
     model, rng, sexes = Model.load(name), random.Random(1), _sexes(corpora)
     groups = defaultdict(list)
-    for corpus in Recipe.read(resources.models() / "small.toml").speech:
-        for utterance in corpus.read(corpora):
-            if held_out(utterance.speaker) and utterance.speaker not in TEST_SPEAKERS:
-                words = tuple(lexicon.spoken(utterance.text))
-                if len(words) <= 11:
-                    group = f"{corpus.layout} {sexes.get(utterance.speaker, '')}"
-                    groups[group].append(Said(utterance.audio, words))
-    vocabulary = sorted({w for group in groups.values() for said in group for w in said.words})
+    for corpus, utterance in Recipe.read(resources.models() / "small.toml").unheard(corpora):
+        words = tuple(lexicon.spoken(utterance.text))
+        if len(words) <= 11:
+            group = f"{corpus.layout} {sexes.get(utterance.speaker, '')}"
+            groups[group].append((utterance.audio, words))
+    vocabulary = sorted({w for group in groups.values() for _, words in group for w in words})
     for group, speech in sorted(groups.items()):
         chosen, right = rng.sample(speech, min(len(speech), _MOST_RECORDINGS)), 0
         for at in range(0, len(chosen), 10):
             phrases = []
-            for said in chosen[at : at + 10]:
-                n = rng.randrange(len(said.words))
-                for word in (said.words[n], *rng.sample(vocabulary, 3)):
-                    phrases.append((*said.words[:n], word, *said.words[n + 1 :]))
-            table = Trial(phrases, [], anywhere=False).table(model)
-            for said in chosen[at : at + 10]:
-                heard = api.recognize(table, audio.read(said.audio))
-                right += [command.text for command in heard] == [" ".join(said.words)]
+            for _, words in chosen[at : at + 10]:
+                n = rng.randrange(len(words))
+                for word in (words[n], *rng.sample(vocabulary, 3)):
+                    phrases.append((*words[:n], word, *words[n + 1 :]))
+            table = phrases_table(phrases, model)
+            for path, words in chosen[at : at + 10]:
+                heard = api.recognize(table, audio.read(path))
+                right += [command.text for command in heard] == [" ".join(words)]
         print(f"{group}: {share(right, len(chosen))}")
 
 

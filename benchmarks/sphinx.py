@@ -120,6 +120,6 @@ def _commands(automaton: Automaton, words: list[str]) -> list[Command]:
 
     for intent, labels in readings(automaton.start or 0, []):
         name = automaton.intents[intent].name
-        text, slots, _ = meaning.read(labels, automaton.list_slots.get(name, []))
+        text, slots = meaning.read(labels, automaton.list_slots.get(name, []))
         return [Command(name, slots, text, 0, 0)]
     return []

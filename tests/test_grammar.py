@@ -153,14 +153,10 @@ def test_a_given_value_is_stored_with_its_first_word_alone():
     assert slots(twice, "living room living room") == {"to": ["den", "den"]}
 
 
-def test_spans_point_at_the_words_of_each_slot_past_fillers():
+def test_a_filler_does_not_part_an_item_of_a_list():
     words = [(meaning.WORDS, "room")]
     labels = [("go", []), ("living", words), ("", []), ("room", words), ("", [])]
-    assert meaning.read(labels, ["room"]) == (
-        "go living room",
-        {"room": ["living room"]},
-        {"room": [1, 3]},
-    )
+    assert meaning.read(labels, ["room"]) == ("go living room", {"room": ["living room"]})
 
 
 @pytest.mark.parametrize(

@@ -93,9 +93,7 @@ def test_a_grammar_and_its_built_graph_have_the_same_sentences_and_slots(first, 
     automaton = grammar.loads(f"<a> = {written(first)}; <b> = {written(second)};").automaton
     found = set()
     for sentence in sentences(compile_graph(automaton, UNITS), LONGEST):
-        text, slots, _ = meaning.read(
-            sentence.labels, automaton.list_slots.get(sentence.intent, ())
-        )
+        text, slots = meaning.read(sentence.labels, automaton.list_slots.get(sentence.intent, ()))
         found.add((text, sentence.intent, json.dumps(slots, sort_keys=True)))
     expected = {*expected_of("a", first), *expected_of("b", second)}
     assert found == expected

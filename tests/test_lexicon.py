@@ -89,9 +89,11 @@ def test_respelling(text, way):
         ("mirror", ["M IH R AX"]),
         ("chair", ["CH EH AX"]),
         ("red", []),
+        ("off", ["AA F"]),
+        ("story", []),
     ],
 )
-def test_accents_that_drop_their_rs(word, variants):
+def test_accents_that_drop_their_rs_or_say_caught_as_cot(word, variants):
     found = lexicon.accent_variants(lexicon.pronounce(word)[0])
     assert [" ".join(way) for way in found] == variants
 

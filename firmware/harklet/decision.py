@@ -1,20 +1,21 @@
 """Decides when a sentence is over, and whether it was really said."""
 
-from . import evidence
 from .command import Command
+from .evidence import NEVER, WORTH_REPORTING, Evidence
 from .kernels.search import (
     AGE,
     BEGUN,
     COST,
-    DEFICIT,
     DROPPED,
     ENDED,
     HISTORY,
     IS_OPEN,
     LABEL,
     LEAD,
+    LED_BY,
     PAUSE_STEPS,
-    WORST,
+    TALLY,
+    TRAIL_SHIFT,
 )
 from .layout import ALWAYS, CAN_GO_ON, CAREFUL, OPEN_ENDED, WAKE
 from .portable import const
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 # In steps of 30 ms.
 LONG_PAUSE = const(50)  # after which no sentence goes on
 _URGENT_STEPS = const(4)  # for the best end of a keyword to be found
-_FEWEST_STEPS = const(4)  # of any command
 _OPEN_STEPS = const(37)  # to wait for an optional ending
 _PHRASE_STEPS = const(15)  # the pause that ends a phrase of dictation
 _LONGEST_TALK = const(500)  # that one keyword speaks for
@@ -41,10 +41,6 @@ _HOPELESS = const(96)
 _AHEAD = const(-8)
 _OVERTAKEN = const(-64)
 
-_MOST_LEAD = const(48)  # above this, a word came just before the sentence
-_WORTH_REPORTING = const(-48)  # log odds, below which a rejection is not even told of
-_NEVER = const(-1024)
-_MUTE = const(10)  # a VOICE, up to which a sentence was made of silence or noise
 _SENSITIVITY_RANGE = const(80)  # so that no setting accepts what is barely worth reporting
 
 # Indices of a calibration's "weights" and "needs". The last two use the weights of the first two.
@@ -73,13 +69,12 @@ class Decider:
         self._on_event = on_event
         calibration = table.model["calibration"]
         ease = int((sensitivity - 0.5) * _SENSITIVITY_RANGE)
-        self._weights: list[list[int]] = calibration["weights"]
+        self._hazards: list[list[list[int]]] = calibration["weights"]
         self._needs = [need - ease for need in calibration["needs"]]
         self._dictation = table.grammar.get("dictation", False)
         self._has_wake = any(intent[1] & WAKE for intent in table.grammar["intents"])
-        self._measures = [0] * evidence.COUNT
+        self.evidence = Evidence(search, calibration.get("hush", 0))
         self.commands: list[Command] = []
-        self.energies = bytearray(256)  # of recent steps
         self._label = -1
         self._ending = (0, 0)
         self._close()
@@ -88,10 +83,8 @@ class Decider:
     def forget(self, now: int) -> None:
         """The search has begun again."""
         self.quiet = LONG_PAUSE  # steps since speech was heard
-        self._answered = self._reported = now - PAUSE_STEPS
+        self.evidence.answered = self._reported = now - PAUSE_STEPS
         self._talk_until = -1
-        self._judged_start = self._judged_end = -1  # the steps that `_stands_out` speaks of
-        self._stands_out = False
 
     def only(self, names: "tuple[str, ...]") -> None:
         intents = self._table.grammar["intents"]
@@ -147,38 +140,14 @@ class Decider:
         token = search.cheapest_older(0) if self._dictation else 0
         record = token and search.follow(token)
         if record and search.get(record, LABEL) != BEGUN:
-            self.commands.append(
-                self._reader.command(record, 0, self._odds(record, 0, _COMMAND, now), now)
-            )
+            odds = self.evidence.weigh(record, 0, self._hazards[_COMMAND], now)
+            self.commands.append(self._reader.command(record, 0, odds, now))
             search.drop_older(0, search.get(token, HISTORY))
             for field in range(HISTORY, 8):
                 search.put(record, field, 0)
             search.put(record, LABEL, BEGUN)
         else:
             search.drop_older(0)
-
-    def _odds(self, end: int, trail: int, kind: int, now: int) -> int:
-        """That the sentence up to record `end` was said. Also sets `_begun` and `_measures`."""
-        search, measures, weights = self._search, self._measures, self._weights[kind]
-        self._begun = begun = evidence.measure(search, end, trail, measures)
-        if measures[evidence.SHORT_STEPS] < _FEWEST_STEPS or measures[evidence.VOICE] <= _MUTE:
-            return _NEVER
-        lead = measures[evidence.LEAD]
-        measures[evidence.LEAD] = 0
-        odds = evidence.log_odds(measures, weights)
-        if odds < _WORTH_REPORTING:
-            return odds
-        start, until = now - search.steps_since(begun), now - search.steps_since(end)
-        if start != self._judged_start or until != self._judged_end:  # once, not in every step
-            self._judged_start, self._judged_end = start, until
-            self._stands_out = evidence.stands_out(self.energies, start, until)
-        if self._stands_out:
-            return odds
-        measures[evidence.LEAD] = lead
-        odds += lead * weights[evidence.LEAD] >> evidence.WEIGHT_SHIFT
-        if lead > _MOST_LEAD and not search.get(begun, DEFICIT) and odds > _WORTH_REPORTING:
-            return _WORTH_REPORTING
-        return odds
 
     def _flags(self, end: int) -> "tuple[int, int]":
         """The flags of that END record's intent, and its own."""
@@ -196,8 +165,9 @@ class Decider:
         end = search.follow(tail)
         rival = search.cheapest_older(age)
         behind = search.get(rival, COST) - search.get(tail, COST) if rival else _HOPELESS
-        odds = self._odds(end, search.work[tail + WORST], _KEYWORD if urgent else _COMMAND, now)
-        if odds >= _WORTH_REPORTING or self._dictation:
+        trail = search.get(tail, TALLY) >> TRAIL_SHIFT
+        odds = self.evidence.weigh(end, trail, self._hazards[_KEYWORD if urgent else _COMMAND], now)
+        if odds >= WORTH_REPORTING or self._dictation:
             flags, ending = self._flags(end)
             can_go_on = ending & CAN_GO_ON
             if urgent:
@@ -222,46 +192,41 @@ class Decider:
 
     def _conclude(self, tail: int, urgent: bool, now: int) -> None:
         """Sentences with no pause between them stand or fall together."""
-        search = self._search
-        end, trail, token = search.follow(tail), search.work[tail + WORST], tail
+        search, evidence = self._search, self.evidence
+        end, token = search.follow(tail), tail
+        trail = last_trail = search.get(tail, TALLY) >> TRAIL_SHIFT
         heard = []
-        while end and now - search.steps_since(end) > self._answered + _URGENT_STEPS:
+        while end and now - search.steps_since(end) > evidence.answered + _URGENT_STEPS:
             flags, ending = self._flags(end)
-            kind = (
-                _WAKE
-                if flags & WAKE
-                else _KEYWORD
-                if flags & ALWAYS or ending & OPEN_ENDED
-                else _COMMAND
-            )
-            if not token:
-                kind = _COMMAND  # a sentence that follows at once is as good a sign as a pause
-            odds = self._odds(end, trail, kind, now)
-            begun = self._begun
+            kind = _COMMAND  # a sentence that follows at once is as good a sign as a pause
+            if token and flags & WAKE:
+                kind = _WAKE
+            elif token and (flags & ALWAYS or ending & OPEN_ENDED):
+                kind = _KEYWORD
+            odds = evidence.weigh(end, trail, self._hazards[kind], now)
+            begun = evidence.begun
             start = now - search.steps_since(begun)
-            if start < self._answered - _URGENT_STEPS and urgent:
+            if start < evidence.answered - _URGENT_STEPS and urgent:
                 return  # another reading of sound that has had its answer
             need = self._needs[_ALWAYS if flags & ALWAYS and token else kind]
             if flags & CAREFUL:
-                need = max(
-                    need + self._needs[_CAREFUL] - self._needs[_COMMAND], self._needs[_CAREFUL]
-                )
+                need = self._needs[_CAREFUL] + max(need - self._needs[_COMMAND], 0)
             command = self._reader.command(end, token, odds, now)
-            command.evidence = tuple(self._measures)
+            command.evidence = tuple(evidence.measures)
             if command.confidence < chance(need) and not self._dictation:
-                if self._on_event and odds >= _WORTH_REPORTING and start > self._reported:
+                if self._on_event and odds >= WORTH_REPORTING and start > self._reported:
                     self._reported = now - search.steps_since(end) - _URGENT_STEPS
                     self._on_event("rejected", command)
                 return
-            if odds > _NEVER:
+            if odds > NEVER:
                 heard.append((command, flags, ending, start, now - search.steps_since(end)))
-            end, trail, token = search.follow(begun), search.work[begun + WORST], 0
+            end, trail, token = search.follow(begun), search.work[begun + LED_BY], 0
         if not heard:
             return
         while heard:
             self._answer(*heard.pop())
         if urgent:
-            search.put(0, 2 * LEAD, 2 * search.work[tail + WORST])  # the next may follow at once
+            search.put(0, 2 * LEAD, 2 * last_trail)  # the next may follow at once
         else:
             search.drop_older(search.work[tail + AGE])
 
@@ -278,5 +243,5 @@ class Decider:
                     return
                 self._talk_until = end + _LONGEST_TALK
             self._close()
-        self._answered = self._reported = end
+        self.evidence.answered = self._reported = end
         self.commands.append(command)

@@ -1,89 +1,188 @@
 """How well a sentence was heard, measured from its records in small integers."""
 
-from .kernels.search import BEGUN, DEFICIT, HISTORY, LABEL, PAUSED, VOICED, WHEN, WORST, half
+from .kernels.search import (
+    BEGUN,
+    DOUBTS,
+    FROM_ANYWHERE,
+    HASH,
+    HISTORY,
+    LABEL,
+    LED_BY,
+    PHONE_BITS,
+    PHONE_SUM,
+    STEP,
+    TALLY,
+    VOICED,
+    WHEN,
+    half,
+)
 from .portable import const
 from .search import Search
 
-# The measures. Costs are against the best senone of each step, in 1/8 nat unless stated.
+# The measures. A cost is against the best senone of its step. Means are in 1/32 nat.
 ONE = const(0)  # always 64, for the bias
-MEAN_COST = const(1)  # of a step, pauses left out
-WORST_STRETCH = const(2)  # in quarter nats
-WORST_WORD = const(3)  # its mean cost, as if it took a few more steps at none
-SHORT_STEPS = const(4)  # up to 14
-LONG_STEPS = const(5)  # up to 40
-COSTLIEST_WORD = const(6)  # its whole cost, in half nats
-VOICE = const(7)  # the mean cost of hearing it as silence
-LEAD = const(8)  # how unlike a pause the sound before it was, in quarter nats
-TRAIL = const(9)  # and the sound after it
-MURK = const(10)  # how far VOICE falls short of 4.5 times MEAN_COST
-COUNT = const(11)
+STEP_COST = const(1)  # the mean, with pauses and fillers left out
+PHONE_COST = const(2)  # the mean over phones, each counting the same however long it was
+DOUBT = const(3)  # the scorer's mean, in 1/16 of a doubling: see kernels/doubt.py
+VOICE = const(4)  # the mean cost of hearing it as silence, in 1/8 nat
+FEW_PHONES = const(5)  # up to 6
+PHONES = const(6)  # up to 24
+FEW_STEPS = const(7)  # up to 14
+STEPS = const(8)  # up to 40
+WORST_WORD = const(9)  # its mean over steps, as if it took eight more at no cost
+WORST_PHONES = const(10)  # its mean over phones, as if it had three more
+WORST_GAP = const(11)  # as WORST_WORD, for a pause or a filler: it may hide another word
+LEAD = const(12)  # how unlike a pause the sound before it was, in quarter nats, up to 32
+TRAIL = const(13)  # and the sound after it
+COUNT = const(14)
 
 WEIGHT_SHIFT = const(8)
 ODDS_UNIT = const(16)  # log odds are in 1/16 nat
+WORTH_REPORTING = const(-48)  # below which a rejection is not even told of
+NEVER = const(-1024)
+
+_FEWEST_STEPS = const(4)  # of any command
+_SLOWEST_PHONE = const(10)  # steps
+_MUTE = const(10)  # a VOICE, up to which a sentence was made of silence or noise
+_NO_PAUSE = const(32)
+_CLEARLY = const(8)  # louder: 6 dB
+_ECHO_STEPS = const(5)
+_MOST_LEAD = const(48)  # above this, a word came just before the sentence
 
 
-def measure(search: Search, end: int, trail: int, measures: list[int]) -> int:
-    """Fill `measures` for the sentence that record `end` closes. Returns its BEGUN record."""
-    at, work = search.at, search.work  # this runs in every step of a pause, so it calls no method
-    steps = cost = voice = worst = worst_word = costliest = 0
-    record = end
-    label = half(at, record, LABEL)
-    while label != BEGUN:
-        before = search.records + (half(at, record, HISTORY) << 4)
-        if work[record + WORST] > worst:
-            worst = work[record + WORST]
-        if label != PAUSED:
-            span = (half(at, record, WHEN) - half(at, before, WHEN)) & 0xFFFF
-            deficit = half(at, record, DEFICIT)
-            steps += span
-            cost += deficit
-            voice += (half(at, record, VOICED) - half(at, before, VOICED)) & 0xFFFF
-            if deficit // (span + 3) > worst_word:
-                worst_word = deficit // (span + 3)
-            if deficit > costliest:
-                costliest = deficit
-        record = before
+class Evidence:
+    """`weigh` leaves a sentence's `measures`, and its BEGUN record in `begun`."""
+
+    def __init__(self, search: Search, hush: int) -> None:
+        """A scorer that hears soft sounds as a pause wants `hush` quiet steps before a sentence."""
+        self._search = search
+        self._hush = hush
+        self.answered = 0  # the step in which the last command ended
+        self.measures = [64] * COUNT
+        self.energies = bytearray(256)  # of the last steps, in units of 0.75 dB
+        self.begun = 0
+        self._start = self._until = -1  # the steps that `_is_loud` speaks of
+        self._is_loud = False
+
+    def weigh(self, end: int, trail: int, hazards: list[list[int]], now: int) -> int:
+        """The log odds that the sentence which record `end` closes was said.
+
+        There are weights for each way in which it could be false, and the likeliest decides.
+        """
+        search, measures = self._search, self.measures
+        drawn_out = self._measure(end)
+        if drawn_out or measures[STEPS] < _FEWEST_STEPS or measures[VOICE] <= _MUTE:
+            return NEVER
+        measures[LEAD] = 0
+        measures[TRAIL] = trail if trail < _NO_PAUSE else _NO_PAUSE
+        odds = log_odds(measures, hazards)
+        lead = search.work[self.begun + LED_BY]
+        if odds < WORTH_REPORTING or not (lead or self._hush):
+            return odds
+        start, until = now - search.steps_since(self.begun), now - search.steps_since(end)
+        if start != self._start or until != self._until:  # once, not in every step
+            self._start, self._until = start, until
+            self._is_loud = _stands_out(self.energies, start, until)
+        if self._is_loud:
+            return odds
+        if self._hush and not search.follow(self.begun):
+            first = max(start - self._hush, self.answered + _ECHO_STEPS)
+            if _loudest(self.energies, first, start - 1) + _CLEARLY > _loudest(
+                self.energies, start, until
+            ):
+                lead = 255
+        measures[LEAD] = lead if lead < _NO_PAUSE else _NO_PAUSE
+        odds = log_odds(measures, hazards)
+        if lead > _MOST_LEAD and not search.get(self.begun, FROM_ANYWHERE):
+            return min(odds, WORTH_REPORTING)
+        return odds
+
+    def _measure(self, end: int) -> bool:
+        """Returns whether it is slower than anyone speaks.
+
+        This runs in every step of a pause, so it calls no method and no builtin.
+        """
+        search, measures = self._search, self.measures
+        at, work = search.at, search.work
+        steps = phones = cost = phone_sum = voice = worst_gap = worst_word = worst_phones = 0
+        record = end
         label = half(at, record, LABEL)
-    measures[ONE] = 64
-    measures[MEAN_COST] = cost // (steps or 1)
-    measures[WORST_STRETCH] = worst
-    measures[WORST_WORD] = worst_word
-    measures[SHORT_STEPS] = steps if steps < 14 else 14
-    measures[LONG_STEPS] = steps if steps < 40 else 40
-    measures[COSTLIEST_WORD] = costliest >> 2
-    voice //= steps or 1
-    measures[VOICE] = voice if voice < 96 else 96
-    measures[LEAD] = work[record + WORST]
-    measures[TRAIL] = trail
-    murk = (9 * measures[MEAN_COST] >> 1) - voice
-    measures[MURK] = murk if murk > 0 else 0
-    return record
+        when = until = half(at, record, WHEN)
+        while label != BEGUN:
+            before = search.records + (half(at, record, HISTORY) << 4)
+            since = half(at, before, WHEN)
+            span = (when - since) & 0xFFFF
+            tally = half(at, record, TALLY)
+            mean = (tally >> PHONE_BITS << 2) // (span + 8)
+            if half(at, record, HASH) == half(at, before, HASH):
+                if mean > worst_gap:
+                    worst_gap = mean
+            else:
+                count = tally & (1 << PHONE_BITS) - 1
+                steps += span
+                phones += count
+                cost += tally >> PHONE_BITS
+                phone_sum += work[record + PHONE_SUM]
+                voice += (half(at, record, VOICED) - half(at, before, VOICED)) & 0xFFFF
+                if mean > worst_word:
+                    worst_word = mean
+                mean = (work[record + PHONE_SUM] << 3) // (count + 3)
+                if mean > worst_phones:
+                    worst_phones = mean
+            record, when = before, since
+            label = half(at, record, LABEL)
+        self.begun = record
+
+        span = steps or 1
+        measures[STEP_COST] = (cost << 2) // span
+        measures[PHONE_COST] = (phone_sum << 3) // (phones or 1)
+        voice //= span
+        measures[VOICE] = voice if voice < 96 else 96
+        measures[FEW_PHONES] = phones if phones < 6 else 6
+        measures[PHONES] = phones if phones < 24 else 24
+        measures[FEW_STEPS] = steps if steps < 14 else 14
+        measures[STEPS] = steps if steps < 40 else 40
+        measures[WORST_WORD] = worst_word
+        measures[WORST_PHONES] = worst_phones
+        measures[WORST_GAP] = worst_gap
+        oldest = half(at, 0, 2 * STEP) - 255
+        if (when - oldest) & 0x8000:  # its start is forgotten
+            when, span = oldest, (until - oldest) & 255 or 1
+        doubt = half(at, DOUBTS, until & 255) - half(at, DOUBTS, when & 255)
+        measures[DOUBT] = ((doubt & 0xFFFF) << 2) // span
+        return steps > _SLOWEST_PHONE * (phones + 3)
 
 
-def log_odds(measures: list[int], weights: list[int]) -> int:
-    """That the sentence was said. The weights come from the model's calibration."""
-    total = 0
-    for index in range(COUNT):
-        total += measures[index] * weights[index]
-    return total >> WEIGHT_SHIFT
+def log_odds(measures: list[int], hazards: list[list[int]]) -> int:
+    """The least, over rows of weights from the model's calibration."""
+    least = 1 << 24
+    for weights in hazards:
+        total = 0
+        for index in range(COUNT):
+            total += measures[index] * weights[index]
+        if total < least:
+            least = total
+    return least >> WEIGHT_SHIFT
 
 
-def stands_out(energies: bytearray, start: int, end: int) -> bool:
-    """Whether those steps were clearly louder than steady talk before them, such as a radio's.
+def _loudest(energies: bytearray, start: int, end: int) -> int:
+    loudest = 0
+    for step in range(start, end):
+        if energies[step & 255] > loudest:
+            loudest = energies[step & 255]
+    return loudest
 
-    `energies` holds the last 256 steps', in units of 0.75 dB.
-    """
+
+def _stands_out(energies: bytearray, start: int, end: int) -> bool:
+    """Whether those steps were clearly louder than steady talk before them, such as a radio's."""
     if end - start > 150:
         return False
-    earlier = later = louder = 0
-    for step in range(start - 25, start - 1):
-        if energies[step - 24 & 255] > earlier:
-            earlier = energies[step - 24 & 255]
-        if energies[step & 255] > later:
-            later = energies[step & 255]
+    earlier = _loudest(energies, start - 49, start - 25)
+    later = _loudest(energies, start - 25, start - 1)
+    louder = 0
     if later > earlier + 12:  # a word out of the quiet, which may be "don't"
         return False
     talk = earlier if earlier > later else later
     for step in range(start, end):
-        louder += energies[step & 255] >= talk + 8
+        louder += energies[step & 255] >= talk + _CLEARLY
     return 4 * louder >= end - start

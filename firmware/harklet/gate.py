@@ -10,14 +10,14 @@ _AWAKE_STEPS = const(12)  # after a sound, for the scorer to look at it
 
 class Gate:
     def __init__(self) -> None:
-        self._floor = -1
+        self._floor = 0
         self._awake = _AWAKE_STEPS
 
     def sleeps(self, energy: int, idle: bool) -> bool:
         """Whether a step of that energy can be left out. `idle`: no speech for a long pause."""
         level = energy << _FRACTION
-        if self._floor < 0:
-            self._floor = level
+        if self._floor <= 0 < level:  # digital silence tells nothing of the room
+            self._floor, self._awake = level, _AWAKE_STEPS
         above = level - self._floor
         self._floor += min(above >> 3, _FASTEST_RISE)
         if above > _LOUDER << _FRACTION:

@@ -51,31 +51,28 @@ class _Item:
 
 def read(
     labels: "Iterable[Sequence[Any]]", list_slots: "Collection[str]"
-) -> "tuple[str, dict[str, Any], dict[str, list[int]]]":
-    """Gives the text, the slots, and for each slot the indices of its words in `labels`.
+) -> "tuple[str, dict[str, Any]]":
+    """Gives the text and the slots.
 
     `labels` are the (text, actions) of each word, then ("", the ending's actions).
     A filler has neither text nor actions.
     """
     words: list[str] = []
     items: dict[str, list[_Item]] = {}
-    spans: dict[str, list[int]] = {}
-    for index, (text, actions) in enumerate(labels):
+    for text, actions in labels:
         if text:
             words.append(text)
         for action in actions:
             slot = action[1]
             if slot not in items:
-                items[slot], spans[slot] = [_Item()], []
+                items[slot] = [_Item()]
             elif slot in list_slots and (
                 action[0] == NEXT or items[slot][-1].last_word < len(words) - 1
             ):
                 items[slot].append(_Item())  # dictated words have no NEXT: a gap parts them
             items[slot][-1].apply(action, text)
             items[slot][-1].last_word = len(words)
-            if text and index not in spans[slot][-1:]:
-                spans[slot].append(index)
     slots: dict[str, Any] = {}
     for slot, found in items.items():
         slots[slot] = [item.value() for item in found] if slot in list_slots else found[0].value()
-    return " ".join(words), slots, spans
+    return " ".join(words), slots

@@ -90,7 +90,7 @@ class Recognizer:
     def _step(self) -> None:
         self._steps += 1
         energy, decider = self._front.energy, self._decider
-        decider.energies[self._steps - 1 & 255] = energy >> 1
+        decider.evidence.energies[self._steps - 1 & 255] = energy >> 1
         if self._gate.sleeps(energy, decider.quiet >= LONG_PAUSE):
             if self._slept < KEPT_STEPS:
                 self._slept += 1

@@ -4,7 +4,7 @@ from math import exp
 
 from . import evidence, meaning
 from .command import Command
-from .kernels.search import BEGUN, DEFICIT, ENDED, LABEL, PAUSED, WORST
+from .kernels.search import BEGUN, ENDED, LABEL, PAUSED, PHONE_BITS, TALLY
 from .lattice import readings
 from .portable import const
 from .search import Search
@@ -75,15 +75,15 @@ class Reader:
                 text, actions = decoded[label]
                 labels.append((text, actions))
                 if text:
-                    mean_cost = search.get(record, DEFICIT) * _STEP_MS // (until - since + 90)
-                    fit = chance(96 - 3 * mean_cost - search.work[record + WORST])
+                    cost = search.get(record, TALLY) >> PHONE_BITS
+                    fit = chance(112 - 6 * cost * _STEP_MS // (until - since + 90))
                     words.append((text, since / 1000, (until + _STEP_MS) / 1000, _hundredths(fit)))
             elif label != BEGUN and label != PAUSED:
                 intent, actions, _ = decoded[label]
                 labels.append(("", actions))
             since = until
         name, _, list_slots = table.grammar["intents"][intent]
-        text, slots, _ = meaning.read(labels, list_slots)
+        text, slots = meaning.read(labels, list_slots)
         command = Command(name, slots, text, start / 1000, since / 1000)
         command.words = words
         return command

@@ -35,7 +35,7 @@ class Search:
         self.scratch = memoryview(self.work)[slots_offset:]
         self.at = address(self.work)
         self.records = offsets[k.RECORDS]  # the offset of record 0
-        self._costs_at = costs_at
+        self._costs_at, self._senones = costs_at, table.model["senones"]
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
         self._enabled_at = address(self.enabled)
         sizes = [slots - 1, tokens, self._record_room]
@@ -61,6 +61,7 @@ class Search:
         most = self._record_room - _BURST
         if work[4 * k.RECORD_COUNT] | work[4 * k.RECORD_COUNT + 1] << 8 > most:
             self.full = k.collect(at, 1) > most - _BURST and k.collect(at, 0) > most - _BURST
+        k.note_doubt(self._senones, self._costs_at, at)
         k.enter(at, silence_cost)
         k.rank(at)
         return k.advance(at, at, self._costs_at, self._enabled_at)

@@ -29,10 +29,10 @@ _RETURN = const(1)
 _COST = const(2)
 _HISTORY = const(3)
 _RIVAL = const(4)
-_DEFICIT = const(5)
+_TALLY = const(5)
 _MARGIN = const(12)
-_WORST = const(13)
-_RUN = const(14)
+_PHONE_SUM = const(13)
+_PHONE_COST = const(14)
 _AGE = const(15)
 _LABEL = const(0)
 _WHEN = const(1)
@@ -43,6 +43,7 @@ _PAUSED = const(0xFFFE)
 _ENDED = const(0x8000)
 _DROPPED = const(0xFFFF)
 _PAUSE_STEPS = const(7)
+_PHONE_BITS = const(6)
 _STACK_BYTES = const(66 * 12)
 
 # As in `nodes`.
@@ -50,6 +51,7 @@ _PAGE_SHIFT = const(12)
 _KIND_MASK = const(15)
 _FALLS = const(16)
 _ARCS_SHIFT = const(5)
+_SOUND = const(0)
 _BRIEF = const(1)
 _GARBAGE = const(2)
 _TAIL = const(3)
@@ -60,7 +62,7 @@ _CALL = const(8)
 _GO_BACK = const(9)
 _SKIP_COST = const(12)
 
-_TOLERANCE = const(16)  # of a step, above which its sound is bad
+_TOLERANCE = const(16)  # of silence's cost in a tail, above which it counts
 _EFFORT_PER_TOKEN = const(40)  # the cap on a step's work: a node takes 4, and a pruned arc 1
 
 
@@ -120,9 +122,10 @@ def advance(cell: ptr16, token: ptr16, costs: ptr8, enabled: ptr8) -> int:
                         if staying == 0:
                             age = 0
                         elif age < _PAUSE_STEPS:
-                            heard = costs[0]
                             if cell[1] == 0:
-                                total = cost + heard
+                                total = cost + costs[0]
+                            if costs[0] > _TOLERANCE:
+                                heard = costs[0] - _TOLERANCE
                 if total < bound:
                     slot = (node + back * 41) * 5 & slot_mask
                     found = slots[slot]
@@ -165,22 +168,25 @@ def advance(cell: ptr16, token: ptr16, costs: ptr8, enabled: ptr8) -> int:
                         if count > crowded:
                             bound -= squeeze
                     if wins:
-                        run = ptr8(source)[_RUN] + (heard - _TOLERANCE >> 1)
-                        if run < 0 or (age == 0 and kind == _TAIL):
-                            run = 0
-                        elif run > 255:
-                            run = 255
-                        worst = run
+                        phone = heard >> 1
+                        phones = phone
+                        heard <<= _PHONE_BITS
+                        if staying == 0 and kind == _SOUND:
+                            heard += 1
+                        else:
+                            phones = phone - ptr8(source)[_PHONE_COST] + 1 >> 1
+                            phone = ptr8(source)[_PHONE_COST] + phones
                         if history == source[_HISTORY]:
-                            heard += source[_DEFICIT]
-                            if worst < ptr8(source)[_WORST]:
-                                worst = ptr8(source)[_WORST]
+                            heard += source[_TALLY]
+                            phones += ptr8(source)[_PHONE_SUM]
+                        if phones >> 8:
+                            phones = 0 if phones < 0 else 255
                         token[_COST] = total
                         token[_HISTORY] = history
                         token[_RIVAL] = rival
-                        token[_DEFICIT] = heard if heard < 0x7FFF else 0x7FFF
-                        token[6] = margin | worst << 8
-                        token[7] = run | (age + 1 if age < 255 else age) << 8
+                        token[_TALLY] = heard | 0xFFC0 if heard >> 16 else heard
+                        token[6] = margin | phones << 8
+                        token[7] = phone | (age + 1 if age < 255 else age) << 8
                         if total < best:
                             best = total
                             if total + beam < bound:

@@ -12,6 +12,7 @@ _TOKEN_ROOM = const(7)
 _RECORD_ROOM = const(8)
 _START = const(9)
 _IS_OPEN = const(11)
+_GARBAGE_COST = const(13)
 _TOKEN_COUNT = const(14)
 _RECORD_COUNT = const(15)
 _STEP = const(16)
@@ -25,14 +26,17 @@ _ORDERED = const(24)
 _COUNTS = const(64)
 _COST = const(2)
 _HISTORY = const(3)
-_WORST = const(13)
+_TALLY = const(5)
 _AGE = const(15)
 _BEGUN = const(0xFFFF)
 _DROPPED = const(0xFFFF)
 _PAUSE_STEPS = const(7)
+_TRAIL_SHIFT = const(7)
 _WIDEST_BEAM = const(255)
 
-_ABANDON_COST = const(48)  # for the background to take over from the best path
+# For the background to take over from the best path, with half a step of garbage. That is dear in
+# dictation, where starting afresh would lose the words so far.
+_ABANDON_COST = const(38)
 _CHAIN_COST = const(32)  # for a sentence to follow another with no pause
 _MOST_LEAD_COST = const(96)
 
@@ -41,8 +45,9 @@ _MOST_LEAD_COST = const(96)
 def enter(work: ptr32, silence: int) -> int:
     """Follow the background, and add tokens for sentences that begin in this step."""
     background = work[_BACKGROUND]
-    if background > work[_BEST] + _ABANDON_COST:
-        background = work[_BEST] + _ABANDON_COST
+    cost = work[_BEST] + _ABANDON_COST + (work[_GARBAGE_COST] >> 1)
+    if background > cost:
+        background = cost
     work[_BACKGROUND] = background
     for way in range(2):
         node = work[_START + way]
@@ -59,7 +64,7 @@ def enter(work: ptr32, silence: int) -> int:
                     if ptr8(tail)[_AGE] < _PAUSE_STEPS and tail[_COST] + _CHAIN_COST < cost:
                         cost = tail[_COST] + _CHAIN_COST
                         previous = tail[_HISTORY]
-                        lead = ptr8(tail)[_WORST]
+                        lead = tail[_TALLY] >> _TRAIL_SHIFT
         number = work[_RECORD_COUNT]
         if node != 0 and cost < _DROPPED and number < work[_RECORD_ROOM]:
             work[_RECORD_COUNT] = number + 1

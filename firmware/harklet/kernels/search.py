@@ -7,6 +7,7 @@ A token is a path that has reached a node. What it has said is a chain of record
 
 from ..portable import const
 from . import THUMB
+from .doubt import note_doubt as note_doubt
 
 if not THUMB:
     from .advance import advance as advance
@@ -52,7 +53,8 @@ _TAILS = const(22)  # for each kind of tail, its token's offset or 0
 _ORDERED = const(24)
 PAGES = const(32)  # two words for each address. The seven before are for a kernel's own use
 _COUNTS = const(64)  # of tokens, for each whole nat
-HEADER_BYTES = const(4 * (_COUNTS + 33))
+DOUBTS = const(4 * (_COUNTS + 33))  # in bytes: see `doubt`
+HEADER_BYTES = const(DOUBTS + 512)
 STACK_BYTES = const(66 * 12)
 
 # A token, in 16-bit halves.
@@ -62,20 +64,25 @@ RETURN = const(1)
 COST = const(2)
 HISTORY = const(3)  # a record's number
 RIVAL = const(4)  # the best history with other words that lost to this one since that record
-DEFICIT = const(5)  # the sum of senone costs since that record
+TALLY = const(5)  # since that record: the sum of senone costs << PHONE_BITS | the phones begun
+PHONE_BITS = const(6)
+TRAIL_SHIFT = const(7)  # of a tail's TALLY, for how unlike a pause it was, in quarter nats
 # And in bytes, as quarter nats.
 MARGIN = const(12)  # by which the rival lost; 255 if there is none
-WORST = const(13)  # the highest _RUN since that record
-_RUN = const(14)  # the cost of the present stretch of bad sound, above a tolerance
+PHONE_SUM = const(13)  # of each phone's _PHONE_COST, since that record
+_PHONE_COST = const(14)  # the present phone's running mean, so that its length does not count
 AGE = const(15)  # steps since the sentence began or, in a tail, ended; at most 255
 
-# A record closes a word, with that word's RIVAL, DEFICIT, MARGIN and WORST. Record 0 is none.
+# A record closes a word, with that word's RIVAL, TALLY, MARGIN and PHONE_SUM. Record 0 is none.
 LABEL = const(0)
 WHEN = const(1)
 VOICED = const(2)
 _PREVIOUS = const(3)
-_HASH = const(7)  # of the sentence's labels so far
-# LABELs. In BEGUN, WORST is the lead, DEFICIT 1 from ANYWHERE, PREVIOUS a sentence just before.
+HASH = const(7)  # of the sentence's labels so far. A pause or a filler leaves it as it was
+# A BEGUN record has these in their place, and its _PREVIOUS is a sentence just before it.
+FROM_ANYWHERE = const(5)
+LED_BY = const(13)  # a byte: the LEAD, in quarter nats
+# LABELs.
 BEGUN = const(0xFFFF)
 PAUSED = const(0xFFFE)
 ENDED = const(0x8000)  # set in the LABEL of an END

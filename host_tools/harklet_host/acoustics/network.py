@@ -21,6 +21,8 @@ TAPS = 5
 MAX_ACTIVATION = 127
 CODEBOOK_SIZE = 16
 MAX_CODE = 31
+PRIOR_WEIGHT = 0.7  # of the log priors that are taken out
+SCORE_WEIGHT = 0.75  # on the logits, so that one odd sound does not throw a path out of the beam
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ _MODULES = {
     CAPTURE: "listener report capture i2s narrow",
     FRONT_END: "frontend levels spectrum fft",
     SCORER: "network activations dense layers classic",
-    SEARCH: "search beam advance records",
+    SEARCH: "search beam advance records doubt",
     TABLE: "table loader layout nodes validate",
 }
 _STAGE = {module: stage for stage, modules in _MODULES.items() for module in modules.split()}

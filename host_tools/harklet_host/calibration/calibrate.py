@@ -1,107 +1,160 @@
-"""Runs the firmware on trials, in noise and on the telephone, and fits its confidence to them."""
+"""Runs the firmware on trials, and fits its confidence to what was true in them."""
 
 import random
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-from scipy import signal
 from tqdm import tqdm
 
-from harklet import evidence
+from harklet import evidence as measure
 from harklet.command import Command
-from harklet_host import api, audio, lexicon
 from harklet_host.acoustics.model import Model
-from harklet_host.calibration.logistic import fit_weights
-from harklet_host.calibration.trials import Said, Trial, command_trials, keyword_trials, phones_in
-from harklet_host.evaluation.noise import Noise
+from harklet_host.calibration.logistic import fit_weights, row
+from harklet_host.calibration.scenes import Recordings, Scenes, set_scenes
+from harklet_host.calibration.trials import Said, Trial, Trials, phrases_table
+from harklet_host.evaluation.replay import Replay
 
-# Lenient weights, which let the trials' near misses be seen at all.
-_ROUGH = [560, -500, -110, -100, 300, 150, 0, 50, -100, -100, 0]
-_ROUGH_KEYWORD = [200, -700, -110, -100, 500, 300, 0, 50, 0, 0, 0]
+Measures = Sequence[int]
+
+# Lenient weights, which let the trials' false sentences be seen at all.
+_ROUGH_COSTS = {measure.STEP_COST: -200, measure.PHONE_COST: -200, measure.DOUBT: -100}
+_ROUGH = row({measure.ONE: 640, measure.PHONES: 300, measure.TRAIL: -200} | _ROUGH_COSTS)
+_ROUGH_KEYWORD = row({measure.ONE: 80, measure.PHONES: 1500} | _ROUGH_COSTS)
 _SEARCH = {"word_cost": 8, "garbage_cost": 20}
-# Log odds in 1/16 nat, for a command, a keyword, the wake phrase, <CAREFUL> and <ALWAYS>.
-# The wake phrase's gave one false alarm in 20 h, over twenty phrases in four hours of talk.
-_NEEDS = [0, 0, 28, 36, 16]
-_WAKE_PHONES = 6
-# A wake phrase needs about 3 nats more if speech comes just before it, and 2 if just after.
-_WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT = -70, -85
-# In muffled talk every sound is cheap, and any sentence can be drawn out over it. The trials hold
-# too little of that, so this was set on other talk.
-_MURK_WEIGHT = -800
-_COMMAND_HAZARD = 0.25  # near half of the trials are near misses; of what users say, a sixth
-_KEYWORD_HAZARD = 0.3  # a trial has more keywords listening than a real grammar
-_TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
+_PAUSES = measure.LEAD, measure.TRAIL
 
-_read = cache(audio.read)
+_ROUNDS = 2  # of command and keyword trials
+_UNSAID_GRAMMARS = 8
+# How much a false sentence of the trials counts, beside a true one.
+_NEAR_MISS_HAZARDS = (0.12, 0.14, 0.17, 0.2, 0.24, 0.28, 0.33, 0.4, 0.5)
+_KEYWORD_HAZARD = 0.12  # a trial has many more keywords listening than a real grammar
+_TALK_HAZARD = 0.3  # of a short word, which nothing could tell from the same sounds in talk
+_LONG_TALK_HAZARD = 8.0  # a board hears far more talk than the trials hold
+_SHORT_PHONES = 5
+_NEAR_MISSES_ACCEPTED = 0.2  # for each true sentence. The trials' are nearer than most
+
+_WAKE_PHONES = 6
+_WAKE_GRAMMARS, _WAKE_PHRASES = 5, 30
+_WAKE_ALARMS_AN_HOUR = 0.06
+# A user pauses around a wake phrase. One false one in twenty has a pause before it, and one in
+# ten after it, which are worth 3 and 2.3 nats.
+_WAKE_PAUSE_WEIGHTS = {measure.LEAD: -384, measure.TRAIL: -295}
+# Log odds in 1/16 nat.
+_CAREFUL_NEED, _ALWAYS_NEED = 36, 30
+
+
+@dataclass
+class Outcomes:
+    """The measures of sentences that the firmware accepted, or thought worth rejecting."""
+
+    true: list[Measures] = field(default_factory=list)
+    false: list[Measures] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Outcome:
-    command: Command
-    right: bool
+class Findings:
+    commands: Outcomes
+    keywords: Outcomes
+    in_talk: list[Measures]
+    wakes_in_talk: list[Measures]
+    wake_hours: float  # the talk's, times the wake phrases that heard it
 
 
-def _scene(speech: audio.Samples, sounds: list[Path], rng: random.Random) -> audio.Samples:
-    noise = _read(rng.choice(sounds))
-    if rng.random() < 0.5 and noise.any():
-        speech = Noise(noise, rng.uniform(6, 26), rng.getrandbits(32)).add_to(speech)
-    if rng.random() < 0.15:
-        speech = audio.to_samples(signal.sosfilt(_TELEPHONE, speech.astype(np.float64)))
-    return speech
-
-
-def outcomes(
-    model: Model, trials: Iterable[Trial], sounds: list[Path], rng: random.Random
-) -> Iterator[Outcome]:
-    """Every sentence that the firmware accepts, or thinks worth rejecting."""
-    for trial in tqdm(list(trials), "calibrating", unit="grammar", mininterval=5):
-        table = trial.table(model)
+def _heard(trials: Iterable[Trial], name: str) -> Iterator[tuple[Said, Command]]:
+    for trial in tqdm(trials, name, unit="grammar", mininterval=5):
+        rejected: list[Command] = []
+        replay = Replay(trial.table, rejected.append)
         for said in trial.recordings:
-            heard: list[Command] = []
-            samples = _scene(audio.read(said.audio), sounds, rng)
-            heard += list(api.recognize_stream(table, [samples], on_rejected=heard.append))
-            truth = " ".join(said.words)
-            for command in heard:
-                right = (
-                    f" {command.text} " in f" {truth} " if trial.anywhere else command.text == truth
-                )
-                # "nation" in "international" was said, but is not wanted: it teaches nothing.
-                if right or not trial.anywhere or command.text not in truth:
-                    yield Outcome(command, right)
+            yield from ((said, command) for command in replay.hear(said.steps) + rejected)
+            rejected.clear()
+            replay.reset()
 
 
-def _fit(results: list[Outcome], hazard: float, rough: list[int], ignored: list[int]) -> list[int]:
-    right = [result.right for result in results]
-    if all(right) or not any(right):
-        return rough
-    measures = [result.command.evidence for result in results]
-    return fit_weights(measures, right, [1.0 if one else hazard for one in right], ignored)
+def _outcomes(trials: Iterable[Trial], name: str, anywhere: bool) -> Outcomes:
+    outcomes = Outcomes()
+    for said, command in _heard(trials, name):
+        truth = " ".join(said.words)
+        if f" {command.text} " in f" {truth} " if anywhere else command.text == truth:
+            outcomes.true.append(command.evidence)
+        # "nation" in "international" was said, but is not wanted: it teaches nothing.
+        elif not anywhere or command.text not in truth:
+            outcomes.false.append(command.evidence)
+    return outcomes
 
 
-def with_weights(model: Model, command: list[int], keyword: list[int], wake: list[int]) -> Model:
-    calibration = {**_SEARCH, "weights": [command, keyword, wake], "needs": _NEEDS}
+def with_calibration(model: Model, weights: list[list[list[int]]], needs: list[int]) -> Model:
+    calibration = {**_SEARCH, "weights": weights, "needs": needs}
     return replace(model, info={**model.info, "calibration": calibration})
 
 
-def calibrate(model: Model, speech: list[tuple[Path, str]], sounds: list[Path]) -> Model:
-    """`speech` pairs recordings with their texts; the model must never have heard the speakers."""
-    rng = random.Random(0)
-    said = [Said(path, tuple(lexicon.spoken(text))) for path, text in speech]
-    rough = with_weights(model, _ROUGH, _ROUGH_KEYWORD, _ROUGH_KEYWORD)
-    commands = list(
-        outcomes(rough, command_trials(said, min(len(said) * 2, 2400), rng), sounds, rng)
-    )
-    keywords = list(outcomes(rough, keyword_trials(said, min(len(said), 1500), rng), sounds, rng))
+def roughly(model: Model) -> Model:
+    return with_calibration(model, [[_ROUGH], [_ROUGH_KEYWORD], [_ROUGH_KEYWORD]], [0] * 5)
 
-    ignored = [evidence.LEAD, evidence.TRAIL, evidence.MURK]
-    keyword = _fit(keywords, _KEYWORD_HAZARD, _ROUGH_KEYWORD, ignored)
-    long = [one for one in keywords if phones_in(one.command.text.split()) >= _WAKE_PHONES]
-    # Length is no credit to a wake phrase: most false ones are drawn out over unclear speech.
-    wake = list(_fit(long, _KEYWORD_HAZARD, _ROUGH_KEYWORD, [*ignored, evidence.LONG_STEPS]))
-    wake[evidence.LEAD], wake[evidence.TRAIL] = _WAKE_LEAD_WEIGHT, _WAKE_TRAIL_WEIGHT
-    command = list(_fit(commands, _COMMAND_HAZARD, _ROUGH, [evidence.MURK]))
-    command[evidence.MURK] = _MURK_WEIGHT
-    return with_weights(model, command, keyword, wake)
+
+def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
+    trials = Trials(model, scenes.sentences + scenes.words + scenes.talk, rng)
+    commands = trials.commands((scenes.sentences + scenes.words) * _ROUNDS)
+    keywords = trials.keywords(scenes.sentences * _ROUNDS)
+    unsaid = (trials.unsaid(scenes.talk) for _ in range(_UNSAID_GRAMMARS))
+    phrases = trials.wake_phrases(scenes.sentences, _WAKE_GRAMMARS * _WAKE_PHRASES)
+    wakes = (
+        Trial(phrases_table(phrases[at : at + _WAKE_PHRASES], model, anywhere=True), scenes.talk)
+        for at in range(0, len(phrases), _WAKE_PHRASES)
+    )
+    steps = sum(len(said.steps) for said in scenes.talk if said.words)
+    return Findings(
+        _outcomes(commands, "trying commands", anywhere=False),
+        _outcomes(keywords, "trying keywords", anywhere=True),
+        _outcomes(unsaid, "trying talk", anywhere=True).false,
+        _outcomes(wakes, "trying wake phrases", anywhere=True).false,
+        steps * model.info["step_ms"] / 3.6e6 * len(phrases),
+    )
+
+
+def _against_near_misses(commands: Outcomes) -> list[int]:
+    """The most lenient weights that let few enough through: a better model can afford more."""
+    for hazard in _NEAR_MISS_HAZARDS:
+        weights = fit_weights(commands.true, commands.false, hazard)
+        accepted = sum(measure.log_odds(list(each), [weights]) >= 0 for each in commands.false)
+        if accepted <= _NEAR_MISSES_ACCEPTED * len(commands.true):
+            break
+    return weights
+
+
+def _long(sentences: list[Measures]) -> list[Measures]:
+    return [measures for measures in sentences if measures[measure.PHONES] >= _WAKE_PHONES]
+
+
+def _wake(findings: Findings) -> list[int]:
+    """Weights by which even odds give few enough false alarms."""
+    true, false = _long(findings.keywords.true), _long(findings.keywords.false)
+    weights = _ROUGH_KEYWORD
+    if true and false:
+        ignored = *_PAUSES, measure.FEW_PHONES, measure.FEW_STEPS
+        weights = fit_weights(true, false + findings.wakes_in_talk, 0.3, ignored)
+    weights = row(dict(enumerate(weights)) | _WAKE_PAUSE_WEIGHTS)
+    odds = sorted(measure.log_odds(list(each), [weights]) for each in findings.wakes_in_talk)
+    allowed = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR)
+    need = odds[-allowed - 1] + 1 if len(odds) > allowed else 0
+    weights[measure.ONE] -= need << measure.WEIGHT_SHIFT >> 6
+    return weights
+
+
+def fit(model: Model, findings: Findings) -> Model:
+    commands, keywords = findings.commands, findings.keywords
+    hazards, keyword = [_ROUGH], _ROUGH_KEYWORD
+    if commands.true and commands.false:
+        hazards = [_against_near_misses(commands)]
+    if commands.true and findings.in_talk:
+        short = (measures[measure.PHONES] <= _SHORT_PHONES for measures in findings.in_talk)
+        hazard = [_TALK_HAZARD if each else _LONG_TALK_HAZARD for each in short]
+        hazards.append(fit_weights(commands.true, findings.in_talk, hazard))
+    if keywords.true and keywords.false:
+        keyword = fit_weights(keywords.true, keywords.false, _KEYWORD_HAZARD, _PAUSES)
+    needs = [0, 0, 0, _CAREFUL_NEED, _ALWAYS_NEED]
+    return with_calibration(model, [hazards, [keyword], [_wake(findings)]], needs)
+
+
+def calibrate(model: Model, recordings: Recordings) -> Model:
+    rng, rough = random.Random(0), roughly(model)
+    return fit(model, try_out(rough, set_scenes(rough, recordings, rng), rng))

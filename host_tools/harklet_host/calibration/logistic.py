@@ -1,6 +1,6 @@
 """Logistic regression, from the firmware's measures of a sentence to its integer weights."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import optimize, special
@@ -9,31 +9,41 @@ from harklet import evidence
 
 _SCALE = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
 _RIDGE = 2e-4
-# Costs can only count against a sentence, and length and voice only for it, whatever the trials.
+# Costs can only count against a sentence, and length only for it, whatever the trials.
 _AGAINST = (
-    evidence.MEAN_COST,
-    evidence.WORST_STRETCH,
+    evidence.STEP_COST,
+    evidence.PHONE_COST,
+    evidence.DOUBT,
     evidence.WORST_WORD,
-    evidence.COSTLIEST_WORD,
+    evidence.WORST_PHONES,
+    evidence.WORST_GAP,
     evidence.LEAD,
     evidence.TRAIL,
 )
-_FOR = (evidence.SHORT_STEPS, evidence.LONG_STEPS, evidence.VOICE)
+_FOR = (evidence.PHONES, evidence.FEW_STEPS, evidence.STEPS)
+
+
+def row(weights: Mapping[int, int]) -> list[int]:
+    """Zero for the measures that are not named."""
+    return [weights.get(measure, 0) for measure in range(evidence.COUNT)]
 
 
 def fit_weights(
-    measures: Sequence[Sequence[int]],
-    right: Sequence[bool],
-    importance: Sequence[float],
+    true: Sequence[Sequence[int]],
+    false: Sequence[Sequence[int]],
+    hazard: float | Sequence[float],
     ignored: Sequence[int] = (),
 ) -> list[int]:
-    """Weights for `evidence.log_odds`. Those of the `ignored` measures are zero."""
+    """Weights for `evidence.log_odds`. Each false sentence counts `hazard` times a true one.
+
+    The weights of the `ignored` measures are zero.
+    """
+    measures = np.array([*true, *false])
     spread = np.std(measures, axis=0)
     spread[spread == 0] = 64
-    # These are nearly always zero, and a few trials must not give them a great weight.
-    spread[[evidence.LEAD, evidence.TRAIL]] = 60
-    inputs = np.array(measures) / spread
-    truth, share = np.array(right, float), np.array(importance) / np.sum(importance)
+    inputs = measures / spread
+    truth = np.arange(len(inputs)) < len(true)
+    share = np.concatenate([np.ones(len(true)), np.broadcast_to(hazard, len(false))]) / len(true)
     ridge = np.where(np.arange(evidence.COUNT) == evidence.ONE, 0, _RIDGE)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,98 +1,127 @@
-"""Random grammars about held-out recordings: some hold what is said, and some nearly do."""
+"""Random grammars about held-out recordings: some hold what is said, some nearly, some not."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from harklet_host import lexicon
 from harklet_host.acoustics.model import Model
+from harklet_host.evaluation.replay import Step
 from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from harklet_host.graph import compile_graph
 from harklet_host.tables.writer import write_table
 
 Words = tuple[str, ...]
 
-_LONGEST_COMMAND = 11  # words
-_COMMANDS_IN_GRAMMAR = 12
-_KEYWORDS_IN_GRAMMAR = 30
+_LONGEST_COMMAND = 13  # words
+_COMMANDS_IN_GRAMMAR = 8
+_RIVALS = 6  # for one word of a command
+_KEYWORDS_IN_GRAMMAR = 40
 _KEYWORD_PHONES = range(4, 11)
+_WAKE_PHONES = range(6, 11)
+_CHOICES = 10  # for each word of a sentence that nobody says
+_UNSAID_LENGTHS = (1, 2, 3, 3, 4, 5)
 
 
 @dataclass(frozen=True)
 class Said:
-    audio: Path
     words: Words
+    steps: list[Step]
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A grammar of plain phrases, and the recordings to try it on."""
+    table: bytes
+    recordings: Sequence[Said]
 
-    phrases: list[Words]
-    recordings: list[Said]
-    anywhere: bool
 
-    def table(self, model: Model) -> bytes:
-        graph = compile_graph(self._automaton(), model.units)
-        return write_table(model.table_sections(), graph.description, graph.pages, graph.labels)
+def _table(states: list[State], model: Model, anywhere: bool) -> bytes:
+    entries = (None, 0) if anywhere else (0, None)
+    automaton = Automaton(states, *entries, [Intent("trial", always=anywhere)])
+    graph = compile_graph(automaton, model.units)
+    return write_table(model.table_sections(), graph.description, graph.pages, graph.labels)
 
-    def _automaton(self) -> Automaton:
-        states = [State()]
-        children: dict[tuple[int, str], int] = {}
-        for phrase in dict.fromkeys(self.phrases):
-            at = 0
-            for word in phrase:
-                if (at, word) not in children:
-                    children[at, word] = len(states)
-                    states[at].arcs.append(Arc(Word(word, word), len(states)))
-                    states.append(State())
-                at = children[at, word]
-            states[at].endings.append(Ending(0, actions=()))
-        start, anywhere = (None, 0) if self.anywhere else (0, None)
-        return Automaton(states, start, anywhere, [Intent("trial", always=self.anywhere)])
+
+def phrases_table(phrases: Sequence[Words], model: Model, anywhere: bool = False) -> bytes:
+    states = [State()]
+    children: dict[tuple[int, str], int] = {}
+    for phrase in dict.fromkeys(phrases):
+        at = 0
+        for word in phrase:
+            if (at, word) not in children:
+                children[at, word] = len(states)
+                states[at].arcs.append(Arc(Word(word, word), len(states)))
+                states.append(State())
+            at = children[at, word]
+        states[at].endings.append(Ending(0))
+    return _table(states, model, anywhere)
 
 
 def phones_in(words: Sequence[str]) -> int:
     return sum(len(lexicon.pronounce(word)[0]) for word in words)
 
 
-def _vocabulary(speech: list[Said]) -> list[str]:
-    return sorted({word for said in speech for word in said.words if 2 <= phones_in([word]) <= 8})
+class Trials:
+    """The grammars' other words come from `speech`."""
 
+    def __init__(self, model: Model, speech: Sequence[Said], rng: random.Random) -> None:
+        self._model, self._rng = model, rng
+        counts = Counter(word for said in speech for word in said.words)
+        self._common = [word for word, _ in counts.most_common(150)]
+        self._vocabulary = sorted(word for word in counts if 2 <= phones_in([word]) <= 8)
 
-def _phrases_about(words: Words, vocabulary: list[str], rng: random.Random) -> list[Words]:
-    """What a grammar holds of one recording: itself, its near misses, a part, or nothing."""
-    at = max(rng.sample(range(len(words)), min(2, len(words))), key=lambda n: len(words[n]))
-    others = [(*words[:at], other, *words[at + 1 :]) for other in rng.sample(vocabulary, 3)]
-    luck = rng.random()
-    if luck < 0.55:
-        return [words, *others]
-    if luck < 0.85 or len(words) == 1:
-        return others
-    return [words[1:]] if luck < 0.92 else [words[:-1]] if luck < 0.97 else []
+    def commands(self, speech: Sequence[Said]) -> Iterator[Trial]:
+        short = [said for said in speech if len(said.words) <= _LONGEST_COMMAND]
+        for chosen in self._dealt(short, _COMMANDS_IN_GRAMMAR):
+            phrases = [phrase for said in chosen for phrase in self._about(said.words)]
+            yield Trial(phrases_table(phrases, self._model), chosen)
 
+    def keywords(self, speech: Sequence[Said]) -> Iterator[Trial]:
+        """Each keyword is one or two words of one recording, and a hazard for all the others."""
+        for chosen in self._dealt(speech, _KEYWORDS_IN_GRAMMAR):
+            if keywords := self._keywords(chosen, _KEYWORD_PHONES):
+                yield Trial(phrases_table(keywords, self._model, anywhere=True), chosen)
 
-def command_trials(speech: list[Said], count: int, rng: random.Random) -> Iterator[Trial]:
-    """About `count` recordings, with single words as a third of them."""
-    vocabulary = _vocabulary(speech)
-    single = [said for said in speech if len(said.words) == 1]
-    several = [said for said in speech if 1 < len(said.words) <= _LONGEST_COMMAND]
-    for _ in range(count // _COMMANDS_IN_GRAMMAR):
-        chosen = rng.choices(several or single, k=_COMMANDS_IN_GRAMMAR * 2 // 3)
-        chosen += rng.choices(single or several, k=_COMMANDS_IN_GRAMMAR // 3)
-        phrases = [p for said in chosen for p in _phrases_about(said.words, vocabulary, rng)]
-        yield Trial(phrases, chosen, anywhere=False)
+    def wake_phrases(self, speech: Sequence[Said], count: int) -> list[Words]:
+        found = list(dict.fromkeys(self._keywords(speech, _WAKE_PHONES)))
+        return self._rng.sample(found, min(count, len(found)))
 
+    def unsaid(self, talk: Sequence[Said]) -> Trial:
+        """A grammar of many sentences of random words, common ones among them."""
+        states = [State()]
+        for length in _UNSAID_LENGTHS:
+            before = states[0]
+            for place in range(length, 0, -1):
+                pool = self._vocabulary if place % 2 else self._common
+                words = self._rng.choices(pool, k=_CHOICES)
+                before.arcs += [Arc(Word(word, word), len(states)) for word in dict.fromkeys(words)]
+                states.append(before := State())
+            before.endings.append(Ending(0))
+        return Trial(_table(states, self._model, anywhere=False), talk)
 
-def keyword_trials(speech: list[Said], count: int, rng: random.Random) -> Iterator[Trial]:
-    """Each keyword is one or two words of one recording, and a hazard for all the others."""
-    sentences = [said for said in speech if len(said.words) > 3]
-    for _ in range(count // _KEYWORDS_IN_GRAMMAR if sentences else 0):
-        chosen = rng.choices(sentences, k=_KEYWORDS_IN_GRAMMAR)
+    def _dealt(self, speech: Sequence[Said], size: int) -> list[list[Said]]:
+        shuffled = self._rng.sample(speech, len(speech))
+        return [shuffled[at : at + size] for at in range(0, len(shuffled), size)]
+
+    def _keywords(self, speech: Sequence[Said], phones: range) -> list[Words]:
         keywords = []
-        for said in chosen:
+        for said in speech:
             spans = [said.words[at : at + size] for size in (1, 2) for at in range(len(said.words))]
-            fitting = [s for s in spans if phones_in(s) in _KEYWORD_PHONES and min(map(len, s)) > 3]
-            keywords += rng.sample(fitting, min(1, len(fitting)))
-        yield Trial(keywords, chosen, anywhere=True)
+            fitting = [s for s in spans if phones_in(s) in phones and min(map(len, s)) > 3]
+            keywords += self._rng.sample(fitting, min(1, len(fitting)))
+        return keywords
+
+    def _about(self, words: Words) -> list[Words]:
+        """What a grammar holds of one recording: itself, its near misses, or all but a word."""
+        rng = self._rng
+        at = max(rng.sample(range(len(words)), min(2, len(words))), key=lambda n: len(words[n]))
+        rivals = rng.choices(self._vocabulary, k=_RIVALS)
+        others = [(*words[:at], rival, *words[at + 1 :]) for rival in rivals]
+        luck = rng.random()
+        if luck < 0.5:
+            return [words, *others]
+        if luck < 0.85 or len(words) == 1:
+            return others
+        lacking = at if luck < 0.93 else rng.choice((0, len(words) - 1))
+        return [(*words[:lacking], *words[lacking + 1 :])]

@@ -50,8 +50,6 @@ found["heap_left"] = gc.mem_free()
 while listener.next(found["from_ms"] + {play_ms} - time.ticks_ms()):
     found["blocks"].append(time.ticks_ms())
     time.sleep_ms(200)
-listener.pause()
-listener.resume()  # or the gate would take 10 s to forget the tape's digital silence
 listener.next({quiet_ms})
 found["overruns"] = listener.overruns
 found["undisturbed"] = rp2.StateMachine(7).active() and others_channel.write == 1234

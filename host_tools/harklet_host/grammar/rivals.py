@@ -83,7 +83,7 @@ class _Search:
         ending: Ending = self._states[state].endings[ending_index]
         lists = self._automaton.list_slots.get(self._automaton.intents[ending.intent].name, ())
         labels = [(word.text, word.actions) for word in words]
-        text, slots, _ = meaning.read([*labels, ("", ending.actions)], lists)
+        text, slots = meaning.read([*labels, ("", ending.actions)], lists)
         cost = ending.cost + sum(arc.cost for arc in arcs)
         return Parse(steps, (state, ending_index), words, ending.intent, slots, text, cost)
 

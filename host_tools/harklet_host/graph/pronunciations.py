@@ -8,7 +8,7 @@ from ..errors import HarkletError
 from ..lexicon import Phones
 
 ACCENT_COST = 1.5  # nats
-MAX_PHONES = 100
+MAX_PHONES = 60  # the search counts a word's phones in six bits
 
 # A dictionary spells these as a reader would say them, not as a hesitation sounds.
 _HESITATIONS: dict[str, list[Phones]] = {"uh": [("AH",)], "um": [("AH", "M")], "er": [("ER",)]}

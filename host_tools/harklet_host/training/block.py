@@ -13,7 +13,7 @@ from harklet_host.training.features import Floats
 
 _ZERO, _HALF, _FULL = np.float32(0), np.float32(0.5), np.float32(MAX_ACTIVATION)
 _PAST = TAPS - 1
-_kernel = numba.njit(cache=True, fastmath=True, error_model="numpy")
+_kernel: Callable[[Any], Any] = numba.njit(cache=True, fastmath=True, error_model="numpy")
 
 
 @_kernel

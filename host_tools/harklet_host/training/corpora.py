@@ -28,15 +28,25 @@ def librispeech(root: Path) -> Iterator[Utterance]:
             yield Utterance(transcript.parent / f"{key}.flac", text, key.split("-")[0])
 
 
+def _common_voice_listing(listing: Path) -> Iterator[Utterance]:
+    for row in csv.DictReader(_lines(listing), delimiter="\t", quoting=csv.QUOTE_NONE):
+        audio = listing.parent / "clips" / row["path"]
+        yield Utterance(audio, row["sentence"], row["client_id"][:12])
+
+
 def common_voice(root: Path) -> Iterator[Utterance]:
     """Validated clips of any release: the first lists them in CSV, later ones in TSV."""
     for listing in sorted(root.rglob("validated.tsv")):
-        for row in csv.DictReader(_lines(listing), delimiter="\t", quoting=csv.QUOTE_NONE):
-            audio = listing.parent / "clips" / row["path"]
-            yield Utterance(audio, row["sentence"], row["client_id"][:12])
+        yield from _common_voice_listing(listing)
     for listing in sorted(root.rglob("cv-valid-*.csv")):
         for row in csv.DictReader(_lines(listing)):
             yield Utterance(listing.parent / row["filename"], row["text"])
+
+
+def common_voice_invalidated(root: Path) -> Iterator[Utterance]:
+    """The clips that listeners voted down: muffled, misread or hard to follow."""
+    for listing in sorted(root.rglob("invalidated.tsv")):
+        yield from _common_voice_listing(listing)
 
 
 def speechocean(root: Path) -> Iterator[Utterance]:
@@ -79,7 +89,16 @@ def sounds(root: Path) -> Iterator[Utterance]:
 
 READERS: dict[str, Callable[[Path], Iterator[Utterance]]] = {
     reader.__name__: reader
-    for reader in (librispeech, common_voice, speechocean, arctic, an4, speech_commands, sounds)
+    for reader in (
+        librispeech,
+        common_voice,
+        common_voice_invalidated,
+        speechocean,
+        arctic,
+        an4,
+        speech_commands,
+        sounds,
+    )
 }
 
 

@@ -11,13 +11,13 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from harklet_host.acoustics.alignment import senone_map
+from harklet_host.acoustics.network import PRIOR_WEIGHT
 from harklet_host.acoustics.units import Units
 from harklet_host.files import write_atomically
 from harklet_host.training import sequence
 from harklet_host.training.batches import CHUNKS, STEPS, Batch
 from harklet_host.training.lanes import LANES
 from harklet_host.training.muon import Muon
-from harklet_host.training.net import PRIOR_WEIGHT
 from harklet_host.training.recipe import Schedule
 
 _CHECKPOINT_BATCHES = 500

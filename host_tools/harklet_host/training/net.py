@@ -5,14 +5,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from harklet_host.acoustics.network import TAPS
+from harklet_host.acoustics.network import PRIOR_WEIGHT, TAPS
 from harklet_host.training.block import run_block
 from harklet_host.training.features import INPUTS, Floats
 from harklet_host.training.recipe import Shape
 
 INPUT_SCALE = 1 / 24  # brings features near unit variance
-PRIOR_WEIGHT = 0.7
-SCORE_WEIGHT = 0.75  # on the board, so that one odd sound does not throw a path out of the beam
 _SILENCE_BONUS = 0.6  # nats, against words heard in clatter
 
 

@@ -1,6 +1,8 @@
 """Trains a shipped model: corpora, labels, network, codebook, calibration."""
 
+from collections import defaultdict
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ from harklet_host.acoustics.model import Model
 from harklet_host.acoustics.packing_frontend import frontend_sections
 from harklet_host.acoustics.packing_network import network_sections
 from harklet_host.calibration.calibrate import calibrate
+from harklet_host.calibration.scenes import Recordings
 from harklet_host.training import spectra, speech
 from harklet_host.training.augment import Sounds
 from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_objective, relabel
@@ -17,7 +20,10 @@ from harklet_host.training.checkpoint import Checkpoint
 from harklet_host.training.fit import fit
 from harklet_host.training.net import Net
 from harklet_host.training.quantise import Quantised
-from harklet_host.training.recipe import TEST_SPEAKERS, Corpus, Recipe, held_out
+from harklet_host.training.recipe import Recipe, held_out
+
+_TYPICAL_BATCHES = 4
+_MOST_OF_A_SPEAKER = 40
 
 
 def gather(recipe: Recipe, root: Path, work: Path) -> Material:
@@ -28,7 +34,7 @@ def gather(recipe: Recipe, root: Path, work: Path) -> Material:
         if not held_out(utterance.speaker)
     ]
     spoken = spectra.load("speech", [utterance.audio for utterance, _ in heard], work / "spectra")
-    sounds = [sound.audio for sound in Corpus("sounds", recipe.noise).read(root)]
+    sounds = recipe.sounds(root)
     noise = spectra.load("noise", sounds, work / "spectra")
     noise_rows = np.concatenate([noise.rows(sound) for sound in sounds])
     return Material(speech.recordings(heard, spoken), Sounds(noise.frames, noise_rows))
@@ -37,7 +43,8 @@ def gather(recipe: Recipe, root: Path, work: Path) -> Material:
 def quantise(net: Net, recipe: Recipe, material: Material, labels: Labels, work: Path) -> Model:
     """The model, as yet with no calibration."""
     batches = partial(material.batches, labels.aligned)
-    quantised = Quantised(net, torch.from_numpy(next(batches(0)).features))
+    typical = np.concatenate([batch.features for batch in islice(batches(0), _TYPICAL_BATCHES)])
+    quantised = Quantised(net, torch.from_numpy(typical), recipe.tuning.batches)
     checkpoint = work / f"{recipe.name}-tuning.pt"
     fit(quantised, net.delay, labels_objective(labels), batches, recipe.tuning, checkpoint)
     info = {"scorer": "network", "step_ms": 30, "senones": len(net.log_prior)}
@@ -56,11 +63,13 @@ def run(recipe: Recipe, root: Path, work: Path) -> Model:
     net = material.train(recipe.network, labels, recipe.training, progress, start)
     Checkpoint(net, labels.units).save(work / f"{recipe.name}-float.pt")
     model = quantise(net, recipe, material, labels, work)
-    unheard = [
-        (utterance.audio, utterance.text)
-        for corpus in recipe.speech
-        for utterance in corpus.read(root)
-        if held_out(utterance.speaker) and utterance.speaker not in TEST_SPEAKERS
-    ]
-    sounds = [sound.audio for sound in Corpus("sounds", recipe.noise).read(root)]
-    return calibrate(model, unheard, sounds)
+    return calibrate(model, recordings_to_calibrate(recipe, root))
+
+
+def recordings_to_calibrate(recipe: Recipe, root: Path) -> Recordings:
+    by_speaker = defaultdict(list)
+    for _, said in recipe.unheard(root):
+        by_speaker[said.speaker].append((said.audio, said.text))
+    speech = [said for own in by_speaker.values() for said in own[:_MOST_OF_A_SPEAKER]]
+    talk = [(said.audio, said.text) for corpus in recipe.talk for said in corpus.read(root)]
+    return Recordings(speech, talk, recipe.sounds(root))

@@ -6,17 +6,17 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from harklet.nodes import NAT
-from harklet_host.acoustics import network
-from harklet_host.acoustics.network import CODEBOOK_SIZE, MAX_CODE
+from harklet_host.acoustics import network, rounding
+from harklet_host.acoustics.network import SCORE_WEIGHT
 from harklet_host.training.block import run_block
-from harklet_host.training.net import INPUT_SCALE, SCORE_WEIGHT, Layer, Net
+from harklet_host.training.net import INPUT_SCALE, Layer, Net
 
 _STREAM_PEAK = 8000  # a quarter of 16 bits
 _MEAN_ACTIVATION = 12  # of those above zero. Larger ones cost the board more partial sums
 _NARROW_SPREAD = 24
 _SCORE_UNIT = NAT * SCORE_WEIGHT
-_REACH = MAX_CODE + 3
-_LLOYD_ROUNDS = 25
+_ROUNDS = 24
+_SETTLING = 0.85  # the share of the batches in which some weights are still free
 
 
 def _through(value: Tensor, rounded: Tensor) -> Tensor:
@@ -24,68 +24,75 @@ def _through(value: Tensor, rounded: Tensor) -> Tensor:
     return value + (rounded - value).detach()
 
 
-def _nearest(values: Tensor, codebook: Tensor) -> Tensor:
-    return torch.bucketize(values, (codebook[1:] + codebook[:-1]) / 2)
-
-
-def _row_scales(weight: Tensor, codebook: Tensor) -> Tensor:
-    """For each row, the scale at which the codebook fits it best."""
-    typical = weight.square().mean(1, keepdim=True).sqrt() / codebook.abs().mean() + 1e-9
-    tried = typical * torch.linspace(0.8, 3.2, 49)[:, None, None]
-    errors = (codebook[_nearest(weight / tried, codebook)] * tried - weight).square().sum(-1, True)
-    return tried.gather(0, errors.argmin(0, keepdim=True))[0]
-
-
-def lloyd(weights: list[Tensor]) -> Tensor:
-    """One codebook for every layer, since rows look alike once each has its own scale."""
-    codebook = torch.linspace(-MAX_CODE, MAX_CODE, CODEBOOK_SIZE)
-    for _ in range(3):
-        values = torch.cat([(weight / _row_scales(weight, codebook)).ravel() for weight in weights])
-        for _ in range(_LLOYD_ROUNDS):
-            cells = _nearest(values, codebook)
-            codebook = codebook.scatter_reduce(0, cells, values, "mean", include_self=False)
-        codebook = codebook * MAX_CODE / codebook.abs().max()
-    return codebook.round()
-
-
 class _Dense(nn.Module):
-    """A float layer seen in integer units: `gain` times its weights, `unit` times its bias."""
+    """A float layer seen in integer units: `gain` times its weights, `unit` times its bias.
+
+    The columns that are `settled` keep their `codes`, and the others are still free.
+    """
 
     codebook: Tensor
+    order: Tensor
     scales: Tensor
+    codes: Tensor
+    settled: Tensor
 
+    @torch.no_grad()
     def __init__(
-        self, layer: Layer | nn.Linear, codebook: Tensor, gain: float, unit: float
+        self, layer: Layer | nn.Linear, inputs: Tensor, codebook: Tensor, gain: float, unit: float
     ) -> None:
         super().__init__()
         self.layer, self.gain, self.unit = layer, gain, unit
+        # Those that matter most go first, while there are others to make up for them.
+        order = (inputs.var(0) * layer.weight.square().mean(0)).argsort(descending=True)
+        spread = rounding.spread_of(inputs[:, order].numpy())
+        scales = rounding.row_scales(layer.weight[:, order].numpy(), codebook.numpy(), spread)
         self.register_buffer("codebook", codebook)
-        self.register_buffer("scales", _row_scales(layer.weight.detach(), codebook))
+        self.register_buffer("order", order)
+        self.register_buffer("scales", torch.from_numpy(scales))
+        self.register_buffer("codes", torch.zeros_like(layer.weight))
+        self.register_buffer("settled", torch.zeros(len(order), dtype=torch.bool))
         self.log_stretch = nn.Parameter(torch.zeros_like(self.scales))
 
-    def _parts(self) -> tuple[Tensor, Tensor, Tensor, int]:
-        codes = self.layer.weight / self.scales
+    @torch.no_grad()
+    def settle(self, inputs: Tensor, share: float) -> None:
+        """Round more columns, up to that share of them all."""
+        done = int(self.settled.sum())
+        free, count = self.order[done:], round(share * len(self.order)) - done
+        if count > 0:
+            old = self.layer.weight[:, free] / self.scales
+            spread = rounding.spread_of(inputs.numpy())[np.ix_(free.numpy(), free.numpy())]
+            new = torch.from_numpy(
+                rounding.round_columns(old.numpy(), self.codebook.numpy(), spread, count)
+            )
+            self.codes[:, free], self.layer.weight[:, free] = new, new * self.scales
+            self.settled[free[:count]] = True
+            change = (old - new) * self.scales * self.log_stretch.exp()
+            self.layer.bias += change @ inputs[:, free].mean(0)
+
+    def _whole_scales(self) -> tuple[Tensor, int]:
         scales = self.scales * self.log_stretch.exp() * self.gain
         shift = int(np.floor(np.log2(255 / float(scales.detach().max()))))
-        return codes, _nearest(codes.detach(), self.codebook), scales * 2.0**shift, shift
+        return _through(scales * 2.0**shift, (scales * 2.0**shift).round()), shift
 
     def forward(self) -> tuple[Tensor, Tensor]:
-        with torch.no_grad():  # a weight far past the codebook's ends would never come back
-            self.layer.weight.clamp_(-_REACH * self.scales, _REACH * self.scales)
-        codes, indices, scales, shift = self._parts()
-        weight = _through(codes, self.codebook[indices]) * _through(scales, scales.round())
-        return weight / 2.0**shift, self.layer.bias * self.unit
+        scales, shift = self._whole_scales()
+        codes = self.codes.where(self.settled, self.layer.weight / self.scales)
+        return codes * (scales / 2.0**shift), self.layer.bias * self.unit
 
     @torch.no_grad()
     def integers(self, less: Tensor | float = 0.0) -> network.Dense:
-        _, indices, scales, shift = self._parts()
+        scales, shift = self._whole_scales()
         biases = ((self.layer.bias - less) * self.unit + 0.5).round()  # as `>>` rounds down
         return network.Dense(
-            indices.byte().numpy(),
+            rounding.nearest(self.codes.numpy(), self.codebook.numpy()),
             scales[:, 0].round().byte().numpy(),
             biases.short().numpy(),
             shift,
         )
+
+
+def _filtered(layer: Layer, stream: Tensor) -> Tensor:
+    return ((stream.unfold(1, network.TAPS, 1) * layer.taps.T).sum(-1) + layer.tap_bias).relu()
 
 
 def _filter_parts(layer: Layer, stream_unit: float, unit: float) -> tuple[Tensor, Tensor, Tensor]:
@@ -96,32 +103,56 @@ def _filter_parts(layer: Layer, stream_unit: float, unit: float) -> tuple[Tensor
 
 
 class Quantised(nn.Module):
-    """`net` as the firmware computes it. `features` are typical inputs, to size the units by."""
+    """`net` as the firmware computes it. `features` are typical inputs, to size the units by.
 
-    def __init__(self, net: Net, features: Tensor) -> None:
+    Its weights are rounded a few columns at a time, over most of `batches` passes, so that
+    tuning the rest can make up for them.
+    """
+
+    passes: Tensor
+
+    @torch.no_grad()
+    def __init__(self, net: Net, features: Tensor, batches: int) -> None:
         super().__init__()
-        self.net = net
-        with torch.no_grad():
-            net.last.weight -= net.last.weight.mean(0)  # what all senones share tells nothing
-            *streams, narrow = net.stages(features)
-            units = [_STREAM_PEAK / max(float(stream.abs().max()) for stream in streams)]
-            units.append(_NARROW_SPREAD / float(narrow.square().mean().sqrt()))
-            for layer, stream in zip(net.layers, streams, strict=True):
-                active = (stream.unfold(1, network.TAPS, 1) * layer.taps.T).sum(-1) + layer.tap_bias
-                units.append(_MEAN_ACTIVATION / float(active[active > 0].mean()))
-            layers: list[Layer | nn.Linear] = [net.first, *net.layers, net.last]
-            codebook = lloyd([layer.weight for layer in layers])
-        self.stream_unit, narrow_unit, *self.filter_units = units
-        inputs = [1 / INPUT_SCALE, *self.filter_units, narrow_unit]
+        self.net, self._features = net, features
+        self._round_passes = max(int(batches * _SETTLING) // _ROUNDS, 1)
+        self.register_buffer("passes", torch.tensor(0))
+        net.last.weight -= net.last.weight.mean(0)  # what all senones share tells nothing
+        *streams, narrow = net.stages(features)
+        self.stream_unit = _STREAM_PEAK / max(float(stream.abs().max()) for stream in streams)
+        narrow_unit = _NARROW_SPREAD / float(narrow.square().mean().sqrt())
+        self.filter_units = [
+            _MEAN_ACTIVATION / float(active[active > 0].mean())
+            for active in map(_filtered, net.layers, streams)
+        ]
+        layers: list[Layer | nn.Linear] = [net.first, *net.layers, net.last]
+        weights = [layer.weight.detach().numpy() for layer in net.layers]
+        codebook = torch.from_numpy(rounding.lloyd(weights))
+        self._units = [1 / INPUT_SCALE, *self.filter_units, narrow_unit]
         outputs = [self.stream_unit] * len(net.layers) + [narrow_unit, _SCORE_UNIT]
         self.denses = [
-            _Dense(layer, codebook, out / into, out)
-            for layer, into, out in zip(layers, inputs, outputs, strict=True)
+            _Dense(layer, inputs, codebook, out / into, out)
+            for layer, inputs, into, out in zip(
+                layers, self._inputs(streams, narrow), self._units, outputs, strict=True
+            )
         ]
         self._registered = nn.ModuleList(self.denses)
 
-    def forward(self, features: Tensor) -> Tensor:
-        values = linear(features, *self.denses[0]())
+    def _inputs(self, streams: list[Tensor], narrow: Tensor) -> list[Tensor]:
+        """Of each dense layer, in the float network's units."""
+        inputs = self._features * INPUT_SCALE, *map(_filtered, self.net.layers, streams), narrow
+        return [values.flatten(0, 1) for values in inputs]
+
+    @torch.no_grad()
+    def _settle(self, share: float) -> None:
+        *streams, narrow = self._stages(self._features)
+        streams = [stream / self.stream_unit for stream in streams]
+        inputs = self._inputs(streams, narrow / self._units[-1])
+        for dense, values in zip(self.denses, inputs, strict=True):
+            dense.settle(values, share)
+
+    def _stages(self, features: Tensor) -> list[Tensor]:
+        values = [linear(features, *self.denses[0]())]
         for layer, unit, dense, delay in zip(
             self.net.layers,
             self.filter_units,
@@ -130,12 +161,20 @@ class Quantised(nn.Module):
             strict=True,
         ):
             taps, shifts, tap_bias = _filter_parts(layer, self.stream_unit, unit)
-            values = run_block(values, taps / 2**shifts, tap_bias, *dense(), delay, True)
-        values = values.clamp(-127, 127)
-        return linear(_through(values, values.round()), *self.denses[-1]()) / _SCORE_UNIT
+            values.append(run_block(values[-1], taps / 2**shifts, tap_bias, *dense(), delay, True))
+        return values
+
+    def forward(self, features: Tensor) -> Tensor:
+        rounds, within = divmod(int(self.passes), self._round_passes)
+        if not within and rounds < _ROUNDS:
+            self._settle((rounds + 1) / _ROUNDS)
+        self.passes += 1
+        narrow = self._stages(features)[-1].clamp(-127, 127)
+        return linear(_through(narrow, narrow.round()), *self.denses[-1]()) / _SCORE_UNIT
 
     @torch.no_grad()
     def integers(self) -> network.Network:
+        self._settle(1)
         blocks = []
         for layer, unit, dense, delay in zip(
             self.net.layers,

@@ -2,6 +2,7 @@
 
 import tomllib
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,18 @@ class Recipe:
     network: Shape
     training: Schedule
     tuning: Schedule  # through the integer arithmetic
+    talk: list[Corpus] = field(default_factory=list)  # in which no command may be heard
     start: Path | None = None  # a checkpoint to carry on from, in place of a flat start
+
+    def unheard(self, root: Path) -> Iterator[tuple[Corpus, corpora.Utterance]]:
+        """By speakers that are held out, other than those kept for dictation's figures."""
+        for corpus in self.speech:
+            for utterance in corpus.read(root):
+                if held_out(utterance.speaker) and utterance.speaker not in TEST_SPEAKERS:
+                    yield corpus, utterance
+
+    def sounds(self, root: Path) -> list[Path]:
+        return [sound.audio for sound in Corpus("sounds", self.noise).read(root)]
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
@@ -74,6 +86,7 @@ class Recipe:
             if "base" in fields:
                 fields = tomllib.loads(read_text(path.parent / fields.pop("base"))) | fields
             fields["speech"] = [Corpus(**corpus) for corpus in fields["speech"]]
+            fields["talk"] = [Corpus(**corpus) for corpus in fields.get("talk", [])]
             for key, kind in ("network", Shape), ("training", Schedule), ("tuning", Schedule):
                 fields[key] = kind(**fields[key])
             if "start" in fields:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import scipy.fft
-import scipy.signal
-import soundfile
 from numpy.typing import NDArray
 from tqdm import tqdm
 
 from harklet_host.acoustics import filters
+from harklet_host.audio import read
 
 _STEPS = 6  # of a byte, for each doubling of power: 0.5 dB
 _LOWEST = -2  # log2 of the power that byte 0 stands for
@@ -41,11 +40,6 @@ def spectrum(samples: NDArray[np.float32]) -> NDArray[np.uint8]:
     return np.asarray(np.minimum((level - _LOWEST) * _STEPS + 0.5, 255), dtype=np.uint8)
 
 
-def _samples(path: Path) -> NDArray[np.float32]:
-    channels, rate = soundfile.read(path, dtype="float32", always_2d=True)
-    return np.asarray(scipy.signal.resample_poly(channels.mean(axis=1), filters.RATE, rate) * 32768)
-
-
 def load(name: str, recordings: list[Path], cache: Path) -> Spectra:
     """The spectra in the file `name` in `cache`, to which new recordings are added."""
     cache.mkdir(parents=True, exist_ok=True)
@@ -58,7 +52,7 @@ def load(name: str, recordings: list[Path], cache: Path) -> Spectra:
             out.seek(0, 2)
             for audio in tqdm(missing, desc=f"spectra of {name}", unit="clip", mininterval=2):
                 start = out.tell() // filters.BINS
-                out.write(spectrum(_samples(audio)).tobytes())
+                out.write(spectrum(read(audio).astype(np.float32)).tobytes())
                 spans[str(audio)] = [start, out.tell() // filters.BINS]
         index.write_text(json.dumps(spans))
     frames = np.asarray(np.memmap(data, np.uint8, "r")).reshape(-1, filters.BINS)

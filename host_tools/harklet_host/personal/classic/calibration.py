@@ -8,6 +8,7 @@ from scipy import optimize, special
 
 from harklet import evidence
 
+from ...calibration.logistic import row
 from ..perturbation import Perturber
 from ..takes import Take, Words
 from ..trials import listen, phrases_table
@@ -16,18 +17,20 @@ from .scorer import Classic
 # What a typical model weighs each measure by. A few takes are enough to scale and shift these,
 # but not to learn them.
 _USUAL_WEIGHTS = {
-    evidence.ONE: 220,
-    evidence.MEAN_COST: -600,
-    evidence.WORST_STRETCH: -200,
-    evidence.WORST_WORD: -850,
-    evidence.LONG_STEPS: 100,
-    evidence.VOICE: 30,
-    evidence.LEAD: -450,  # these two keep pieces of running talk from passing for words
-    evidence.TRAIL: -1800,
+    evidence.ONE: 600,
+    evidence.STEP_COST: -75,
+    evidence.PHONE_COST: -85,
+    evidence.DOUBT: -680,
+    evidence.VOICE: -150,
+    evidence.STEPS: 330,
+    evidence.WORST_WORD: -650,
+    evidence.WORST_GAP: -100,
+    evidence.LEAD: -250,  # these two keep pieces of running talk from passing for words
+    evidence.TRAIL: -1000,
 }
 _NAT = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
-_COSTS = {"word_cost": 24, "garbage_cost": 24}
-_OTHER_SHARE = 0.3  # of what a board hears between two pauses, taken to be no command
+_SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}
+_OTHER_SHARE = 0.2  # of what a board hears between two pauses, taken to be no command
 _MISSED_PERCENT = 4  # of held-out takes, if that is fewer than at even odds
 _LOWEST_NEED = -0.4  # nats of log odds
 _KEYWORD_MISSED_PERCENT = 20  # a keyword is sought in all speech, with no pauses to vouch for it
@@ -40,7 +43,7 @@ Trial = list[tuple[float, bool]]  # each sentence heard in a sound: usual log od
 
 
 def _usual() -> np.ndarray:
-    return np.array([_USUAL_WEIGHTS.get(measure, 0) for measure in range(evidence.COUNT)])
+    return np.array(row(_USUAL_WEIGHTS))
 
 
 def _calibration(weights: np.ndarray, need: float, keyword: float) -> dict[str, Any]:
@@ -48,8 +51,8 @@ def _calibration(weights: np.ndarray, need: float, keyword: float) -> dict[str, 
     anywhere[[evidence.LEAD, evidence.TRAIL]] = 0
     needs = [need, keyword, keyword, max(need, 0) + _CAREFUL_MARGIN, keyword]
     return {
-        **_COSTS,
-        "weights": [[round(weight) for weight in row] for row in (weights, anywhere, anywhere)],
+        **_SETTINGS,
+        "weights": [[np.rint(each).astype(int).tolist()] for each in (weights, anywhere, anywhere)],
         "needs": [round(nats * evidence.ODDS_UNIT) for nats in needs],
     }
 

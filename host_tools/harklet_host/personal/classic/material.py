@@ -1,10 +1,12 @@
-"""What a model learns from: perturbed copies of the takes, nonsense and noise, all quantised."""
+"""What a model learns from: perturbed copies of the takes, nonsense, talk and noise."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from ... import resources
+from ...acoustics.filters import FRAMES_PER_STEP
 from ...acoustics.packing_frontend import frontend_sections
 from ..hearing import Ear
 from ..perturbation import Perturber
@@ -16,6 +18,7 @@ _MOST_COPIES = 16
 _NONSENSE_SHARE = 0.2  # of the count of copies
 _LEAST_NONSENSE = 100
 _CLATTER = 40
+_TALK_REPEATS = 5  # so that it weighs about as much as the nonsense
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,12 @@ def prepare(takes: list[Take], basis: Basis, with_background: bool = True) -> It
             yield sample(perturber.nonsense(spoken), None)
         for _ in range(_CLATTER):
             yield sample(perturber.clatter(spoken[0].rate), None)
+        yield _other_voices(basis)
+
+
+def _other_voices(basis: Basis) -> Sample:
+    """Without these, a voice unlike the user's fits a word or silence as well as anything."""
+    steps = np.concatenate(np.load(resources.models() / "general.npy"))
+    middles = describe(np.tile(steps, FRAMES_PER_STEP), basis)[1::3]
+    vectors = np.tile(middles, (_TALK_REPEATS, 1, 1))
+    return Sample(vectors, slice(0, len(vectors)), None, True)

@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from ...acoustics.alignment import align, senone_map, transcript
 from ...acoustics.model import Model
+from ...acoustics.network import PRIOR_WEIGHT, SCORE_WEIGHT
 from ...acoustics.packing_network import network_sections, read_network
 from ...graph.pronunciations import Pronouncer
 from ..hearing import STEP_SECONDS, Ear, Features, Heard
@@ -28,7 +29,6 @@ _OLD_SHARE = (
     0.2  # of each target, which is the old model's own opinion, so that little is forgotten
 )
 _PRIOR_STEPS = 6000
-_PRIOR_WEIGHT = 0.7  # as was taken out of the scores
 
 
 @dataclass(frozen=True)
@@ -96,19 +96,24 @@ class NetworkAdapter:
         labels = np.roll(np.concatenate([examples[index].labels for index in order]), twin.delay)
         batches = int(np.clip(_PASSES * steps // _BATCH_STEPS, 1, _MOST_BATCHES))
 
-        log_prior = _log_prior(self._old.forward(features[:_PRIOR_STEPS]), labels[:_PRIOR_STEPS])
+        log_prior = _log_prior(_logits(self._old, features[:_PRIOR_STEPS]), labels[:_PRIOR_STEPS])
         knobs = _knobs(twin, features[: 4 * _BATCH_STEPS])
         moments = [np.zeros((2, *knob.value.shape), np.float32) for knob in knobs]
         for done in range(batches):
             span = slice(done * _BATCH_STEPS, (done + 1) * _BATCH_STEPS)
-            slope = softmax(twin.forward(features[span]) + log_prior, axis=1)
-            slope -= _OLD_SHARE * softmax(self._old.forward(features[span]) + log_prior, axis=1)
+            slope = softmax(_logits(twin, features[span]) + log_prior, axis=1)
+            slope -= _OLD_SHARE * softmax(_logits(self._old, features[span]) + log_prior, axis=1)
             slope[np.arange(len(slope)), labels[span]] -= 1 - _OLD_SHARE
             slope[: 2 * twin.delay] = 0  # these lack their past
             twin.backward(slope)
             rate = _RATE * min((done + 1) / 5, 1, 2 * (1 - done / batches))
             for knob, moment in zip(knobs, moments, strict=True):
                 _adam_step(knob, moment, rate, done + 1)
+        twin.forward(features[:_PRIOR_STEPS])
+
+
+def _logits(twin: Twin, features: Features) -> Floats:
+    return twin.forward(features) / np.float32(SCORE_WEIGHT)
 
 
 def _log_prior(scores: Floats, labels: Labels) -> Floats:
@@ -117,7 +122,7 @@ def _log_prior(scores: Floats, labels: Labels) -> Floats:
     Tuning then has nothing to gain from which sounds the takes happen to hold or to lack.
     """
     counts = np.bincount(labels, minlength=scores.shape[1])
-    offsets: Floats = (_PRIOR_WEIGHT * np.log(counts + counts.mean() * 0.05)).astype(np.float32)
+    offsets: Floats = (PRIOR_WEIGHT * np.log(counts + counts.mean() * 0.05)).astype(np.float32)
     for _ in range(6):
         offsets += np.log((counts + 2) / (softmax(scores + offsets, axis=1).sum(axis=0) + 2))
     return offsets
