@@ -1,4 +1,4 @@
-"""`python -m benchmarks.shortcuts MODEL` measures what sleep and the beam's cap cost in accuracy."""
+"""`python -m benchmarks.shortcuts MODEL` measures the accuracy lost to sleep and the beam's cap."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack

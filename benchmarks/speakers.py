@@ -13,7 +13,7 @@ import click
 
 from harklet_host import api, audio, lexicon, resources
 from harklet_host.acoustics.model import Model
-from harklet_host.calibration.trials import phrases_table
+from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.evaluation.summary import share
 from harklet_host.training.recipe import Recipe
 

@@ -61,7 +61,7 @@ def front_end(portable, load, case):
             taken = front.take(at, min(left, case["chunk"]))
             at, left, steps = at + 2 * taken, left - taken, steps + front.step_ready
             if front.step_ready and steps % case["every"] == 0:
-                front.compute(min(case["every"] - 1, 3))
+                front.compute(min(case["every"] - 1, 2))
         front.pad()
         front.compute()
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks import figures
-from benchmarks.chorus import Chorus
 from benchmarks.engines import Harklet
 from benchmarks.speech import Speech
 from harklet_host import api
+from harklet_host.evaluation.replay import Replay, score
 from harklet_host.evaluation.summary import summarize
 
 
@@ -67,8 +67,7 @@ def test_the_orders_table_is_small(speech, model, limit):
 def test_grammars_that_share_a_scorer_hear_what_each_hears_alone(small, speech):
     tables = {name: small.table(speech.grammar(name)) for name in ("orders", "calls")}
     samples = np.concatenate([clip.samples for clip in speech.clips("orders")[:6]])
-    chorus = Chorus(tables)
-    together = [*chorus.hear(samples), *chorus.hear(None)]
-    for name, table in tables.items():
+    steps = list(score(tables["orders"], [samples]))
+    for table in tables.values():
         alone = [command.as_dict() for command in api.recognize(table, samples)]
-        assert alone and alone == [command.as_dict() for n, command in together if n == name]
+        assert alone and alone == [command.as_dict() for command in Replay(table).hear(steps)]

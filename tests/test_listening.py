@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from harklet import Recognizer, evidence
+from harklet.gate import Gate
 from harklet_host import api, audio, grammar
 from harklet_host.acoustics.model import Model
 
@@ -297,7 +298,31 @@ def test_samples_of_another_kind_are_refused(samples):
 
 @pytest.mark.parametrize("model", ["small", "large"])
 def test_a_sentence_that_fits_only_because_the_talk_is_muffled_is_refused(model):
-    """The measures of a false order in muffled talk, and the same had the speech been clear."""
-    weights = Model.load(model).info["calibration"]["weights"][0]
-    muffled, clear = ([64, 8, 33, 13, 14, 40, 46, v, 0, 0, max(36 - v, 0)] for v in (14, 50))
-    assert evidence.log_odds(muffled, weights) < 0 < evidence.log_odds(clear, weights)
+    """The measures of a false order in muffled talk, and the same had the scorer been sure."""
+    hazards = Model.load(model).info["calibration"]["weights"][0]
+    muffled, clear = (
+        [64, 32, 40, doubt, voice, 6, 13, 14, 40, 24, 28, 0, 0, 0]
+        for doubt, voice in ((60, 14), (14, 50))
+    )
+    assert evidence.log_odds(muffled, hazards) < 0 < evidence.log_odds(clear, hazards)
+
+
+def test_a_word_that_is_held_for_seconds_is_no_command(say):
+    word = say("go")
+    vowel = word[len(word) * 2 // 5 :][:1600]
+    held = np.concatenate([word[: len(word) * 2 // 5], *[vowel, vowel[::-1]] * 15])
+    assert texts("public <go> = go;", word) == ["go"]
+    assert hear("public <go> = go;", scene(held), sensitivity=1) == []
+
+
+@pytest.mark.parametrize("voice", ["rms", "slt"])
+@pytest.mark.parametrize("extra", ["ceiling", "outside", "upstairs"])
+def test_no_word_hides_in_a_pause_or_a_filler(say, extra, voice):
+    assert texts(LIGHTS, say(f"turn on the kitchen {extra} lights", voice)) == []
+
+
+def test_the_gate_learns_the_room_at_once_after_digital_silence():
+    gate = Gate()
+    assert [gate.sleeps(0, True) for _ in range(50)][-1]
+    asleep = [gate.sleeps(120, True) for _ in range(20)]
+    assert not asleep[0] and asleep[-1]

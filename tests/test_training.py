@@ -90,17 +90,21 @@ def test_a_recipe_trains_a_model_that_recognises_and_then_resumes(torch, tool, c
 def test_the_firmware_computes_what_training_tunes(torch, shared):
     from harklet import portable
     from harklet.network import Scorer
+    from harklet_host.acoustics.network import SCORE_WEIGHT
     from harklet_host.acoustics.packing_network import network_sections
     from harklet_host.training import features, spectra
-    from harklet_host.training.net import SCORE_WEIGHT, Net
+    from harklet_host.training.net import Net
     from harklet_host.training.quantise import Quantised
     from stages import costs
 
     frames = spectra.spectrum(audio.read(shared / "speech/orders/0075d273.flac").astype(np.float32))
     inputs = features.features(features.bands(frames, np.arange(len(frames))))
     torch.manual_seed(0)
-    quantised = Quantised(Net(recipe.Shape(32, [1, 2, 0], 16), 48), torch.from_numpy(inputs)[None])
-    logits = quantised(torch.from_numpy(inputs)[None])[0].detach()
+    heard, net = torch.from_numpy(inputs)[None], Net(recipe.Shape(32, [1, 2, 0], 16), 48)
+    net.last.weight.data *= 1.2  # for scores that differ by far more than their rounding
+    quantised = Quantised(net, heard, batches=1)
+    quantised.integers()  # which rounds every weight
+    logits = quantised(heard)[0].detach()
     scores = (logits - quantised.net.handicaps()).numpy() * 8 * SCORE_WEIGHT
     found = costs(portable, Scorer, network_sections(quantised.integers()), 48, inputs.astype(int))
     difference = found - (scores.max(axis=1, keepdims=True) - scores)
@@ -121,7 +125,7 @@ def test_the_fused_block_has_the_slopes_of_plain_torch(torch):
     fused, slope = Block.apply(*given, 2, False), torch.randn(plain.shape)
     pairs = zip(*(torch.autograd.grad(out, given, slope) for out in (plain, fused)), strict=True)
     for expected, found in [(plain, fused), *pairs]:
-        assert (found - expected).norm() < 0.02 * expected.norm()
+        assert (found - expected).norm() < 1e-4 * expected.norm()
 
 
 def paths(phones, steps):

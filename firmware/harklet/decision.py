@@ -198,12 +198,14 @@ class Decider:
         heard = []
         while end and now - search.steps_since(end) > evidence.answered + _URGENT_STEPS:
             flags, ending = self._flags(end)
-            kind = _COMMAND  # a sentence that follows at once is as good a sign as a pause
+            kind = _COMMAND
             if token and flags & WAKE:
                 kind = _WAKE
             elif token and (flags & ALWAYS or ending & OPEN_ENDED):
                 kind = _KEYWORD
-            odds = evidence.weigh(end, trail, self._hazards[kind], now)
+            # If a command follows at once, this is no stray talk: it can only be a near miss.
+            hazards = self._hazards[kind] if token else self._hazards[_COMMAND][:1]
+            odds = evidence.weigh(end, trail, hazards, now)
             begun = evidence.begun
             start = now - search.steps_since(begun)
             if start < evidence.answered - _URGENT_STEPS and urgent:

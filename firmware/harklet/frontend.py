@@ -15,12 +15,12 @@ else:
     from .kernels.levels_thumb import energy, features, store
     from .kernels.spectrum_thumb import bands, power, window
 
-KEPT_STEPS = const(3)  # how many steps before the newest can still be computed
+KEPT_STEPS = const(2)  # how many steps before the newest can still be computed
 FIRST_BIN = const(4)  # those below are in no band
 
 _STEP = const(480)
 _HOP = const(160)
-_NEWEST = const(12 + 2 * 1696)  # the step's byte offset in the audio buffer; see `levels`
+_NEWEST = const(12 + 2 * 1216)  # the step's byte offset in the audio buffer; see `levels`
 _HISTORY = const(241)  # the samples that a step's first frame needs from before it
 _FOREVER = const(4096)  # steps, in which any peak decays to nothing
 _PEAK = const(256)  # byte offsets in the buffer that starts with the band sums

@@ -19,7 +19,7 @@ class Search:
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
         large = grammar["cells"] > LARGE_GRAPH
-        tokens, self._record_room, slots = (400, 800, 1024) if large else (160, 288, 256)
+        tokens, self._record_room, slots = (400, 800, 1024) if large else (160, 256, 256)
         tokens_bytes = (tokens + 2) * k.ENTRY_BYTES  # each step enters two more
         offsets = [k.HEADER_BYTES]
         for size in (

@@ -2,12 +2,12 @@
 
 from ..portable import const, micropython, ptr8, ptr16, ptr32
 
-# The audio buffer: these words, then 1,696 past samples and this step's 480, in offset binary.
+# The audio buffer: these words, then 1,216 past samples and this step's 480, in offset binary.
 _LAST = const(0)  # the newest sample, as it was given
 _STARTED = const(1)
 _CHANGE = const(2)  # the sum of |sample - the one before| over this step
 _PAST = const(12)  # byte offsets
-_STEP = const(_PAST + 2 * 1696)
+_STEP = const(_PAST + 2 * 1216)
 
 # The words that follow the 32 pairs of band sums.
 _PEAK = const(64)  # Q13 of log2

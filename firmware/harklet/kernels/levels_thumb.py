@@ -9,7 +9,7 @@ from ..portable import micropython
 def store(r0, r1, r2, r3) -> int:
     push({r1})
     mov(r12, r3)
-    mov(r3, 212)
+    mov(r3, 152)
     lsl(r3, r3, 4)
     add(r1, 12)
     add(r3, r3, r1)  # the end of the past

@@ -11,7 +11,8 @@ from harklet.command import Command
 from harklet_host.acoustics.model import Model
 from harklet_host.calibration.logistic import fit_weights, row
 from harklet_host.calibration.scenes import Recordings, Scenes, set_scenes
-from harklet_host.calibration.trials import Said, Trial, Trials, phrases_table
+from harklet_host.calibration.trials import Said, Trial, Trials
+from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.evaluation.replay import Replay
 
 Measures = Sequence[int]

@@ -12,8 +12,9 @@ from tqdm import tqdm
 
 from harklet_host import audio, lexicon
 from harklet_host.acoustics.model import Model
-from harklet_host.calibration.trials import Said, phrases_table
+from harklet_host.calibration.trials import Said
 from harklet_host.evaluation.noise import Noise
+from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.evaluation.replay import Replay, score
 
 _TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
@@ -73,7 +74,8 @@ class Stage:
 def set_scenes(model: Model, recordings: Recordings, rng: random.Random) -> Scenes:
     stage = Stage(model, recordings.sounds, rng)
     sentences: list[Said] = []
-    alone, cut = [], []
+    alone: list[tuple[str, audio.Samples]] = []
+    cut: list[tuple[str, audio.Samples]] = []
     for path, text in tqdm(recordings.speech, "hearing speech", unit="clip", mininterval=5):
         words = tuple(lexicon.spoken(text))
         if len(words) == 1:

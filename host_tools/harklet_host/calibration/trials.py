@@ -7,12 +7,9 @@ from dataclasses import dataclass
 
 from harklet_host import lexicon
 from harklet_host.acoustics.model import Model
+from harklet_host.evaluation.phrases import Words, automaton_table, phrases_table
 from harklet_host.evaluation.replay import Step
 from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
-from harklet_host.graph import compile_graph
-from harklet_host.tables.writer import write_table
-
-Words = tuple[str, ...]
 
 _LONGEST_COMMAND = 13  # words
 _COMMANDS_IN_GRAMMAR = 8
@@ -34,28 +31,6 @@ class Said:
 class Trial:
     table: bytes
     recordings: Sequence[Said]
-
-
-def _table(states: list[State], model: Model, anywhere: bool) -> bytes:
-    entries = (None, 0) if anywhere else (0, None)
-    automaton = Automaton(states, *entries, [Intent("trial", always=anywhere)])
-    graph = compile_graph(automaton, model.units)
-    return write_table(model.table_sections(), graph.description, graph.pages, graph.labels)
-
-
-def phrases_table(phrases: Sequence[Words], model: Model, anywhere: bool = False) -> bytes:
-    states = [State()]
-    children: dict[tuple[int, str], int] = {}
-    for phrase in dict.fromkeys(phrases):
-        at = 0
-        for word in phrase:
-            if (at, word) not in children:
-                children[at, word] = len(states)
-                states[at].arcs.append(Arc(Word(word, word), len(states)))
-                states.append(State())
-            at = children[at, word]
-        states[at].endings.append(Ending(0))
-    return _table(states, model, anywhere)
 
 
 def phones_in(words: Sequence[str]) -> int:
@@ -98,7 +73,9 @@ class Trials:
                 before.arcs += [Arc(Word(word, word), len(states)) for word in dict.fromkeys(words)]
                 states.append(before := State())
             before.endings.append(Ending(0))
-        return Trial(_table(states, self._model, anywhere=False), talk)
+        return Trial(
+            automaton_table(Automaton(states, 0, None, [Intent("unsaid")]), self._model), talk
+        )
 
     def _dealt(self, speech: Sequence[Said], size: int) -> list[list[Said]]:
         shuffled = self._rng.sample(speech, len(speech))

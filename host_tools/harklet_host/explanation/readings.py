@@ -46,7 +46,7 @@ def however_bad(table: bytes, samples: Samples, rate: int) -> list[Command]:
         if tag == layout.MODEL:
             model = json.loads(content)
             weights = model["calibration"]["weights"]
-            weights[0] = [_CERTAIN] + [0] * (len(weights[0]) - 1)  # a command's bias, alone
+            weights[0] = [[_CERTAIN] + [0] * (len(weights[0][0]) - 1)]  # a command's bias, alone
             model["calibration"]["garbage_cost"] = _DEAR_GARBAGE
             sections[number] = tag, to_json(model)
     return hear(pack(sections), samples, rate, awake=True)[0]

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from ..evaluation.phrases import Words
 from ..grammar.automaton import DICTATION, Automaton
 from ..grammar.sentences import Sentences
-from .takes import Words
 
 MAX_WORDS = 12  # in a prompt: a board holds about 6 s of sound
 

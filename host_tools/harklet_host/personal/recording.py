@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import audio, levels, manifest
+from ..evaluation.phrases import Words
 from ..files import read_text, write_atomically
 from . import loudness
-from .takes import Report, Words, written_words
+from .takes import Report, written_words
 
 if TYPE_CHECKING:
     from ..microphone import Recorder

@@ -9,12 +9,12 @@ import numpy as np
 
 from .. import audio, lexicon, manifest
 from ..errors import HarkletError
+from ..evaluation.phrases import Words
 from ..files import FilePath
 from ..lexicon.written import trim
 from . import loudness
 
 Report = Callable[[str], None]
-Words = tuple[str, ...]
 
 MAX_SECONDS = 40
 _MAX_OTHER_SECONDS = 120  # what is used of each recording of other sounds

@@ -1,36 +1,20 @@
-"""Tables made straight from words, for trying a model on takes with the firmware's recogniser."""
+"""Tries a model on takes, with the firmware's recogniser."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from harklet import evidence
 from harklet.command import Command
 
 from ..acoustics.model import Model
 from ..api import recognize_stream
+from ..evaluation.phrases import automaton_table
 from ..evaluation.word_errors import WordErrors, count_word_errors
 from ..grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
-from ..graph import compile_graph
-from ..tables.writer import write_table
-from .takes import Take, Words
+from .takes import Take
 
 _INSERTION_COST = 5.0  # nats, or slow speech would be heard as many short words
 _LEAST_VOICE = 12  # a phrase with less could as well be silence
-
-
-def phrases_table(phrases: Iterable[Words], model: Model) -> bytes:
-    """An intent for each phrase."""
-    states = [State()]
-    intents: list[Intent] = []
-    reached: dict[Words, State] = {(): states[0]}
-    for phrase in dict.fromkeys(phrases):
-        for length, word in enumerate(phrase, 1):
-            if phrase[:length] not in reached:
-                reached[phrase[: length - 1]].arcs.append(Arc(Word(word, word), len(states)))
-                states.append(reached.setdefault(phrase[:length], State()))
-        reached[phrase].endings.append(Ending(len(intents)))
-        intents.append(Intent(str(len(intents))))
-    return _table(Automaton(states, 0, None, intents), model)
 
 
 def word_errors(takes: list[Take], vocabulary: Collection[str], model: Model) -> WordErrors:
@@ -38,7 +22,7 @@ def word_errors(takes: list[Take], vocabulary: Collection[str], model: Model) ->
     cost = math.log(len(vocabulary)) + _INSERTION_COST
     arcs = [Arc(Word(word, word), 1, cost) for word in sorted(vocabulary)]
     states = [State(arcs), State(arcs, [Ending(0)])]
-    table = _table(Automaton(states, 0, None, [Intent("words")]), model, dictation=True)
+    table = automaton_table(Automaton(states, 0, None, [Intent("words")]), model, dictation=True)
 
     def heard(take: Take) -> list[str]:
         phrases = listen(table, take)[0]
@@ -46,12 +30,6 @@ def word_errors(takes: list[Take], vocabulary: Collection[str], model: Model) ->
         return [word for phrase in voiced for word in phrase.text.split()]
 
     return count_word_errors((take.words, heard(take)) for take in takes)
-
-
-def _table(automaton: Automaton, model: Model, dictation: bool = False) -> bytes:
-    graph = compile_graph(automaton, model.units, range(len(automaton.states) * dictation))
-    description = graph.description | {"dictation": dictation}
-    return write_table(model.table_sections(), description, graph.pages, graph.labels)
 
 
 def listen(table: bytes, take: Take) -> tuple[list[Command], list[Command]]:

@@ -9,9 +9,10 @@ from scipy import optimize, special
 from harklet import evidence
 
 from ...calibration.logistic import row
+from ...evaluation.phrases import Words, phrases_table
 from ..perturbation import Perturber
-from ..takes import Take, Words
-from ..trials import listen, phrases_table
+from ..takes import Take
+from ..trials import listen
 from .scorer import Classic
 
 # What a typical model weighs each measure by. A few takes are enough to scale and shift these,
