@@ -44,6 +44,9 @@ def test_several_errors_come_at_once_and_none_follows_from_another():
         ("<a> = go; room = ^(hall | den);", "write <room> = ..."),
         ("<a> = go; ^<a> = up;", "already defined on line 1"),
         ("<a> = ^<garbage> go;", "did you mean <GARBAGE>?"),
+        ("<a> = volume ^<number>;", "a range, as in (0..100)"),
+        ("<a> = dial ^<DIGITS>;", "a range, as in (0..9)+"),
+        ("<a> = ^<number> <numbers>; <numbers> = one;", "(0..100); or did you mean <numbers>?"),
         ("<a> = go; ^<NULL> = up;", "built in"),
         ("<a> = (^10..1);", "did you mean (1..10)?"),
         ("<a> = (^0.5..2.5);", "two whole numbers"),
@@ -107,10 +110,46 @@ def test_warnings(source, message):
 
 
 @pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("<a> = turn (^on, off) {state};", "parted by |, as in (on | off)"),
+        ("(^on, off) {state}", "a comma is only punctuation"),
+        ("<a> = turn (^on, off) the fan;", "a comma is only punctuation"),
+        ("<a> = (living ^room, kitchen) {room};", "a comma is only punctuation"),
+        ("<a> = turn (^on,off) {state};", "a choice is (on | off)"),
+        ("<a> = turn the fan on | off ^{state};", "as in turn (on | off) {state}"),
+        ("turn the fan on | off ^{state}", "'off' needs none of the words before it"),
+        ("<a> = fan low | medium | high ^{speed} now;", "| splits the whole rule"),
+        ("<a> = on | off ^{state};", "it alone fills the slot"),
+        ("<a> = set it to ^{level};", "holds only 'to'; write what may be said, as in to (0..100)"),
+        ("open the ^{room} door", "holds only 'the'"),
+        ("stop\n- ^fan: turn the fan on", "'fan' must be said too"),
+        ("^fan on: turn the fan on", "public <fan_on> = words;"),
+        ("^fan: turn it (on | off) {state}", "a colon names nothing"),
+        ("<a> = volume [^0..10] {level};", "write (0..10), or [(0..10)] if it may be left out"),
+        ("volume [^0..10 step 2]", "[ ] makes the number optional"),
+    ],
+)
+def test_a_slip_that_means_something_else_is_pointed_at(source, message):
+    (warning,) = grammar.loads(source.replace("^", "")).warnings
+    assert message in warning.message
+    assert warning.place.offset == source.index("^")
+
+
+@pytest.mark.parametrize(
     "source",
     [
         "<a> = (gray | grey) {color=gray} | (two | too) late;",
         "<a> = lights, please! | is it on? # a remark\n | 24/7;",
+        "<a> = [well, now] (yes, please) {answer} | (no, never) {answer=no} | (oh, stop);",
+        "<a> = (yes, sir | no, sir) {answer};",
+        "<a> = stop it | (left | right) {way};",
+        "<a> = go left {way} now | right {way};",
+        "<a> = fan on | off {state=0};",
+        "<a> = dim (the | all {all}) lights;",
+        "<a> = go fast {speed} | copy (to {way} | from {way}) it | move to {way=1};",
+        "<a> = volume [(0..10)] {level} | mute [(1..5) {minutes}];",
+        "play Star Wars: A New Hope\nwake me at 7:30\n7:30 is fine",
         "<a> = two days; <b> = too late;",
         "<a> = go up {way=1} | go {way=1} up;",
         "<WAKE> = hey pico; <s> = halt; <t> = stop the timer; <ALWAYS> = <s>;",

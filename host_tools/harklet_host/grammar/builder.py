@@ -65,6 +65,9 @@ class Builder:
         if tree.data == "tag":
             return self._tag(item, parts[1])
         if tree.data == "optional":
+            first = parts[0].children[0].children[1]  # of the first alternative, after its weight
+            if isinstance(item, Range) and isinstance(first, lark.Token):
+                habits.check_optional_range(first, item.place, self._problems)
             return optional(item)
         return Repeat(item) if tree.data == "repeat" else optional(Repeat(item))
 
@@ -72,11 +75,13 @@ class Builder:
         return place_of(self.module.source, token)
 
     def _choice(self, alternatives: list[Any], depth: int, rule: Place) -> Node:
-        items: list[Node] = []
+        sequences: list[list[Node]] = []
         for alternative in alternatives:
-            parts = [self.node(part, depth, rule) for part in alternative.children[1:]]
-            habits.check_sequence(parts, self._problems)
-            items.append(parts[0] if len(parts) == 1 else Sequence(tuple(parts)))
+            sequences.append([self.node(part, depth, rule) for part in alternative.children[1:]])
+            habits.check_sequence(sequences[-1], self._problems)
+        if depth == 1:
+            habits.check_outer_choice(sequences, self._problems)
+        items = [parts[0] if len(parts) == 1 else Sequence(tuple(parts)) for parts in sequences]
         given = [alternative.children[0] for alternative in alternatives]
         if not any(given):
             return items[0] if len(items) == 1 else Choice(tuple(items))

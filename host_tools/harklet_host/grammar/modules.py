@@ -15,6 +15,12 @@ from .syntax import NULL, VOID, Module, Node, Reference, Rule, children
 BUILT_IN: dict[str, Node] = {"NULL": NULL, "VOID": VOID}
 FREE_SPEECH = ("GARBAGE", "DICTATION")  # a grammar's own rule of such a name comes first
 _ENDINGS = (".gram", ".jsgf", ".jgram")
+# For the rules that other notations have built in.
+_RANGES = {
+    **dict.fromkeys(("number", "num", "integer", "int"), "(0..100)"),
+    "digit": "(0..9)",
+    "digits": "(0..9)+",
+}
 
 
 def read_source(path: files.FilePath) -> Source:
@@ -109,8 +115,7 @@ class _Linker:
         elif not found and grammar and simple != "*":
             found = self._import(module, reference)
         elif not found:
-            close = nearest(name, [*own, *imported, *BUILT_IN, *FREE_SPEECH])
-            cure = f"did you mean <{close}>?" if close else f"define it, as in <{name}> = words;"
+            cure = _cure_for_missing(name, [*own, *imported, *BUILT_IN, *FREE_SPEECH])
             self._problems.error(reference.place, f"there is no rule <{name}>; {cure}")
         return found[0] if found else None
 
@@ -140,6 +145,14 @@ class _Linker:
             message = f"{path} has no rule <{name}>" + (f"; did you mean <{close}>?" * bool(close))
         self._problems.error(reference.place, message)
         return []
+
+
+def _cure_for_missing(name: str, known: list[str]) -> str:
+    close = nearest(name, known)
+    if span := _RANGES.get(name.lower()):
+        cure = f"a spoken number is a range, as in {span}"
+        return f"{cure}; or did you mean <{close}>?" if close else cure
+    return f"did you mean <{close}>?" if close else f"define it, as in <{name}> = words;"
 
 
 def link(source: Source, problems: Problems) -> Linked:

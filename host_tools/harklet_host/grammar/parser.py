@@ -3,7 +3,7 @@
 import re
 
 from .. import lexicon
-from . import limits
+from . import habits, limits
 from .builder import Builder
 from .problems import Place, Problems, Source
 from .statements import Statements
@@ -56,6 +56,7 @@ class Parser:
         for line in _PHRASE.finditer(source.text):
             phrase = _PHRASE_COMMENT.split(line[1], maxsplit=1)[0]
             place = Place(source, line.start(1))
+            habits.check_phrase(phrase, place, self._problems)
             if _PHRASE_SYNTAX.search(phrase):
                 tree = self._statements.of_line(source, place.offset, place.offset + len(phrase))
                 if tree and tree.data != "choice":
