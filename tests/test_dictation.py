@@ -1,5 +1,6 @@
 import gzip
 import math
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +13,7 @@ from harklet import meaning
 from harklet.table import Table
 from harklet_host import building, grammar
 from harklet_host.dictation import arpa
-from harklet_host.dictation.language import Dictation
+from harklet_host.dictation.language import Dictation, Language
 from harklet_host.dictation.ngrams import BEGIN, END, add_words, estimate, mix, restrict
 from harklet_host.dictation.pruning import keep, rank
 from harklet_host.dictation.sources import from_prose, read_source
@@ -150,3 +151,23 @@ def test_a_large_model_is_mixed_and_pruned_to_the_board(tmp_path):
     assert "Dropped" in report
     assert "perplexity" in report
     assert Table(table).grammar["dictation"] is True
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_one_text_needs_no_list(tmp_path, kind):
+    (tmp_path / "notes.txt").write_text("soy milk", encoding="utf-8")
+    assert Language(Dictation(kind(tmp_path / "notes.txt"))).whole.words == ["milk", "soy"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weights": [0]}, "above 0"),
+        ({"weights": [-1]}, "above 0"),
+        ({"weights": [math.nan]}, "above 0"),
+        ({"most_words": 0}, "1 or more"),
+    ],
+)
+def test_numbers_that_give_no_model_are_refused(tmp_path, options, message):
+    with pytest.raises(HarkletError, match=message):
+        built(tmp_path, "soy milk", **options)

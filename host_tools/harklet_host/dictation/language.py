@@ -1,5 +1,7 @@
 """From a user's texts to the language model that a table holds, and a report on it."""
 
+import math
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -23,11 +25,11 @@ _SHOWN = 8
 class Dictation:
     """What free speech will be like.
 
-    `texts` are files of prose or ARPA models, or "general" for the shipped one. They are mixed
-    by `weights`, equally if there are none. Every word of the list or grammar `words` is added.
+    `texts` is one file or several: prose, ARPA models, or "general" for the shipped one. They are
+    mixed by `weights`, or else equally. Every word of the list or grammar `words` is added.
     """
 
-    texts: Sequence[FilePath]
+    texts: FilePath | Sequence[FilePath]
     weights: Sequence[float] = field(default_factory=tuple)
     words: FilePath | None = None
     most_words: int = MOST_WORDS
@@ -37,11 +39,17 @@ class Language:
     """`whole` is the model before it is fitted to a board."""
 
     def __init__(self, dictation: Dictation, as_written: bool = False) -> None:
-        self._weights = dictation.weights or [1.0] * len(dictation.texts)
-        if not dictation.texts or len(self._weights) != len(dictation.texts):
+        texts = dictation.texts
+        paths = [texts] if isinstance(texts, str | os.PathLike) else texts
+        self._weights = dictation.weights or [1.0] * len(paths)
+        if not paths or len(self._weights) != len(paths):
             raise HarkletError("give one text or more, and a weight for each or for none")
-        self._names = [str(path) for path in dictation.texts]
-        self._sources = [read_source(path, as_written) for path in dictation.texts]
+        if not all(0 < weight < math.inf for weight in self._weights):
+            raise HarkletError("a text's weight is above 0, and finite")
+        if dictation.most_words < 1:
+            raise HarkletError("most_words is 1 or more")
+        self._names = [str(path) for path in paths]
+        self._sources = [read_source(path, as_written) for path in paths]
         self._most_words = dictation.most_words
         self.spellings: dict[str, str] = {}
         for source in reversed(self._sources):
