@@ -2,6 +2,8 @@
 
 import random
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -127,3 +129,11 @@ def test_the_grammars_in_the_manual_build_without_a_warning(saved):
     assert blocks
     for block in blocks:
         assert grammar.loads(block).warnings == []
+
+
+def test_a_grammar_is_refused_without_importing_numba(tmp_path):
+    (tmp_path / "a.gram").write_text("<a> = volume <number>;", encoding="utf-8")
+    command = [sys.executable, "-X", "importtime", "-m", "harklet_host", "build", "a.gram"]
+    told = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "there is no rule <number>" in told
+    assert "harklet.kernels" in told and "numba" not in told
