@@ -1,5 +1,6 @@
 import gzip
 import math
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -171,3 +172,12 @@ def test_one_text_needs_no_list(tmp_path, kind):
 def test_numbers_that_give_no_model_are_refused(tmp_path, options, message):
     with pytest.raises(HarkletError, match=message):
         built(tmp_path, "soy milk", **options)
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="a pipe has no name here")
+def test_a_gzipped_text_may_come_through_a_pipe():
+    reading, writing = os.pipe()
+    with open(reading, "rb"):
+        with open(writing, "wb") as pipe:
+            pipe.write(gzip.compress(b"soy milk"))
+        assert read_source(f"/dev/fd/{reading}").sentences == [["soy", "milk"]]

@@ -1,27 +1,25 @@
 """Reads what a language model is made from: prose, lists of phrases, or an ARPA file."""
 
 import gzip
+import io
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import lexicon, resources
 from ..errors import HarkletError
 from ..files import FilePath, decode_text, read_bytes
-from ..lexicon.abbreviations import ABBREVIATIONS
 from ..lexicon.written import trim
 from . import arpa
 from .ngrams import BEGIN, END, LanguageModel, Ngram, estimate, restrict
+from .prose import split_sentences
 
 GENERAL = "general"  # names the shipped model
 MAX_TEXT_BYTES = 50_000_000
 _MAX_TOKEN = 40  # letters; longer ones are addresses and the like
-_WRAPPED_LINE = 40  # letters; a shorter line ends where its writer meant it to
-_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x09\x0e-\x1f\x7f]")  # colours from a terminal too
-_SENTENCE_END = re.compile(r"[.!?…][\"')\]\u2019\u201d]*$")
 
 
 @dataclass
@@ -59,11 +57,11 @@ def from_prose(text: str, as_written: bool = False) -> Source:
     sentences = []
     unread: Counter[str] = Counter()
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for tokens in _split_sentences(text):
+    for tokens in split_sentences(text):
         cased = not " ".join(tokens).isupper()
         sentence: list[str] = []
         for token in tokens:
-            words = say(token, cased, as_written)
+            words = _say(token, cased, as_written)
             if words is None:
                 unread[token] += 1
                 continue
@@ -84,7 +82,7 @@ def from_prose(text: str, as_written: bool = False) -> Source:
     )
 
 
-def say(token: str, cased: bool, as_written: bool) -> tuple[str, ...] | None:
+def _say(token: str, cased: bool, as_written: bool) -> tuple[str, ...] | None:
     """The spoken words of a written token, or None if it cannot be said."""
     if len(token) > _MAX_TOKEN:
         return None
@@ -106,7 +104,7 @@ def _read(path: FilePath) -> str:
     data = read_bytes(path, MAX_TEXT_BYTES)
     if data.startswith(b"\x1f\x8b"):
         try:
-            with gzip.open(path) as file:
+            with gzip.open(io.BytesIO(data)) as file:
                 data = file.read(MAX_TEXT_BYTES + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise HarkletError(f"cannot unpack {path}: {error}") from error
@@ -115,39 +113,13 @@ def _read(path: FilePath) -> str:
     return decode_text(data, path)
 
 
-def _split_sentences(text: str) -> Iterator[list[str]]:
-    for paragraph in re.split(r"\n\s*\n", _CONTROLS.sub(" ", text)):
-        punctuated = _SENTENCE_END.search(paragraph.rstrip()[-8:])
-        tokens: list[str] = []
-        for line in paragraph.splitlines():
-            for token in re.sub(r"--+|[\u2013\u2014](?!\d)", " ", _unlisted(line)).split():
-                tokens.append(token)
-                if _ends_sentence(token):
-                    yield tokens
-                    tokens = []
-            if not punctuated or len(line.strip()) < _WRAPPED_LINE:
-                yield tokens
-                tokens = []
-        yield tokens
-
-
-def _unlisted(line: str) -> str:
-    """Without a list's bullet or number, or a heading's marks."""
-    return re.sub(r"^\s*(?:#+|[-*+•]|\d{1,3}[.)])\s+", "", line)
-
-
-def _ends_sentence(token: str) -> bool:
-    short_form = trim(token).endswith(".") or trim(token).lower() in ABBREVIATIONS
-    return bool(_SENTENCE_END.search(token[-8:])) and not (short_form and token.endswith("."))
-
-
 def _from_arpa(listed: dict[Ngram, float], as_written: bool) -> Source:
     tokens = [ngram[0] for ngram in listed if len(ngram) == 1]
     spoken = {mark: mark.lower() for mark in (BEGIN, END, BEGIN.upper(), END.upper())}
     unread: Counter[str] = Counter()
     for token in tokens:
         if token[0] not in "<[":  # <unk> and noises
-            words = say(token, False, as_written)
+            words = _say(token, False, as_written)
             if words and len(words) == 1:
                 spoken[token] = words[0]
             else:
