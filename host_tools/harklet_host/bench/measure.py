@@ -77,13 +77,14 @@ def measure(
     table: bytes, blocks: Iterable[Samples], profile: Profile, *, with_plain: bool = True
 ) -> Measurement:
     """`blocks` are 16 kHz audio, in pieces of any size."""
-    with Machine(profile.arch) as best, Machine(profile.arch, plain=True) as viper:
+    with Machine(profile.arch) as best:
         run = _Run(table, profile, best)
-        if not profile.arch.startswith("arm"):
+        if not profile.arch.startswith("arm"):  # its only kernels are the plain ones
             return _measure(table, blocks, profile, run, run)
-        return _measure(
-            table, blocks, profile, run, _Run(table, profile, viper) if with_plain else None
-        )
+        if not with_plain:
+            return _measure(table, blocks, profile, run, None)
+        with Machine(profile.arch, plain=True) as viper:
+            return _measure(table, blocks, profile, run, _Run(table, profile, viper))
 
 
 def _measure(

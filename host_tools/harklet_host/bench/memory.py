@@ -48,7 +48,3 @@ class Memory:
         if not 0 <= offset < SIZE:
             raise ValueError("a kernel's buffers must come from `allocate`")
         return BASE + offset
-
-    def used(self) -> bytes:
-        """Every buffer so far, and the gaps between them."""
-        return self.content[STACK_TOP - BASE : self._end - BASE]
