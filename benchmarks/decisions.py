@@ -7,6 +7,7 @@ import click
 import numpy as np
 
 from harklet.recognizer import Recognizer
+from harklet_host import api
 from harklet_host.evaluation.outcomes import Outcome
 from harklet_host.evaluation.summary import share
 
@@ -33,6 +34,13 @@ def honesty(engine: Harklet, speech: Speech) -> None:
         print(f"Given {mean:.2f} on average, right: {share(sum(r for _, r in band), len(band))}")
 
 
+def refusing(engine: Harklet, speech: Speech) -> None:
+    """What refusing costs: the orders that would be right at the highest sensitivity."""
+    table, clips = engine.table(speech.grammar("orders")), speech.clips("orders")
+    heard = (Outcome(c.entry, api.recognize(table, c.samples, sensitivity=1)) for c in clips)
+    print(f"Orders at a sensitivity of 1: {share(sum(o.is_right() for o in heard), len(clips))}")
+
+
 def narrowing(engine: Harklet, speech: Speech) -> None:
     """Ten words as ten intents. With `only`, each is asked for with its opposite alone."""
     table = engine.table("".join(f"public <{w}> = {w};" for pair in _ANSWERS for w in pair))
@@ -54,6 +62,7 @@ def narrowing(engine: Harklet, speech: Speech) -> None:
 @click.option("--data", type=click.Path(path_type=Path), default=ROOT.parent / "shared")
 def main(model: str, data: Path) -> None:
     honesty(Harklet(model), Speech(data))
+    refusing(Harklet(model), Speech(data))
     narrowing(Harklet(model), Speech(data))
 
 

@@ -10,7 +10,6 @@ import soundfile
 from benchmarks import speed
 from harklet_host import api, profiles, resources
 from harklet_host.bench import memory
-from harklet_host.bench.footprint import estimate_ram_bytes
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.measure import measure
 
@@ -107,10 +106,6 @@ def test_no_stage_has_grown(pico):
     for name, (cycles, size) in most.items():
         assert pico.stages[name].cycles <= cycles * awake, name
         assert pico.stages[name].bytes <= size, name
-
-
-def test_the_estimate_for_build_and_flash_is_the_same(pico, orders):
-    assert estimate_ram_bytes(orders("pico"), profiles.load("pico")) == pico.ram_bytes
 
 
 def test_the_command_prints_each_stage_beside_its_references(cli, tmp_path):

@@ -43,6 +43,14 @@ def test_words_one_at_a_time_come_as_phrases_with_other_readings(table, say):
         assert 1 < len(set(texts)) == len(texts) <= 10
 
 
+@pytest.mark.parametrize("pause", [0.2, 0.3, 0.4])
+def test_a_short_pause_loses_none_of_the_words_before_it(table, say, pause):
+    parts = "paper orange butter", "olive oil"  # the second is far likelier as a fresh start
+    sounds = [np.trim_zeros(sound * (np.abs(sound) > 30)) for sound in map(say, parts)]
+    speech = np.concatenate([np.pad(sound, round(pause * audio.RATE / 2)) for sound in sounds])
+    assert word_error(" ".join(parts), harklet_host.recognize(table, speech)) == 0
+
+
 def test_minutes_with_no_pause_come_out_in_pieces(table, say):
     once = say(ITEMS)
     loud = np.flatnonzero(np.abs(once) > 1000)

@@ -51,6 +51,21 @@ def test_other_words_and_noise_are_no_command():
     assert [heard(table, samples) for samples in (noise, *others)] == [[]] * 6
 
 
+def test_a_word_needs_quiet_before_it_unless_that_was_a_command():
+    table = table_of(own_words.model())
+
+    def after(sounds, seconds):
+        first, second = (
+            say(sounds, 10, margin=seconds / 2),
+            say(WORDS["灯"], 11, margin=seconds / 2),
+        )
+        return heard(table, np.concatenate([say("a", margin=0.3)[:4000], first, second]))
+
+    assert after("uoaieoui", 0.3) == []
+    assert after("uoaieoui", 0.8) == ["灯"]
+    assert after(WORDS["schön"], 0.3) == ["schön", "灯"]
+
+
 def test_trimmed_telephone_takes_make_a_model_for_either_rate():
     def narrow(sounds, seed):
         return audio.resample(say(sounds, seed, margin=0), 16000, 8000)

@@ -29,12 +29,6 @@ _OBJECTS = 3_000  # instances, lists, and the table's descriptions
 _INTENT = 100
 
 
-def estimate_ram_bytes(table: bytes, profile: Profile) -> int:
-    """For listening with that table. It sets the recogniser up, and runs no audio."""
-    with Machine(profile.arch) as machine:
-        return footprint(machine, start_recognizer(machine, table), profile).total()
-
-
 def start_recognizer(machine: Machine, table: bytes) -> Any:
     """As a listener does, which wants to hear of every event."""
     try:

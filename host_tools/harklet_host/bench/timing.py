@@ -23,7 +23,7 @@ _THUMB = [
 ]
 _RISC_V = [
     (0x007F, 0x0003, 2),  # loads, as if the result were always wanted at once
-    (0x6001, 0x4000, 2),
+    (0xE001, 0x4000, 2),
 ]
 
 

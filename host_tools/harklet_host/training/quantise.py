@@ -67,7 +67,7 @@ class _Dense(nn.Module):
             self.codes[:, free], self.layer.weight[:, free] = new, new * self.scales
             self.settled[free[:count]] = True
             change = (old - new) * self.scales * self.log_stretch.exp()
-            self.layer.bias += change @ inputs[:, free].mean(0)
+            self.layer.bias.add_(change @ inputs[:, free].mean(0))
 
     def _whole_scales(self) -> tuple[Tensor, int]:
         scales = self.scales * self.log_stretch.exp() * self.gain

@@ -1,0 +1,45 @@
+"""Fitting a confidence to what was true in trials. The measures are made up."""
+
+import numpy as np
+import pytest
+
+from harklet import evidence
+from harklet.result import chance
+from harklet_host.acoustics.model import Model
+from harklet_host.calibration.calibrate import Findings, Outcomes, fit
+from harklet_host.calibration.logistic import fit_weights, row
+
+USUAL = row({evidence.ONE: 64, evidence.FEW_PHONES: 6, evidence.PHONES: 12, evidence.STEPS: 30})
+
+
+def sentences(seed, count, **means):
+    measures = np.tile(USUAL, (count, 1))
+    for name in ("STEP_COST", "DOUBT", "WORST_WORD"):
+        drawn = np.random.default_rng([seed, len(name)]).normal(means.get(name, 30), 8, count)
+        measures[:, getattr(evidence, name)] = np.clip(drawn, 0, None)
+    return measures.tolist()
+
+
+def accepted(measures, hazards):
+    return np.mean([evidence.log_odds(each, hazards) >= 0 for each in measures])
+
+
+def test_of_sentences_given_a_confidence_that_share_is_true():
+    true, false = sentences(0, 4000), sentences(1, 4000, STEP_COST=42)
+    weights = [fit_weights(true, false, 1.0)]
+    given = np.array([chance(evidence.log_odds(each, weights)) for each in true + false])
+    for low in (0.1, 0.5, 0.85):
+        band = (given >= low) & (given < low + 0.1)
+        assert band[: len(true)].sum() / band.sum() == pytest.approx(given[band].mean(), abs=0.05)
+
+
+def test_each_hazard_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate():
+    true, near = sentences(0, 1000), sentences(1, 1000, WORST_WORD=60)
+    talk = sentences(2, 1000, DOUBT=70)
+    wakes = sentences(3, 1000, STEP_COST=50)
+    outcomes = Outcomes(true, near)
+    model = fit(Model.load("small"), Findings(outcomes, outcomes, talk, wakes, wake_hours=500))
+    commands, _, wake = model.info["calibration"]["weights"]
+    assert accepted(true, commands) > 0.9
+    assert accepted(near, commands) < 0.2 and accepted(talk, commands) < 0.01
+    assert 0.02 < accepted(wakes, wake) * len(wakes) / 500 <= 0.07
