@@ -22,17 +22,18 @@ _ROUGH_COSTS = {measure.STEP_COST: -200, measure.PHONE_COST: -200, measure.DOUBT
 _ROUGH = row({measure.ONE: 640, measure.PHONES: 300, measure.TRAIL: -200} | _ROUGH_COSTS)
 _ROUGH_KEYWORD = row({measure.ONE: 80, measure.PHONES: 1500} | _ROUGH_COSTS)
 _SEARCH = {"word_cost": 8, "garbage_cost": 20}
-_PAUSES = measure.LEAD, measure.TRAIL
+# The trials' keywords have no pauses around them, and most have too few words to have a worst.
+_NOT_FOR_WAKING = measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS
+_NOT_FOR_KEYWORDS = *_NOT_FOR_WAKING, measure.WORST_WORD, measure.WORST_PHONES, measure.WORST_GAP
 
 _ROUNDS = 2  # of command and keyword trials
 _UNSAID_GRAMMARS = 8
 # How much a false sentence of the trials counts, beside a true one.
-_NEAR_MISS_HAZARDS = (0.12, 0.14, 0.17, 0.2, 0.24, 0.28, 0.33, 0.4, 0.5)
-_KEYWORD_HAZARD = 0.12  # a trial has many more keywords listening than a real grammar
+_KEYWORD_HAZARD = 0.17  # a trial has many more keywords listening than a real grammar
+_WAKE_HAZARD = 0.3
 _TALK_HAZARD = 0.3  # of a short word, which nothing could tell from the same sounds in talk
-_LONG_TALK_HAZARD = 8.0  # a board hears far more talk than the trials hold
+_LONG_TALK_HAZARD = 5.0  # a board hears far more talk than the trials hold
 _SHORT_PHONES = 5
-_NEAR_MISSES_ACCEPTED = 0.2  # for each true sentence. The trials' are nearer than most
 
 _WAKE_PHONES = 6
 _WAKE_GRAMMARS, _WAKE_PHRASES = 5, 30
@@ -41,7 +42,7 @@ _WAKE_ALARMS_AN_HOUR = 0.06
 # ten after it, which are worth 3 and 2.3 nats.
 _WAKE_PAUSE_WEIGHTS = {measure.LEAD: -384, measure.TRAIL: -295}
 # Log odds in 1/16 nat.
-_CAREFUL_NEED, _ALWAYS_NEED = 36, 30
+_CAREFUL_NEED, _ALWAYS_NEED = 36, 26
 
 
 @dataclass
@@ -112,16 +113,6 @@ def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
     )
 
 
-def _against_near_misses(commands: Outcomes) -> list[int]:
-    """The most lenient weights that let few enough through: a better model can afford more."""
-    for hazard in _NEAR_MISS_HAZARDS:
-        weights = fit_weights(commands.true, commands.false, hazard)
-        accepted = sum(measure.log_odds(list(each), [weights]) >= 0 for each in commands.false)
-        if accepted <= _NEAR_MISSES_ACCEPTED * len(commands.true):
-            break
-    return weights
-
-
 def _long(sentences: list[Measures]) -> list[Measures]:
     return [measures for measures in sentences if measures[measure.PHONES] >= _WAKE_PHONES]
 
@@ -131,8 +122,7 @@ def _wake(findings: Findings) -> list[int]:
     true, false = _long(findings.keywords.true), _long(findings.keywords.false)
     weights = _ROUGH_KEYWORD
     if true and false:
-        ignored = *_PAUSES, measure.FEW_PHONES, measure.FEW_STEPS
-        weights = fit_weights(true, false + findings.wakes_in_talk, 0.3, ignored)
+        weights = fit_weights(true, false + findings.wakes_in_talk, _WAKE_HAZARD, _NOT_FOR_WAKING)
     weights = row(dict(enumerate(weights)) | _WAKE_PAUSE_WEIGHTS)
     odds = sorted(measure.log_odds(list(each), [weights]) for each in findings.wakes_in_talk)
     allowed = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR)
@@ -141,21 +131,21 @@ def _wake(findings: Findings) -> list[int]:
     return weights
 
 
-def fit(model: Model, findings: Findings) -> Model:
+def fit(model: Model, findings: Findings, near_miss_hazard: float) -> Model:
     commands, keywords = findings.commands, findings.keywords
     hazards, keyword = [_ROUGH], _ROUGH_KEYWORD
     if commands.true and commands.false:
-        hazards = [_against_near_misses(commands)]
+        hazards = [fit_weights(commands.true, commands.false, near_miss_hazard)]
     if commands.true and findings.in_talk:
         short = (measures[measure.PHONES] <= _SHORT_PHONES for measures in findings.in_talk)
         hazard = [_TALK_HAZARD if each else _LONG_TALK_HAZARD for each in short]
         hazards.append(fit_weights(commands.true, findings.in_talk, hazard))
     if keywords.true and keywords.false:
-        keyword = fit_weights(keywords.true, keywords.false, _KEYWORD_HAZARD, _PAUSES)
+        keyword = fit_weights(keywords.true, keywords.false, _KEYWORD_HAZARD, _NOT_FOR_KEYWORDS)
     needs = [0, 0, 0, _CAREFUL_NEED, _ALWAYS_NEED]
     return with_calibration(model, [hazards, [keyword], [_wake(findings)]], needs)
 
 
-def calibrate(model: Model, recordings: Recordings) -> Model:
+def calibrate(model: Model, recordings: Recordings, near_miss_hazard: float) -> Model:
     rng, rough = random.Random(0), roughly(model)
-    return fit(model, try_out(rough, set_scenes(rough, recordings, rng), rng))
+    return fit(model, try_out(rough, set_scenes(rough, recordings, rng), rng), near_miss_hazard)
