@@ -98,7 +98,7 @@ def test_no_stage_has_grown(pico):
     """Cycles for each step that was awake, with room for a retrained model of the same shape."""
     awake = pico.awake
     most = {
-        "front end": (240_000, 9_600),
+        "front end": (240_000, 8_600),
         "scorer": (480_000, 12_000),
         "search": (150_000, 17_400),
         "decision": (100_000, 18_500),

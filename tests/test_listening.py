@@ -298,10 +298,10 @@ def test_samples_of_another_kind_are_refused(samples):
 
 @pytest.mark.parametrize("model", ["small", "large"])
 def test_a_sentence_that_fits_only_because_the_talk_is_muffled_is_refused(model):
-    """The measures of a false order in muffled talk, and the same had the scorer been sure."""
+    """A short sentence that costs what a true one usually does, with the scorer unsure or sure."""
     hazards = Model.load(model).info["calibration"]["weights"][0]
     muffled, clear = (
-        [64, 32, 40, doubt, voice, 6, 13, 14, 40, 24, 28, 0, 0, 0]
+        [64, 20, 26, doubt, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0]
         for doubt, voice in ((60, 14), (14, 50))
     )
     assert evidence.log_odds(muffled, hazards) < 0 < evidence.log_odds(clear, hazards)
