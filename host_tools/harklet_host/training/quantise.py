@@ -6,8 +6,9 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from harklet.nodes import NAT
-from harklet_host.acoustics import network, rounding
+from harklet_host.acoustics import network
 from harklet_host.acoustics.network import SCORE_WEIGHT
+from harklet_host.training import rounding
 from harklet_host.training.block import run_block
 from harklet_host.training.net import INPUT_SCALE, Layer, Net
 

@@ -109,7 +109,6 @@ class NetworkAdapter:
             rate = _RATE * min((done + 1) / 5, 1, 2 * (1 - done / batches))
             for knob, moment in zip(knobs, moments, strict=True):
                 _adam_step(knob, moment, rate, done + 1)
-        twin.forward(features[:_PRIOR_STEPS])
 
 
 def _logits(twin: Twin, features: Features) -> Floats:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from harklet.nodes import NAT
 
-from ...acoustics import rounding
 from ...acoustics.network import MAX_ACTIVATION, TAPS, Block, Dense, Filter, Network
 from ..hearing import Features
 
@@ -34,16 +33,22 @@ class Knob:
 
 
 class _Dense:
-    """Weights move freely until they are `rounded`, by the inputs that were last heard."""
+    """Weights move freely, but act as the nearest entry of the codebook."""
 
     def __init__(self, dense: Dense, codebook: NDArray[np.int8]) -> None:
         self._dense, self._codebook = dense, codebook.astype(np.float32)
         self.weights = Knob(self._codebook[dense.indices], codebook.min(), codebook.max())
         self.scales, self.biases = Knob.of(dense.scales), Knob.of(dense.biases)
         self.weights.unit, self.scales.unit = float(self.weights.value.std()), self.scales.value + 1
+        # The nearest entry, for each quarter from -128 up.
+        quarters = np.arange(1024)[:, None] / 4 - 128 + 1 / 8
+        self._nearest = np.abs(quarters - codebook).argmin(axis=1).astype(np.uint8)
+
+    def _indices(self) -> NDArray[np.uint8]:
+        return np.asarray(self._nearest.take((self.weights.value * 4 + 512).astype(np.intp)))
 
     def forward(self, inputs: Floats) -> Floats:
-        self._inputs, self._codes = inputs, self.weights.value
+        self._inputs, self._codes = inputs, self._codebook.take(self._indices())
         self._sums = inputs @ self._codes.T * np.float32(0.5**self._dense.shift)
         self.outputs: Floats = self._sums * self.scales.value + (self.biases.value - 0.5)
         return self.outputs
@@ -58,12 +63,8 @@ class _Dense:
         return slope @ self._codes
 
     def rounded(self) -> Dense:
-        free, spread = self.weights.value, rounding.spread_of(self._inputs)
-        codes = rounding.round_columns(free, self._codebook, spread, len(spread))
-        lost = (free - codes) @ self._inputs.mean(axis=0) * self.scales.value / 2**self._dense.shift
-        scales, biases = np.rint(self.scales.value), np.rint(self.biases.value + lost)
-        indices = rounding.nearest(codes, self._codebook)
-        return Dense(indices, scales.astype("u1"), biases.astype("i2"), self._dense.shift)
+        scales, biases = np.rint(self.scales.value), np.rint(self.biases.value)
+        return Dense(self._indices(), scales.astype("u1"), biases.astype("i2"), self._dense.shift)
 
 
 class _Filter:

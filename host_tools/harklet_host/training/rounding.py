@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .network import CODEBOOK_SIZE, MAX_CODE
+from harklet_host.acoustics.network import CODEBOOK_SIZE, MAX_CODE
+from harklet_host.training.features import Floats
 
-Floats = NDArray[np.float32]
 Spread = NDArray[np.float64]  # the covariance of a layer's inputs
 
 _LLOYD_ROUNDS = 25
