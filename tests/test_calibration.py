@@ -4,10 +4,15 @@ import numpy as np
 import pytest
 
 from harklet import evidence
+from harklet.kernels.search import GARBAGE_COST
 from harklet.result import chance
+from harklet.search import Search
+from harklet.table import Table
+from harklet_host import api, grammar
 from harklet_host.acoustics.model import Model
 from harklet_host.calibration.calibrate import Findings, Outcomes, fit
 from harklet_host.calibration.logistic import fit_weights, row
+from harklet_host.evaluation.phrases import phrases_table
 
 USUAL = row({evidence.ONE: 64, evidence.FEW_PHONES: 6, evidence.PHONES: 12, evidence.STEPS: 30})
 
@@ -22,6 +27,16 @@ def sentences(seed, count, **means):
 
 def accepted(measures, hazards):
     return np.mean([evidence.log_odds(each, hazards) >= 0 for each in measures])
+
+
+def test_a_trial_is_searched_with_the_settings_of_a_users_table():
+    model = Model.load("small")
+    tables = (
+        phrases_table([("yes",)], model),
+        api.compile_grammar(grammar.loads("public <a> = yes;", "a"), model),
+    )
+    trial, users = (Search(Table(table), 0) for table in tables)
+    assert trial.get(0, 2 * GARBAGE_COST) == users.get(0, 2 * GARBAGE_COST)
 
 
 def test_of_sentences_given_a_confidence_that_share_is_true():

@@ -89,7 +89,7 @@ def table_for(
             dictation = dictation or _text_beside(grammar)
             table, _ = compile_dictation(automaton, dictation, model, profile, report)
         else:
-            table = _compile(automaton, model)
+            table = compile_automaton(automaton, model)
     except GraphTooLarge as error:
         raise HarkletError(
             f"{name}: {error}; the board {profile.name} has "
@@ -116,7 +116,7 @@ def compile_grammar(grammar: Grammar, model: Model) -> bytes:
     """The table, whatever its size."""
     if takes_dictation(grammar.automaton):
         raise HarkletError(f"{grammar.name} takes dictation, so it must be built for a board")
-    return _compile(grammar.automaton, model)
+    return compile_automaton(grammar.automaton, model)
 
 
 def compile_dictation(
@@ -134,7 +134,7 @@ def compile_dictation(
 
     def table_with(candidate: LanguageModel) -> bytes:
         spliced, free = splice(automaton, candidate, language.spellings, weight)
-        return _compile(spliced, model, free, only_dictation)
+        return compile_automaton(spliced, model, free, only_dictation)
 
     def graph_bytes(candidate: LanguageModel) -> int:
         return len(table_with(candidate)) - model.size_bytes
@@ -147,7 +147,7 @@ def compile_dictation(
     return table_with(fitted), fitted
 
 
-def _compile(
+def compile_automaton(
     automaton: Automaton, model: Model, free: Collection[int] = (), only_dictation: bool = False
 ) -> bytes:
     graph = compile_graph(automaton, model.units, free)

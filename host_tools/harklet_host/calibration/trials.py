@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from harklet_host import lexicon
 from harklet_host.acoustics.model import Model
-from harklet_host.evaluation.phrases import Words, automaton_table, phrases_table
+from harklet_host.building import compile_automaton
+from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.evaluation.replay import Step
 from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 
@@ -74,7 +75,7 @@ class Trials:
                 states.append(before := State())
             before.endings.append(Ending(0))
         return Trial(
-            automaton_table(Automaton(states, 0, None, [Intent("unsaid")]), self._model), talk
+            compile_automaton(Automaton(states, 0, None, [Intent("unsaid")]), self._model), talk
         )
 
     def _dealt(self, speech: Sequence[Said], size: int) -> list[list[Said]]:

@@ -3,17 +3,10 @@
 from collections.abc import Iterable
 
 from ..acoustics.model import Model
+from ..building import compile_automaton
 from ..grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
-from ..graph import compile_graph
-from ..tables.writer import write_table
 
 Words = tuple[str, ...]
-
-
-def automaton_table(automaton: Automaton, model: Model, dictation: bool = False) -> bytes:
-    graph = compile_graph(automaton, model.units, range(len(automaton.states) * dictation))
-    description = graph.description | {"dictation": dictation}
-    return write_table(model.table_sections(), description, graph.pages, graph.labels)
 
 
 def phrases_table(phrases: Iterable[Words], model: Model, anywhere: bool = False) -> bytes:
@@ -29,4 +22,4 @@ def phrases_table(phrases: Iterable[Words], model: Model, anywhere: bool = False
         reached[phrase].endings.append(Ending(len(intents)))
         intents.append(Intent(str(len(intents)), always=anywhere))
     start, keywords = (None, 0) if anywhere else (0, None)
-    return automaton_table(Automaton(states, start, keywords, intents), model)
+    return compile_automaton(Automaton(states, start, keywords, intents), model)

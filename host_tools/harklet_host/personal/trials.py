@@ -8,7 +8,7 @@ from harklet.command import Command
 
 from ..acoustics.model import Model
 from ..api import recognize_stream
-from ..evaluation.phrases import automaton_table
+from ..building import compile_automaton
 from ..evaluation.word_errors import WordErrors, count_word_errors
 from ..grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from .takes import Take
@@ -22,7 +22,8 @@ def word_errors(takes: list[Take], vocabulary: Collection[str], model: Model) ->
     cost = math.log(len(vocabulary)) + _INSERTION_COST
     arcs = [Arc(Word(word, word), 1, cost) for word in sorted(vocabulary)]
     states = [State(arcs), State(arcs, [Ending(0)])]
-    table = automaton_table(Automaton(states, 0, None, [Intent("words")]), model, dictation=True)
+    automaton = Automaton(states, 0, None, [Intent("words")])
+    table = compile_automaton(automaton, model, range(len(states)), only_dictation=True)
 
     def heard(take: Take) -> list[str]:
         phrases = listen(table, take)[0]
