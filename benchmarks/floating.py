@@ -37,7 +37,7 @@ class _FloatRecognizer(Recognizer):
         scores = net.hear(features.features(features.bands(frames, np.arange(len(frames)))))[1]
         costs = np.rint((scores.max(axis=1, keepdims=True) - scores) * NAT * SCORE_WEIGHT)
         self._costs = np.minimum(costs, 255).astype(np.uint8)
-        self._scorer.step = lambda: None
+        self._scorer.step = lambda work: None
 
     def _hear(self, steps_ago: int) -> None:
         self._scorer.costs[:] = self._costs[self._steps - 1 - steps_ago - self._delay].tobytes()

@@ -26,7 +26,7 @@ def _tied(offset):
 
 
 UNITS = Units(PHONES, _tied(0), _tied(CLASSES))
-MODEL = Model({"senones": int(UNITS.second.max()) + 1}, [(b"NETW", b"weights!")], UNITS)
+MODEL = Model({"senones": int(UNITS.second.max()) + 1}, [(b"FAKE", b"weights!")], UNITS)
 
 
 def table_of(graph):

@@ -3,6 +3,7 @@
 import json
 import sys
 from binascii import crc32, unhexlify
+from struct import unpack_from
 
 
 class Sections:
@@ -34,7 +35,7 @@ def watched(module, names, buffers, run):
     def watch(name, kernel):
         def call(*arguments):
             result = kernel(*arguments)
-            notes.append([name, result] + [crc32(buffer) for buffer in buffers])
+            notes.append([name, result] + [crc32(b() if callable(b) else b) for b in buffers])
             return result
 
         setattr(module, name, call)
@@ -54,6 +55,7 @@ def front_end(portable, load, case):
     module = load("frontend")
     front = module.FrontEnd(table_of(portable, case), case["rate"])
     samples = filled(portable, unhexlify("00" + case["samples"]))  # at an odd address
+    scratch = portable.allocate(front.scratch_bytes)
 
     def run():
         at, left, steps = portable.address(samples) + 1, len(samples) // 2, 0
@@ -61,36 +63,43 @@ def front_end(portable, load, case):
             taken = front.take(at, min(left, case["chunk"]))
             at, left, steps = at + 2 * taken, left - taken, steps + front.step_ready
             if front.step_ready and steps % case["every"] == 0:
-                front.compute(min(case["every"] - 1, 2))
+                front.compute(portable.address(scratch), min(case["every"] - 1, 2))
         front.pad()
-        front.compute()
+        front.compute(portable.address(scratch))
 
     names = "store energy window transform power bands features"
-    return watched(module, names, [front._audio, front._scratch, front._sums], run)
+    return watched(module, names, [front._audio, scratch, front._sums], run)
 
 
 def scorer(portable, load, case):
     module = load("network")
     given = portable.allocate(99)
     network = module.Scorer(table_of(portable, case), portable.address(given))
-    # Twins may keep a run's sums elsewhere than under the list.
-    scratch = memoryview(network._scratch)[network._list_offset :]
+    scratch = portable.allocate(network.scratch_bytes)
 
     def run():
         for step in case["features"]:
             given[:] = unhexlify(step)
-            network.step()
+            network.step(portable.address(scratch))
 
-    buffers = [network._past, network.costs, scratch]
-    return watched(module, "gather convolve multiply to_costs", buffers, run)
+    # Twins may keep a run's sums elsewhere than under the list.
+    pairs, listed = memoryview(scratch)[:1024], memoryview(scratch)[network._list_offset :]
+    buffers = [network._past, network.costs, pairs, listed]
+    return watched(module, "pair_up gather convolve multiply to_costs", buffers, run)
 
 
 def watched_search(load, search, others, run):
     """Leaves out the header's addresses, and the scratch, which each twin uses in its own way."""
     kernels = load("kernels.search")
     work = memoryview(search.work)
-    buffers = [work[:100], work[256 : len(work) - len(search.scratch)]]
-    names = "enter rank advance collect cheapest_older drop_older half"
+    header = work[256 : min(unpack_from("<II", work))]
+
+    def tokens():
+        (first,), (count,) = (unpack_from("<I", work, 4 * n) for n in (0, 14))
+        return work[first : first + 16 * count]
+
+    buffers = [work[:100], header, tokens, work[search.records :]]
+    names = "note_doubt enter rank advance collect cheapest_older drop_older half"
     return watched(kernels, names, buffers + others, run)
 
 

@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from harklet.table import Table
+from harklet_host.acoustics.model import Model
 from harklet_host.acoustics.network import MAX_CODE, TAPS, Block, Dense, Filter, Network
+from harklet_host.tables.writer import write_table
 from kernel_trace import Sections, filled
 
 
@@ -18,9 +21,9 @@ def steps(portable, front, samples, chunk=1 << 20):
 
 def features(portable, front, samples, chunk=1 << 20):
     """(frames, 33), without their bias."""
-    made = b""
+    made, scratch = b"", portable.allocate(front.scratch_bytes)
     for _ in steps(portable, front, samples, chunk):
-        front.compute()
+        front.compute(portable.address(scratch))
         made += bytes(front.features)
     return np.frombuffer(made, np.uint8).reshape(-1, 33).astype(int) - 128
 
@@ -29,10 +32,10 @@ def costs(portable, scorer_class, sections, senones, inputs):
     """(steps, senones) for (steps, 99) features."""
     given = portable.allocate(99)
     scorer = scorer_class(Sections(portable, sections, senones), portable.address(given))
-    made = []
+    made, scratch = [], portable.allocate(scorer.scratch_bytes + 4)
     for step in inputs:
         given[:] = (step + 128).astype(np.uint8).tobytes()
-        scorer.step()
+        scorer.step(portable.address(scratch))
         made.append(list(scorer.costs))
     return np.array(made)
 
@@ -77,3 +80,10 @@ def random_features(seed, count, extreme=False):
     if extreme:
         return random.choice([-127, 0, 127], (count, 1)) * random.choice([1, 1, 1, -1], (count, 99))
     return np.clip(np.rint(random.normal(0, 25, (count, 99))), -127, 127).astype(int)
+
+
+def load(sections, senones=48):
+    """A table of those sections, through all of the loader's checks."""
+    about = {"start": 1, "anywhere": 0, "cells": 2, "intents": []}
+    model = Model({"senones": senones}, sections, None)
+    return Table(write_table(model.table_sections(), about, [bytes(8)], [b"[]"]))

@@ -73,7 +73,7 @@ def test_a_pico_keeps_to_its_budget(pico):
     assert pico.load <= 0.30
     assert pico.load < pico.worst_load <= 0.45
     assert pico.table_bytes <= 85_000
-    assert pico.ram_bytes <= 160_000  # the aim is 145,000, which this model's table rules out
+    assert pico.ram_bytes <= 145_000
     assert pico.stages["scorer"].cycles <= 1.5 * pico.stages["scorer"].floor
 
 
@@ -98,10 +98,10 @@ def test_no_stage_has_grown(pico):
     """Cycles for each step that was awake, with room for a retrained model of the same shape."""
     awake = pico.awake
     most = {
-        "front end": (240_000, 8_600),
-        "scorer": (480_000, 12_000),
-        "search": (150_000, 17_400),
-        "decision": (100_000, 18_500),
+        "front end": (240_000, 6_400),
+        "scorer": (480_000, 9_400),
+        "search": (150_000, 13_600),
+        "decision": (100_000, 15_000),
     }
     for name, (cycles, size) in most.items():
         assert pico.stages[name].cycles <= cycles * awake, name

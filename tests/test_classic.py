@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import own_words
 import stages
-from harklet import portable
+from harklet import layout, portable
 from harklet.classic import Scorer
 from harklet.table import TableError
 from harklet_host import api, grammar, profiles
@@ -19,7 +19,7 @@ from harklet_host.building import table_for
 from harklet_host.personal.classic import baum_welch, cepstra, codebooks, hmm, learner, refinement
 from harklet_host.personal.classic.baum_welch import Example
 from harklet_host.personal.classic.material import Sample
-from harklet_host.personal.classic.scorer import BACKGROUND, SILENCES, TAG, Classic
+from harklet_host.personal.classic.scorer import BACKGROUND, SILENCES, Classic
 from harklet_host.personal.takes import Take
 
 seeds = st.integers(0, 1 << 30)
@@ -116,7 +116,7 @@ def defined_costs(classic, features):
 
 
 def sections_of(model):
-    return [section for section in model.sections if section[0] == TAG]
+    return [section for section in model.sections if section[0] == layout.CLASSIC]
 
 
 @pytest.mark.parametrize("arch", [None, "armv6m", "xtensawin"])
@@ -140,9 +140,10 @@ def test_a_model_is_read_back_as_it_was_written():
 def test_a_section_of_the_wrong_size_is_refused(index):
     model = own_words.model()
     sections = sections_of(model)
-    sections[index] = (TAG, sections[index][1][:-1])
-    with pytest.raises(TableError, match="classic"):
-        stages.costs(portable, Scorer, sections, model.info["senones"], [])
+    assert stages.load(sections, model.info["senones"])
+    sections[index] = (layout.CLASSIC, sections[index][1][:-1])
+    with pytest.raises(TableError, match="its model"):
+        stages.load(sections, model.info["senones"])
 
 
 @pytest.mark.parametrize("steps", [12, 17, 40])

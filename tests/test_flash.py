@@ -327,7 +327,7 @@ def test_each_profile_is_recognised_and_its_firmware_compiles(name):
     profile = profiles.load(name)
     assert profiles.identify(profile.machines[0] + " a chip") == profile
     modules = native.compile_firmware(profile.arch)
-    assert native.ARCHES[modules["harklet/kernels/narrow.mpy"][2] >> 2 & 15] == profile.arch
+    assert native.ARCHES[modules["harklet/capture_i2s.mpy"][2] >> 2 & 15] == profile.arch
     assert "harklet/desktop.mpy" not in modules
     with pytest.raises(HarkletError, match=name):
         profiles.load("arduino")

@@ -58,5 +58,5 @@ def test_the_machine_code_is_that_of_the_source():
         return [function.code for function in mpy.read(content).body.walk() if function.kind]
 
     for source in resources.firmware().glob("kernels/*.py"):
-        folded = native.compile_folded(source, "armv7emsp")
+        folded = native.compile_text(folding.fold(source), "armv7emsp", source.name)
         assert machine_code(folded) == machine_code(native.compile_module(source, "armv7emsp"))

@@ -14,6 +14,8 @@ from harklet_host.acoustics.packing_frontend import frontend_sections
 
 ROUNDING = 12**-0.5  # the error that 8-bit features have at best
 
+SCRATCH = bytearray(FrontEnd.scratch_bytes)
+
 
 def front_end(rate=16000):
     return FrontEnd(stages.Sections(portable, frontend_sections()), rate)
@@ -102,9 +104,9 @@ def test_after_sleep_the_kept_steps_are_as_if_awake(quiet_steps):
     front, woken = front_end(), b""
     for step, _ in enumerate(stages.steps(portable, front, samples)):
         if step < 11:
-            front.compute()
+            front.compute(portable.address(SCRATCH))
     for steps_ago in range(KEPT_STEPS, -1, -1):
-        front.compute(steps_ago)
+        front.compute(portable.address(SCRATCH), steps_ago)
         woken += bytes(front.features)
     woken = np.frombuffer(woken, np.uint8).reshape(-1, 33).astype(int) - 128
     awake = fixed(samples)[-len(woken) :]
@@ -128,7 +130,7 @@ def test_padding_finishes_a_step_without_a_click():
     list(stages.steps(portable, front, np.full(700, -9000)))
     assert not front.step_ready
     front.pad()
-    front.compute()
+    front.compute(portable.address(SCRATCH))
     assert front.step_ready and front.energy == 0
     assert bytes(front.features) == bytes((fixed(np.zeros(480)) + 128).ravel().tolist())
 
@@ -146,9 +148,10 @@ def test_tables_of_the_wrong_shape_are_refused():
     for count in (0, 3, 255):
         slopes = bytes([count]) + sections[4][1][1:]
         damaged.append([*sections[:4], (b"FRNT", slopes), sections[5]])
+    assert stages.load(sections)
     for each in damaged:
-        with pytest.raises(TableError):
-            FrontEnd(stages.Sections(portable, each))
+        with pytest.raises(TableError, match="its model"):
+            stages.load(each)
 
 
 def test_other_rates_are_refused():

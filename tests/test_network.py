@@ -62,11 +62,11 @@ def test_after_a_reset_the_past_is_forgotten():
     given = stages.filled(portable, bytes(range(80, 179)))
     table = stages.Sections(portable, network_sections(network), 48)
     scorer = Scorer(table, portable.address(given))
-    seen = []
+    seen, scratch = [], bytearray(scorer.scratch_bytes)
     for step in range(9):
         if step == 8:
             scorer.reset()
-        scorer.step()
+        scorer.step(portable.address(scratch))
         seen.append(bytes(scorer.costs))
     assert seen[8] == seen[0] != seen[7]
     assert scorer.delay == network.delay
@@ -87,12 +87,11 @@ def damaged_networks():
         for changed in (content[:1], content[:-1], content + b"\0", b"\x7f" + content[1:]):
             yield [*before, (tag, changed), *after]
     yield [*sections[:2], (b"NETW", b"\x20\0\4\0" + sections[2][1][4:]), *sections[3:]]
-    yield []
 
 
 def test_a_network_of_the_wrong_shape_is_refused():
-    for sections in damaged_networks():
-        with pytest.raises(TableError):
-            Scorer(stages.Sections(portable, sections, 48), 0)
-    with pytest.raises(TableError):
-        Scorer(stages.Sections(portable, network_sections(stages.random_network(4)), 49), 0)
+    sound = network_sections(stages.random_network(4))
+    assert stages.load(sound, 48)
+    for sections, senones in [(sound, 49), *((each, 48) for each in damaged_networks())]:
+        with pytest.raises(TableError, match="its model"):
+            stages.load(sections, senones)

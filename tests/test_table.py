@@ -13,14 +13,14 @@ from harklet import layout, nodes
 from harklet.kernels import validate
 from harklet.nodes import BRIEF, CALL, END, FALLS, GATE, JUNCTION, RETURN, SOUND, TAIL, WORD
 from harklet.table import Table, TableError
-from harklet_host import resources
+from harklet_host import native
 from harklet_host.acoustics.model import Model
 from harklet_host.errors import HarkletError
 from harklet_host.graph import Graph, compile_graph
 from harklet_host.graph.reader import read_nodes
 from harklet_host.tables.writer import write_table
 
-ARC = 1 << nodes.ARCS_SHIFT
+ARC, HOPS = 1 << nodes.ARCS_SHIFT, nodes.HOPS
 GRAPH = compile_graph(phrases("lights on", "lights off"), UNITS)
 TABLE = table_of(GRAPH)
 
@@ -35,7 +35,7 @@ def test_a_table_gives_back_what_was_written():
     table = Table(TABLE)
     assert table.grammar == GRAPH.description
     assert table.pages == GRAPH.pages
-    assert table.sections(b"NETW") == [b"weights!"]
+    assert table.sections(b"FAKE") == [b"weights!"]
     assert [table.label(n) for n in range(len(GRAPH.labels))] == list(map(json.loads, GRAPH.labels))
 
 
@@ -49,10 +49,15 @@ def test_labels_fill_several_sections():
 def test_only_the_same_model_is_kept_in_memory():
     first = Table(TABLE)
     second = Table(table_of(compile_graph(phrases("stop"), UNITS)), keep=first)
-    assert second.sections(b"NETW")[0] is first.sections(b"NETW")[0]
-    other = replace(MODEL, sections=[(b"NETW", b"another!")]).table_sections()
+    assert second.sections(b"FAKE")[0] is first.sections(b"FAKE")[0]
+    other = replace(MODEL, sections=[(b"FAKE", b"another!")]).table_sections()
     third = Table(write_table(other, GRAPH.description, GRAPH.pages, GRAPH.labels), keep=first)
-    assert third.sections(b"NETW") == [b"another!"]
+    assert third.sections(b"FAKE") == [b"another!"]
+
+
+def test_a_stage_whose_sections_are_missing_is_refused():
+    with pytest.raises(TableError, match="its model"):
+        Table(TABLE).sections(layout.FRONT_END)
 
 
 def test_every_flipped_bit_is_refused():
@@ -93,6 +98,13 @@ def test_another_version_is_named():
         pytest.param([(SOUND | ARC, 0), (1, nodes.MAX_ARC_COST + 1)], id="cost"),
         pytest.param([(CALL | ARC, 2), (3, 0), (SOUND, 0)], id="call to an arc"),
         pytest.param([(JUNCTION | FALLS, 0), (BRIEF | ARC, 0), (1, 0)], id="timeless loop"),
+        pytest.param([(SOUND | HOPS, 0)], id="hop to no node"),
+        pytest.param([(SOUND | HOPS, 3), (SOUND | ARC, 0), (1, 0)], id="hop to an arc"),
+        pytest.param([(SOUND | HOPS, 60000)], id="hop past the graph"),
+        pytest.param([(SOUND | HOPS | MODEL.info["senones"] * ARC, 1)], id="hop's senone"),
+        pytest.param([(SOUND | HOPS | FALLS, 1), (SOUND, 0)], id="hop that falls"),
+        pytest.param([(WORD | HOPS, 2), (SOUND, 0)], id="hop of another kind"),
+        pytest.param([(BRIEF | HOPS, 1)], id="timeless hop to itself"),
         pytest.param([(CALL, 1)], id="call to itself"),
         pytest.param([(JUNCTION | FALLS, 0)] * nodes.MAX_RUN + [(RETURN, 0)], id="long run"),
     ],
@@ -140,9 +152,11 @@ def test_the_validator_has_the_formats_constants():
 def test_micropython_loads_and_refuses_the_same(tool, tmp_path):
     (tmp_path / "good").write_bytes(TABLE)
     (tmp_path / "loop").write_bytes(table_of(graph_of((JUNCTION | ARC, 0), (1, 0))))
-    program = f"""
+    (tmp_path / "harklet").mkdir()
+    for path, code in native.compile_firmware("x64").items():
+        (tmp_path / path).write_bytes(code)
+    program = """
 import sys
-sys.path.insert(0, {str(resources.firmware().parent)!r})
 from harklet.table import Table, TableError
 print(Table("good").label(1))
 try:

@@ -209,7 +209,7 @@ def test_the_assembler_keeps_to_its_buffers_and_restores_registers(arch):
     scorer = scorer_case(7, channels=112, extreme=True)
     for case in (front, {**scorer, "features": scorer["features"][:2]}):
         kernel_trace.trace(machine, machine.module, case)
-    assert len(machine.calls) == 11 and not strays
+    assert len(machine.calls) == 12 and not strays
     assert [engine.reg_read(register) for register in kept] == kept
 
 

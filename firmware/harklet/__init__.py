@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Command", "Recognizer", "listen"]
 
-_MODULES = {"Command": "command", "Recognizer": "recognizer"}
-
 if sys.implementation.name == "micropython":
     # This script exists only if the power failed while `harklet flash` switched files over.
     try:
@@ -67,11 +65,12 @@ def listen(
 
 
 def __getattr__(name: str) -> object:
-    # MicroPython asks here for `from harklet import nodes` too, and does not look further.
+    if name in ("Command", "Recognizer"):
+        from .recognizer import Command, Recognizer
+
+        return Command if name == "Command" else Recognizer
+    # MicroPython asks here for `from harklet import table` too, and does not look further.
     try:
-        module = __import__("harklet." + _MODULES.get(name, name), None, None, ("__name__",))
+        return __import__("harklet." + name, None, None, ("__name__",))
     except ImportError:
-        if name in _MODULES:
-            raise
         raise AttributeError(name) from None
-    return getattr(module, name) if name in _MODULES else module

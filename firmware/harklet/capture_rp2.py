@@ -25,7 +25,7 @@ _RING = const(_BLOCK * _BLOCKS)  # samples: 270 ms
 _SAMPLES_PER_MS = const(16)
 _PIO_HZ = const(16000 * 128)
 _MOST_MACHINES = const(12)  # an RP2040 has 8
-_PIO0_RX_FIFO = 0x50200020  # each further PIO is 1 MB on
+_PIO0_RX_FIFO = const(0x50200020)  # each further PIO is 1 MB on
 _WRITE_ADDRESS_TRIGGER = const(11)  # a DMA channel's register
 
 

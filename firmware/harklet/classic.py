@@ -5,9 +5,10 @@ of silence, a bias for each senone, and for the host a count for each. Every oth
 stream: a codebook for one pair of the vector's numbers, and a row of costs for each entry.
 """
 
-from .kernels.classic import CEPSTRA, ENTRIES, VECTOR_BYTES, add_costs, describe, finish
+from .kernels.classic import VECTOR_BYTES, add_costs, describe, finish
+from .layout import CLASSIC
 from .portable import address, allocate
-from .table import Table, TableError
+from .table import Table
 
 # Where each stream's pair is in the vector. The most telling are first: a small model has fewer.
 PAIRS = b"\x00\x02\x04\x06\x0c\x0e\x10\x08\x18\x12\x0a\x1a\x14\x1c\x16\x1e"
@@ -17,11 +18,11 @@ class Scorer:
     """After `step`, `costs` describes the step that came `delay` steps before."""
 
     delay = 1
+    scratch_bytes = 0
 
     def __init__(self, table: Table, features_at: int) -> None:
-        self._sections = sections = table.sections(b"CLSC")
+        self._sections = sections = table.sections(CLASSIC)
         senones = table.model["senones"]
-        _validate(sections, senones)
         self._vector = allocate(VECTOR_BYTES)
         self._totals = allocate(2 * senones)
         self.costs = allocate(senones)
@@ -41,18 +42,9 @@ class Scorer:
         """Forget the steps so far."""
         self._vector[VECTOR_BYTES - 1] = 0
 
-    def step(self) -> None:
+    def step(self, work: int) -> None:
         totals, row_bytes = self._totals_at, self._counts >> 9
         describe(self._vector_at, self._features_at, self._basis_at)
         for stream, pair in self._streams:
             add_costs(totals, stream, pair, row_bytes)
         finish(totals, self.costs_at, self._biases_at, self._counts)
-
-
-def _validate(sections: list[bytearray], senones: int) -> None:
-    sizes = [len(section) for section in sections]
-    streams = len(sizes) - 2
-    expected = [2 * 33 * CEPSTRA, 1 + 2 * senones] + [ENTRIES * (2 + senones // 2)] * streams
-    fits = 0 < streams <= len(PAIRS) and sizes == expected
-    if not fits or senones & 1 or sections[1][0] > senones:
-        raise TableError("damaged (its classic scorer)")

@@ -10,11 +10,12 @@ import logging
 import operator
 import threading
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 _Kernel = Callable[..., int]
+_Value = TypeVar("_Value")
 
 _log = logging.getLogger(__name__)
 _lock = threading.Lock()
@@ -28,7 +29,7 @@ def address(buffer: Any) -> int:
     return int(np.frombuffer(buffer, np.uint8).ctypes.data)
 
 
-def const(value: int) -> int:
+def const(value: _Value) -> _Value:
     return value
 
 

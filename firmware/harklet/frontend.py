@@ -3,8 +3,9 @@
 from struct import pack_into
 
 from .kernels import THUMB
+from .layout import FRONT_END
 from .portable import address, allocate, const
-from .table import Table, TableError
+from .table import Table
 
 if not THUMB:
     from .kernels.fft import transform
@@ -25,7 +26,6 @@ _HISTORY = const(241)  # the samples that a step's first frame needs from before
 _FOREVER = const(4096)  # steps, in which any peak decays to nothing
 _PEAK = const(256)  # byte offsets in the buffer that starts with the band sums
 _FEATURES = const(_PEAK + 12)
-_SIZES = (800, 768, 256, 258, 266, 288)  # window, twiddles, order, cosines, slopes, scales
 
 
 class FrontEnd:
@@ -40,8 +40,7 @@ class FrontEnd:
     def __init__(self, table: Table, rate: int = 16000) -> None:
         if rate != 16000 and rate != 8000:
             raise ValueError("the rate must be 16000 or 8000")
-        self._tables = table.sections(b"FRNT")
-        _validate(self._tables)
+        self._tables = table.sections(FRONT_END)
         self._tables_at = tuple(address(section) for section in self._tables)
         self._spread = 16000 // rate - 1  # at 8 kHz, each sample is held for two
         self._heard = self._tables[2]  # where each bin's power is
@@ -54,12 +53,7 @@ class FrontEnd:
         self._audio_at = address(self._audio)
         self.features_at = address(self._sums) + _FEATURES
         self.features = memoryview(self._sums)[_FEATURES:]
-        self.borrow(allocate(self.scratch_bytes))
         self.reset()
-
-    def borrow(self, scratch: "bytearray | memoryview") -> None:
-        """Work in that buffer, of at least `scratch_bytes`. Nothing in it outlives a `compute`."""
-        self._scratch = scratch
 
     def reset(self) -> None:
         """Forget all audio, as at the start."""
@@ -97,9 +91,11 @@ class FrontEnd:
         if self._behind < _FOREVER:
             self._behind += 1
 
-    def compute(self, steps_ago: int = 0) -> None:
-        """Make a step's features. Steps may be left out, but must be computed in order."""
-        work = address(self._scratch)
+    def compute(self, work: int, steps_ago: int = 0) -> None:
+        """Make a step's features, in the `scratch_bytes` at `work`.
+
+        Steps may be left out, but must be computed in order.
+        """
         sums = self.features_at - _FEATURES
         shape, twiddles, order, cosines, slopes, scales = self._tables_at
         missed = self._behind - steps_ago - 1
@@ -114,15 +110,3 @@ class FrontEnd:
             bands(work, slopes, self._heard_at, sums)
             features(shift, sums, scales, out)
             frame += 2 * _HOP
-
-
-def _validate(sections: list[bytearray]) -> None:
-    if tuple(len(section) for section in sections) == _SIZES:
-        slopes = sections[4]
-        at = runs = 0
-        while at < len(slopes) and slopes[at]:
-            at += slopes[at] + 1
-            runs += 1
-        if at == len(slopes) and runs == 33:
-            return
-    raise TableError("its front end is not one that this firmware has")

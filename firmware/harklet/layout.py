@@ -5,21 +5,23 @@ A header, a directory of sections, then the sections. Everything is little-endia
 
 from .portable import const
 
-MAGIC = b"HARK"
+MAGIC = const(b"HARK")
 VERSION = const(2)
-HEADER = "<4sHHI"  # magic, version, number of sections, CRC-32 of the directory
+HEADER = const("<4sHHI")  # magic, version, number of sections, CRC-32 of the directory
 HEADER_BYTES = const(12)
-ENTRY = "<4sIII"  # tag, offset in the file, size, CRC-32
+ENTRY = const("<4sIII")  # tag, offset in the file, size, CRC-32
 ENTRY_BYTES = const(16)
 MAX_SECTION = const(32768)  # a board's heap may hold no larger block
 MAX_SECTIONS = const(255)
 
-# Sections of any other tag belong to the model's front end and scorer.
-MODEL = b"MODL"  # JSON
-UNITS = b"UNIT"  # JSON, cut into as many sections as it needs. Only in a model's own file
-GRAMMAR = b"GRAM"  # JSON
-PAGE = b"PAGE"  # cells of the graph
-LABELS = b"LABL"  # a 16-bit count, count + 1 16-bit offsets, and that many JSON texts
+MODEL = const(b"MODL")  # JSON
+UNITS = const(b"UNIT")  # JSON, cut into as many sections as it needs. Only in a model's file
+FRONT_END = const(b"FRNT")
+NETWORK = const(b"NETW")  # a model has one of these two scorers
+CLASSIC = const(b"CLSC")
+GRAMMAR = const(b"GRAM")  # JSON
+PAGE = const(b"PAGE")  # cells of the graph
+LABELS = const(b"LABL")  # a 16-bit count, count + 1 16-bit offsets, and that many JSON texts
 
 # An intent's flags.
 WAKE = const(1)

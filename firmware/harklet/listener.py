@@ -5,8 +5,9 @@ import json
 import sys
 import time
 
-from .portable import const
-from .recognizer import Recognizer
+from .portable import address, const
+from .report import send
+from .stream import Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _STATUS_BLOCKS = const(167)  # 5 s
 _DEAD_BLOCKS = const(167)  # of unchanging samples
 _DEAD_BLOCKS_AT_START = const(67)  # 2 s. An INMP441 is silent for its first 256 ms
 
-_MIC_FAULT = (
+_MIC_FAULT = const(
     "the microphone gives no signal: its L/R pin selects the other channel (tie it to GND), "
     "or a wire is off"
 )
@@ -54,11 +55,7 @@ class Listener:
     def __init__(self, on_event: "Callable[[str, Any], object] | None", report: bool) -> None:
         self.overruns = 0  # how often audio was lost because the program came back too late
         self._on_event = on_event
-        self._report: Any = None
-        if report:
-            from .report import send
-
-            self._report = send
+        self._report = send if report else None
         self._capture: Any = None
         self._recognizer: Any = None
         self._news: list[tuple[str, Any]] = []
@@ -74,9 +71,7 @@ class Listener:
             earlier.close()
         _open.append(self)
         self._capture = _open_capture(pins)  # the microphone wakes while the table loads
-        self._recognizer = Recognizer(
-            path, window_ms=window_ms, on_event=self._post, sensitivity=sensitivity
-        )
+        self._recognizer = Stream(path, 1000 * _SAMPLES_PER_MS, window_ms, self._post, sensitivity)
         gc.collect()
         if self._report:
             self._report("listening", path)
@@ -178,7 +173,8 @@ class Listener:
                     self._post("mic_fault", _MIC_FAULT)
             else:
                 self._dead_blocks = 0
-            for command in self._recognizer.feed(block):
+            self._recognizer.take(address(block), _BLOCK)
+            for command in self._recognizer.commands():
                 self._post("command", command)
             self._blocks += 1
         self._busy_us += time.ticks_diff(time.ticks_us(), began)

@@ -8,6 +8,7 @@ from binascii import crc32
 from . import layout, nodes
 from .kernels.validate import sweep
 from .portable import address, allocate
+from .shapes import is_classic, is_front_end, is_network
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +35,12 @@ def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, A
             sections = _read_buffers(file, entries, kept if model["hash"] == kept_hash else {})
         labels = _count_labels(sections[layout.LABELS])
         _check_graph(grammar, model["senones"], sections[layout.PAGE], labels)
+        for tag, is_sound in (
+            (layout.FRONT_END, is_front_end),
+            (layout.NETWORK, is_network),
+            (layout.CLASSIC, is_classic),
+        ):
+            _require(tag not in sections or is_sound(sections[tag], model["senones"]), "its model")
     except (ValueError, KeyError, TypeError, IndexError):
         raise Unusable("damaged (its description)") from None
     return model, grammar, sections

@@ -6,6 +6,9 @@ index of its first cell. Cell 0 is unused, so that 0 can mean no node.
 
     node   kind | FALLS | arc count << ARCS_SHIFT,   value
     arc    target node,                              cost
+    hop    kind | senone << ARCS_SHIFT | HOPS,       target node
+
+A hop is a whole SOUND or BRIEF whose one arc is free.
 
 Costs are in 1/NAT of a nat. Arcs are tried in order, and the first of equals wins.
 """
@@ -22,6 +25,8 @@ KIND_MASK = const(15)
 FALLS = const(16)  # a free arc, tried first, to the node that follows this one in its page
 ARCS_SHIFT = const(5)
 MAX_ARCS = const(255)
+HOPS = const(0x8000)
+MAX_HOP_SENONE = const(1023)
 
 # Kinds that take at least one step of sound, and may be stayed in.
 SOUND = const(0)  # value: a senone

@@ -8,8 +8,10 @@ import json
 import select
 import sys
 
-MARKER = "#harklet "
-_PATIENCE_MS = 5  # a host that reads takes a packet every millisecond
+from .portable import const
+
+MARKER = const("#harklet ")
+_PATIENCE_MS = const(5)  # a host that reads takes a packet every millisecond
 
 _line_is_cut = False
 

@@ -13,35 +13,33 @@ _BURST = const(64)  # records that a step may need
 class Search:
     """A token or record is known by its offset in `work`, which holds until the next `step`.
 
-    Between steps, other stages may work in `scratch`, which has at least `scratch_bytes`.
+    Until then, other stages may work in the `scratch_bytes` at `scratch_at`.
     """
 
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
         large = grammar["cells"] > LARGE_GRAPH
-        tokens, self._record_room, slots = (400, 800, 1024) if large else (160, 256, 256)
+        tokens, self._record_room, slots = (400, 800, 1024) if large else (128, 224, 256)
         tokens_bytes = (tokens + 2) * k.ENTRY_BYTES  # each step enters two more
-        offsets = [k.HEADER_BYTES]
-        for size in (
-            tokens_bytes,
-            tokens_bytes,
-            self._record_room * k.ENTRY_BYTES,
-            2 * slots,
-            2 * tokens + 4,
-        ):
-            offsets.append(offsets[-1] + size)
-        slots_offset = offsets[3]  # the slots, the order and the stack hold nothing between steps
-        self.work = allocate(max(offsets[-1] + k.STACK_BYTES, slots_offset + scratch_bytes))
-        self.scratch = memoryview(self.work)[slots_offset:]
+        # The slots, the order and the stack hold nothing between steps. Nor does one of the two
+        # arrays of tokens, which take turns. So those three lie between the two.
+        middle = k.HEADER_BYTES + tokens_bytes
+        order = middle + 2 * slots
+        stack = order + 2 * tokens + 4
+        spare = max(stack + k.STACK_BYTES, k.HEADER_BYTES + scratch_bytes)
+        self.records = spare + tokens_bytes  # the offset of record 0
+        self.work = allocate(self.records + self._record_room * k.ENTRY_BYTES)
         self.at = address(self.work)
-        self.records = offsets[k.RECORDS]  # the offset of record 0
+        self.scratch_at = self.at + middle
+        self._turn = self.scratch_at ^ self.at + k.HEADER_BYTES
         self._costs_at, self._senones = costs_at, table.model["senones"]
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
         self._enabled_at = address(self.enabled)
+        offsets = [k.HEADER_BYTES, spare, self.records, middle, order, stack]
         sizes = [slots - 1, tokens, self._record_room]
         entries = [grammar["start"], grammar["anywhere"], 1]
         # Dictation pays for its language, so a background that pays nothing would outrun it.
-        costs = [tuning["word_cost"], 255 if "dictation" in grammar else tuning["garbage_cost"]]
+        costs = [tuning["word_cost"], 255 if grammar.get("dictation") else tuning["garbage_cost"]]
         pack_into("<14I", self.work, 0, *(offsets + sizes + entries + costs))
         self._pages = table.pages
         for number, page in enumerate(self._pages):
@@ -64,6 +62,7 @@ class Search:
         k.note_doubt(self._senones, self._costs_at, at)
         k.enter(at, silence_cost)
         k.rank(at)
+        self.scratch_at ^= self._turn
         return k.advance(at, at, self._costs_at, self._enabled_at)
 
     def get(self, entry: int, field: int) -> int:

@@ -35,14 +35,16 @@ class Table:
         except Unusable as reason:
             raise TableError(str(reason)) from None
         finally:
-            if sys.implementation.name == "micropython":
-                _unload("harklet", "loader")
-                if sys.platform != "esp32":  # which never frees machine code
-                    _unload("harklet.kernels", "validate")
+            # Give the loader's memory back. An ESP32 never frees machine code, so there it stays.
+            if sys.implementation.name == "micropython" and sys.platform != "esp32":
+                del sys.modules["harklet.loader"]
+                delattr(sys.modules["harklet"], "loader")
         self.pages = self._sections[layout.PAGE]
 
     def sections(self, tag: bytes) -> list[bytearray]:
-        return self._sections.get(tag, [])
+        if tag not in self._sections:
+            raise TableError("damaged (its model)")
+        return self._sections[tag]
 
     def label(self, number: int) -> "Any":
         """A WORD's [text, actions], or an END's [intent, actions, flags]."""
@@ -53,9 +55,3 @@ class Table:
                 return json.loads(bytes(memoryview(section)[start:end]))
             number -= count
         raise IndexError
-
-
-def _unload(package: str, name: str) -> None:
-    """Give a module's memory back. It is imported again for the next table."""
-    del sys.modules[package + "." + name]
-    delattr(sys.modules[package], name)

@@ -30,7 +30,7 @@ from .usage import read_log, weigh
 
 Report = Callable[[str], None]
 
-_WIDE_SEARCH_BYTES = 13_000  # beyond what a profile reserves
+_WIDE_SEARCH_BYTES = 15_000  # beyond what a profile reserves
 _INTENT_BYTES = 100  # a board keeps each intent as objects, which are larger than their text
 _DICTATION_SHARE = 0.8  # of a board's heap. Dictation fills what it is given
 
@@ -156,6 +156,8 @@ def compile_automaton(
     try:
         Table(table)
     except TableError as error:
+        if "graph" not in str(error):
+            raise HarkletError(f"cannot use the model: {error}") from error
         raise HarkletError("too many <GARBAGE> stand in a row; one is enough") from error
     return table
 

@@ -2,13 +2,14 @@
 
 MicroPython writes a `const` in place only within its own module, and keeps a public one as a
 global too. Here all are written in place, and imports that then serve nothing, or that served
-only annotations, are dropped. Every statement stays on its line, for tracebacks.
+only annotations, are dropped. Every statement stays on its line, where `bench` prices it.
 """
 
 import ast
 import functools
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 _KNOWN_TO_THE_COMPILER = {"const", "micropython", "ptr8", "ptr16", "ptr32"}
 
@@ -37,7 +38,7 @@ def fold(path: Path) -> str:
             ):
                 yield node, "pass"
             case ast.Name() | ast.Attribute(ast.Name()) if ast.unparse(node) in values:
-                yield node, f"({values[ast.unparse(node)]})"
+                yield node, f"({values[ast.unparse(node)]!r})"
             case ast.Name(name):
                 used.add(name)
             case ast.ImportFrom(level=level) if level:
@@ -57,9 +58,9 @@ def fold(path: Path) -> str:
 
 
 @functools.cache
-def constants(path: Path) -> dict[str, int]:
+def constants(path: Path) -> dict[str, Any]:
     """Every `const` that a module defines."""
-    values: dict[str, int] = {}
+    values: dict[str, Any] = {}
     for statement in ast.parse(path.read_bytes()).body if path.is_file() else []:
         match statement:
             case ast.Assign([ast.Name(name)], ast.Call(ast.Name("const"), [value])):
@@ -67,9 +68,14 @@ def constants(path: Path) -> dict[str, int]:
     return values
 
 
-def _imported_constants(path: Path, node: ast.ImportFrom) -> dict[str, int]:
+def origin_of(path: Path, node: ast.ImportFrom) -> Path:
+    """The folder, or the file less its suffix, that a relative import in `path` names."""
+    return path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+
+
+def _imported_constants(path: Path, node: ast.ImportFrom) -> dict[str, Any]:
     """By what the importer calls them: "NAME", or "module.NAME"."""
-    origin = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+    origin = origin_of(path, node)
     offered = constants(origin.with_suffix(".py")) if node.module else {}
     values = {}
     for alias in node.names:

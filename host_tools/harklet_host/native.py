@@ -1,5 +1,6 @@
 """The firmware as a board runs it: .mpy files, with the kernels in its own machine code."""
 
+import ast
 import functools
 import subprocess
 import tempfile
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import mpy_cross
 
-from . import folding, resources
+from . import linking
 from .errors import HarkletError
 
 MPY_VERSION = (6, 3)  # of native code, in MicroPython 1.23 and newer
@@ -15,18 +16,13 @@ MPY_VERSION = (6, 3)  # of native code, in MicroPython 1.23 and newer
 ARCHES = [None, "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"]
 ARCHES += ["xtensa", "xtensawin", "rv32imc", "rv64imc"]
 
-_HOST_ONLY = {"desktop"}
-_DSP = {"armv7em", "armv7emsp", "armv7emdp"}
-# A module whose name has one of these endings is for those processors alone.
-_ONLY_FOR = {"_thumb": {"armv6m", "armv7m", *_DSP}, "_dsp": _DSP}
 
-
-def compile_module(source: Path, arch: str, name: str | None = None) -> bytes:
+def compile_module(source: Path, arch: str, name: str | None = None, *options: str) -> bytes:
     """The .mpy of one file. `name` is what a traceback calls it."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "module.mpy"
         arguments = [f"-march={arch}", "-s", name or source.name, "-o", str(output), str(source)]
-        compiler = mpy_cross.run(*arguments, stderr=subprocess.PIPE, encoding="utf-8")
+        compiler = mpy_cross.run(*options, *arguments, stderr=subprocess.PIPE, encoding="utf-8")
         complaint = compiler.communicate()[1]
         if compiler.returncode:
             shown = name or str(source)
@@ -35,27 +31,20 @@ def compile_module(source: Path, arch: str, name: str | None = None) -> bytes:
         return output.read_bytes()
 
 
-def compile_folded(source: Path, arch: str) -> bytes:
-    """The .mpy of one of the firmware's own files, with its constants written in place."""
+def compile_text(text: str, arch: str, name: str, *options: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        folded = Path(folder) / source.name
-        folded.write_text(folding.fold(source), encoding="utf-8")
-        return compile_module(folded, arch, source.name)
+        source = Path(folder) / "module.py"
+        source.write_text(text, encoding="utf-8")
+        return compile_module(source, arch, name, *options)
 
 
 @functools.cache
+def compile_entry(entry: str, arch: str) -> bytes:
+    """The .mpy of one of `linking.ENTRIES`. Its line numbers would mean nothing, so it has none."""
+    statements = [statement for part in linking.link(entry, arch).values() for statement in part]
+    return compile_text(ast.unparse(ast.Module(statements, [])), arch, f"{entry}.py", "-O3")
+
+
 def compile_firmware(arch: str) -> dict[str, bytes]:
-    """Every module that such a board needs, by its path: "harklet/kernels/fft.mpy"."""
-    package = resources.firmware()
-    modules = {}
-    for source in sorted(package.rglob("*.py")):
-        if _is_for(source.stem, arch):
-            path = source.relative_to(package.parent).with_suffix(".mpy").as_posix()
-            modules[path] = compile_folded(source, arch)
-    return modules
-
-
-def _is_for(module: str, arch: str) -> bool:
-    return module not in _HOST_ONLY and all(
-        arch in arches for ending, arches in _ONLY_FOR.items() if module.endswith(ending)
-    )
+    """Every module that such a board needs, by its path: "harklet/table.mpy"."""
+    return {f"harklet/{entry}.mpy": compile_entry(entry, arch) for entry in linking.ENTRIES}

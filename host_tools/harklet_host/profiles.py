@@ -8,7 +8,7 @@ from .errors import HarkletError
 
 # The firmware's code and buffers, beside the table. An ESP32 keeps machine code and the I2S
 # driver's buffers outside the heap; a pyboard has room for the classic scorer alone.
-_RUNTIME_BYTES = {"rp2": 80_000, "esp32": 62_000, "stm32": 70_000}
+_RUNTIME_BYTES = {"rp2": 66_000, "esp32": 52_000, "stm32": 57_000}
 _SPARE_BYTES = 10_000  # the least in which a small program and the collector can work
 
 

@@ -51,6 +51,7 @@ _PAGE_SHIFT = const(12)
 _KIND_MASK = const(15)
 _FALLS = const(16)
 _ARCS_SHIFT = const(5)
+_HOPS = const(0x8000)
 _SOUND = const(0)
 _BRIEF = const(1)
 _GARBAGE = const(2)
@@ -113,7 +114,7 @@ def advance(cell: ptr16, token: ptr16, costs: ptr8, enabled: ptr8) -> int:
             kind = head & _KIND_MASK
             if kind <= _TAIL:
                 if kind < _GARBAGE:
-                    heard = costs[cell[1]]
+                    heard = costs[head - _HOPS >> _ARCS_SHIFT if head >= _HOPS else cell[1]]
                     total = cost + heard
                 else:
                     heard = 0
@@ -239,6 +240,9 @@ def advance(cell: ptr16, token: ptr16, costs: ptr8, enabled: ptr8) -> int:
                     head = 0
 
             if cost < bound:
+                if head >= _HOPS:
+                    node = cell[1]
+                    continue
                 arcs = head >> _ARCS_SHIFT
                 if arcs != 0 and top < bottom + _STACK_BYTES:
                     cell = ptr16(top)

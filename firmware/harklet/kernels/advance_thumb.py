@@ -138,6 +138,11 @@ def advance(r0, r1, r2, r3) -> int:
 
     # A node that takes a step of sound. r0: its kind; r1: its value.
     label(SOUNDING)
+    mov(r2, r12)
+    lsl(r2, r2, 17)
+    bcc(NO_HOP)
+    lsr(r1, r2, 17 + _ARCS_SHIFT)
+    label(NO_HOP)
     ldr(r2, [r7, _COSTS_AT])
     cmp(r0, _GARBAGE)
     bcs(ANY_SOUND)
@@ -374,12 +379,13 @@ def advance(r0, r1, r2, r3) -> int:
     mov(r0, 0)
     str(r0, [r7, _STAYING])
 
-    # Stack the node's arcs, and fall to the node after it.
+    # Hop; or stack the node's arcs, and fall to the node after it.
     label(FOLLOW)
     data(2, 0x454D)  # cmp r5, r9
     bge(NEXT_ARC)
     mov(r3, r12)
     lsl(r1, r3, 16)
+    bmi(HOP)
     lsr(r1, r1, 16 + _ARCS_SHIFT)
     beq(FALL)
     mov(r0, r11)
@@ -401,6 +407,12 @@ def advance(r0, r1, r2, r3) -> int:
     bcc(NEXT_ARC)
     add(r4, r4, r1)
     add(r4, 1)
+    b(VISIT)
+    label(HOP)
+    lsr(r4, r4, 16)
+    lsl(r4, r4, 16)
+    lsr(r3, r3, 16)
+    orr(r4, r3)
     b(VISIT)
 
     label(PRUNED)

@@ -6,6 +6,16 @@ _BIAS = const(0x8000)
 
 
 @micropython.viper
+def pair_up(codes: ptr8, pairs: ptr32) -> int:
+    """Make the `pairs` of `multiply`. Done in each step, so that they keep no heap."""
+    for low in range(16):
+        code = (codes[low] ^ 128) - 128
+        for high in range(16):
+            pairs[high << 4 | low] = ((codes[high] ^ 128) - 128 << 16) + code
+    return 0
+
+
+@micropython.viper
 def multiply(x: int, pairs: ptr32, weights: ptr8, stream: ptr16) -> int:
     """Multiply the list at `x` into the stream. Each run's sums take 32 bytes under the list.
 

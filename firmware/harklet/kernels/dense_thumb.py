@@ -6,6 +6,29 @@ from ..portable import micropython
 
 
 @micropython.asm_thumb
+def pair_up(r0, r1) -> int:
+    mov(r7, 0)
+    label(HIGH)
+    data(2, 0x57C6)  # ldrsb r6, [r0, r7]
+    lsl(r6, r6, 16)
+    mov(r5, 0)
+    label(LOWS)
+    data(2, 0x5742)  # ldrsb r2, [r0, r5]
+    add(r2, r2, r6)
+    add(r5, 1)
+    data(2, 0x5743)  # ldrsb r3, [r0, r5]
+    add(r3, r3, r6)
+    add(r5, 1)
+    data(2, 0xC10C)  # stm r1!, {r2, r3}
+    cmp(r5, 16)
+    bne(LOWS)
+    add(r7, 1)
+    cmp(r7, 16)
+    bne(HIGH)
+    mov(r0, 0)
+
+
+@micropython.asm_thumb
 def multiply(r0, r1, r2, r3) -> int:
     mov(r4, r8)
     mov(r5, r9)

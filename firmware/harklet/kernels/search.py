@@ -7,12 +7,12 @@ A token is a path that has reached a node. What it has said is a chain of record
 
 from ..portable import const
 from . import THUMB
-from .doubt import note_doubt as note_doubt
 
 if not THUMB:
     from .advance import advance as advance
     from .beam import enter as enter
     from .beam import rank as rank
+    from .doubt import note_doubt as note_doubt
     from .records import cheapest_older as cheapest_older
     from .records import collect as collect
     from .records import drop_older as drop_older
@@ -21,6 +21,7 @@ else:
     from .advance_thumb import advance as advance
     from .beam_thumb import enter as enter
     from .beam_thumb import rank as rank
+    from .doubt_thumb import note_doubt as note_doubt
     from .records_thumb import cheapest_older as cheapest_older
     from .records_thumb import collect as collect
     from .records_thumb import drop_older as drop_older

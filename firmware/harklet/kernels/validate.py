@@ -8,7 +8,9 @@ _FALLS = const(16)
 _ARCS_SHIFT = const(5)
 _MAX_ARCS = const(255)
 _MAX_ARC_COST = const(1023)
+_HOPS = const(0x8000)
 _SOUND = const(0)
+_BRIEF = const(1)
 _GARBAGE = const(2)
 _TAIL = const(3)
 _CALL = const(8)
@@ -36,6 +38,13 @@ def sweep(page: ptr16, bounds: ptr32, settled: ptr8, found: ptr8) -> int:
         value = page[2 * at + 1]
         kind = head & _KIND_MASK
         arcs = head >> _ARCS_SHIFT
+        arc = at if kind == _CALL else at + 1  # the first cell that names a node
+        if head >= _HOPS:
+            if head & (_KIND_MASK | _FALLS) > _BRIEF:
+                return -1
+            value = head - _HOPS >> _ARCS_SHIFT
+            arcs = 0
+            arc = at
         after = at + 1 + arcs
         if value >= bounds[kind] or arcs > _MAX_ARCS or after > length:
             return -1
@@ -46,9 +55,8 @@ def sweep(page: ptr16, bounds: ptr32, settled: ptr8, found: ptr8) -> int:
             if after == length:
                 return -1
             ready &= settled[(first + after) >> 3] >> (after & 7)
-        arc = at if kind == _CALL else at + 1
         while arc < after:
-            target = value
+            target = page[2 * at + 1]
             if arc > at:
                 target = page[2 * arc]
                 if page[2 * arc + 1] > _MAX_ARC_COST:

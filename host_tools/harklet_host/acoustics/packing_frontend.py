@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet.frontend import FIRST_BIN
+from harklet.layout import FRONT_END
 from harklet_host.acoustics import filters
 
 _ONE = 4096  # twiddles are Q12
@@ -27,7 +28,7 @@ def frontend_sections() -> list[tuple[bytes, bytes]]:
         _slopes(),
         _scales(),
     ]
-    return [(b"FRNT", table) for table in tables]
+    return [(FRONT_END, table) for table in tables]
 
 
 def _rounded(values: NDArray[np.float64], kind: str) -> bytes:

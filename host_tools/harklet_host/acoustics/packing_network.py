@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harklet.network import MAX_DELAY, MAX_INPUTS
+from harklet.layout import NETWORK
+from harklet.shapes import MAX_DELAY, MAX_INPUTS
 
 from .network import MAX_CODE, TAPS, Block, Dense, Filter, Network
 
-_TAG = b"NETW"
 _GROUP = 16  # rows that the kernel sums at once
 _BIAS = 0x8000
 _ROW = np.dtype([("scale", "u1"), ("bias", "<u2")])
@@ -23,12 +23,12 @@ def network_sections(network: Network) -> list[tuple[bytes, bytes]]:
     for block in network.blocks:
         sections += [_pack_filter(block.filter, block.delay), _pack_dense(block.dense)]
     sections += [_pack_filter(network.narrowing.filter, 0), _pack_dense(network.narrowing.dense)]
-    return [(_TAG, section) for section in [*sections, _pack_dense(network.last)]]
+    return [(NETWORK, section) for section in [*sections, _pack_dense(network.last)]]
 
 
 def read_network(sections: Sequence[tuple[bytes, bytes]]) -> Network:
     """The network among a model's sections."""
-    codebook, first, *middle, last = (content for tag, content in sections if tag == _TAG)
+    codebook, first, *middle, last = (content for tag, content in sections if tag == NETWORK)
     *blocks, narrowing = map(_read_block, middle[::2], middle[1::2])
     return Network(
         np.frombuffer(codebook, np.int8).copy(),

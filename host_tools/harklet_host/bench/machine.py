@@ -32,7 +32,7 @@ _copies = itertools.count()
 
 @functools.cache
 def compiled(source: Path, arch: str) -> mpy.Module:
-    return mpy.read(native.compile_folded(source, arch))
+    return mpy.read(native.compile_text(folding.fold(source), arch, source.name))
 
 
 class Machine(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -48,7 +48,6 @@ class Machine(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.owners: dict[int, str] = {}  # the module that allocated the buffer at each address
         self.address = self.memory.address
         self._loaded: Counter[Path] = Counter()
-        self.imported: set[Path] = set()  # the source of every module so far
         self._frame = self._viper_frame()
         self._frame_at = self.address(self._frame)
 
@@ -92,7 +91,6 @@ class Machine(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__ and module.__spec__.origin
         source = Path(module.__spec__.origin)
-        self.imported.add(source)
         vars(module)["micropython"] = SimpleNamespace(viper=self._kernel, asm_thumb=self._kernel)
         unevaluated = __future__.annotations.compiler_flag
         exec(compile(folding.fold(source), source, "exec", unevaluated), vars(module))

@@ -59,13 +59,15 @@ class _Run:
         self.bytecode = Bytecode()
         self.commands: list[Any] = []
         self._block = self.machine.memory.allocate(2 * STEP)
+        self._block_at = self.machine.address(self._block)
         self._capture = _LISTENER + _CAPTURE[profile.port]
 
     def hear(self, step: Samples) -> int:
         """Returns all the cycles so far."""
         self._block[:] = step.astype("<i2").tobytes()
         with self.bytecode.counting():
-            self.commands += self.recognizer.feed(self._block)
+            self.recognizer.take(self._block_at, STEP)
+            self.commands += self.recognizer.commands()
         self.bytecode.cycles[CAPTURE] += self._capture
         return self.machine.cycles.total() + self.bytecode.cycles.total()
 

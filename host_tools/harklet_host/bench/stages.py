@@ -14,7 +14,7 @@ _MODULES = {
     FRONT_END: "frontend levels spectrum fft",
     SCORER: "network activations dense layers classic",
     SEARCH: "search beam advance records doubt",
-    TABLE: "table loader layout nodes validate",
+    TABLE: "table loader validate shapes",
 }
 _STAGE = {module: stage for stage, modules in _MODULES.items() for module in modules.split()}
 

@@ -14,7 +14,6 @@ from .link import Link
 _BLOCK = 480
 _METER_BLOCKS = 4
 METER_S = _METER_BLOCKS * _BLOCK / audio.RATE
-_CAPTURE = ("portable", "capture_i2s", "kernels/narrow", "capture_rp2", "i2s_pio")
 
 
 class BoardMicrophone:
@@ -46,9 +45,8 @@ class BoardMicrophone:
 
     def _start(self) -> None:
         if not self._started:
-            firmware = native.compile_firmware(self._identity.arch)
-            for name in _CAPTURE:
-                code = base64.b64encode(firmware[f"harklet/{name}.mpy"]).decode()
+            for name in ("capture_i2s", "capture_rp2"):
+                code = base64.b64encode(native.compile_entry(name, self._identity.arch)).decode()
                 self._link.call("lend", f"{name}.mpy", code)
             self._link.call("start", self.pins)
             self._started = True

@@ -53,14 +53,14 @@ class Replay(Recognizer):
 
         super().__init__(table, on_event=on_event)
         self._costs: Iterator[bytes] = iter(())
-        vars(self._front)["compute"] = lambda steps_ago: None
+        vars(self._front)["compute"] = lambda work, steps_ago: None
         vars(self._scorer)["step"] = self._next_costs
 
     def hear(self, steps: Iterable[Step]) -> list[Command]:
         for self._front.energy, costs in steps:
             self._costs = iter(costs)
             self._step()
-        return list(self._collect())
+        return list(self.commands())
 
-    def _next_costs(self) -> None:
+    def _next_costs(self, work: int) -> None:
         self._scorer.costs[:] = next(self._costs)

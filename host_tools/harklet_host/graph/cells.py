@@ -1,4 +1,4 @@
-"""Lays nodes out as the cells of `harklet.nodes`, so that most fall into the next for free."""
+"""Lays nodes out as the cells of `harklet.nodes`, so that most take only one."""
 
 import struct
 from collections import Counter
@@ -22,6 +22,10 @@ def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[i
         links = [link for link in store.links[node] if link[0] != falls.get(node)]
         if cell >> nodes.PAGE_SHIFT == len(pages):
             pages.append(bytearray())
+        if _hops(store, node):
+            head = kind | value << nodes.ARCS_SHIFT | nodes.HOPS
+            pages[-1] += struct.pack("<HH", head, cells[links[0][0]])
+            continue
         head = kind | nodes.FALLS * (node in falls) | len(links) << nodes.ARCS_SHIFT
         pages[-1] += struct.pack("<HH", head, cells[value] if kind == nodes.CALL else value)
         for target, cost in links:
@@ -29,9 +33,14 @@ def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[i
     return [bytes(page) for page in pages], cells
 
 
+def _hops(store: NodeStore, node: int) -> bool:
+    is_sound = store.kinds[node] in SOUNDS and store.values[node] <= nodes.MAX_HOP_SENONE
+    return is_sound and len(store.links[node]) == 1 and store.links[node][0][1] == 0
+
+
 def _may_fall(store: NodeStore, node: int) -> list[int]:
     """A fall is free and is tried first, so it may overtake only what order does not matter to."""
-    links = store.links[node]
+    links = () if _hops(store, node) else store.links[node]
     first = next((target for target, _ in links if store.kinds[target] not in SOUNDS), None)
     return [to for to, cost in links if cost == 0 and (to == first or store.kinds[to] in SOUNDS)]
 
@@ -70,7 +79,7 @@ def _place(store: NodeStore, order: list[int], falls: dict[int, int]) -> dict[in
     cells = {}
     at, page_end = 1, _PAGE_CELLS
     for node in order:
-        size = 1 + len(store.links[node])
+        size = 1 if _hops(store, node) else 1 + len(store.links[node])
         if at + size > page_end:
             at, page_end = page_end, page_end + _PAGE_CELLS
         if node in falls and at + size + len(store.links[falls[node]]) > page_end:

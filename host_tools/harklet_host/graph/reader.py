@@ -24,8 +24,13 @@ def read_nodes(graph: Graph | Table) -> dict[int, Node]:
         first, at = number << nodes.PAGE_SHIFT, 0
         while at < len(cells):
             head, value = cells[at]
-            after = at + 1 + (head >> nodes.ARCS_SHIFT)
-            fall = [(first + after, 0)] if head & nodes.FALLS else []
-            found[first + at] = Node(head & nodes.KIND_MASK, value, fall + cells[at + 1 : after])
+            kind, count = head & nodes.KIND_MASK, (head & ~nodes.HOPS) >> nodes.ARCS_SHIFT
+            if head & nodes.HOPS:
+                after = at + 1
+                found[first + at] = Node(kind, count, [(value, 0)])
+            else:
+                after = at + 1 + count
+                fall = [(first + after, 0)] if head & nodes.FALLS else []
+                found[first + at] = Node(kind, value, fall + cells[at + 1 : after])
             at = after
     return found

@@ -62,11 +62,12 @@ class Ear:
         front_end = self._front_ends[rate]
         front_end.reset()
         buffer, steps, taken = bytearray(samples.tobytes()), bytearray(), 0
-        start = address(buffer)
+        scratch = bytearray(front_end.scratch_bytes)
+        start, scratch_at = address(buffer), address(scratch)
         while taken < len(samples):
             taken += front_end.take(start + 2 * taken, len(samples) - taken)
             if not front_end.step_ready:
                 front_end.pad()
-            front_end.compute()
+            front_end.compute(scratch_at)
             steps += front_end.features
         return np.frombuffer(steps, np.uint8).reshape(-1, _INPUTS)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from harklet import layout
 from harklet.kernels.classic import CEPSTRA, ENTRIES
 from harklet.nodes import NAT
 
@@ -15,7 +16,6 @@ from .cepstra import Basis
 from .codebooks import Codebooks
 from .hmm import Reals
 
-TAG = b"CLSC"
 # The first senones are kinds of silence and noise, and the next are speech that is no word.
 SILENCES = 8
 BACKGROUND = range(SILENCES, SILENCES + 10)
@@ -40,13 +40,15 @@ class Classic:
 
     def to_model(self, calibration: dict[str, Any]) -> Model:
         info = {"scorer": "classic", "step_ms": 30, "senones": len(self.counts)}
-        sections = frontend_sections() + [(TAG, section) for section in self._sections()]
+        sections = frontend_sections() + [(layout.CLASSIC, section) for section in self._sections()]
         return Model({**info, "calibration": calibration}, sections, self._units())
 
     @classmethod
     def from_model(cls, model: Model) -> "Classic":
         basis, extras, *streams = (
-            np.frombuffer(content, np.uint8) for tag, content in model.sections if tag == TAG
+            np.frombuffer(content, np.uint8)
+            for tag, content in model.sections
+            if tag == layout.CLASSIC
         )
         biases, counts = extras[1:].reshape(2, -1).astype(np.float64)
         rows = np.array(streams)[:, 2 * ENTRIES :].reshape(len(streams), ENTRIES, -1)

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from harklet.layout import NETWORK
+
 from ...acoustics.alignment import align, senone_map, transcript
 from ...acoustics.model import Model
 from ...acoustics.network import PRIOR_WEIGHT, SCORE_WEIGHT
@@ -61,7 +63,7 @@ class NetworkAdapter:
         examples = [example for take in takes for example in self._examples[take]]
         twin = self._twin()
         self._tune(twin, examples)
-        sections = [section for section in self._model.sections if section[0] != b"NETW"]
+        sections = [section for section in self._model.sections if section[0] != NETWORK]
         return replace(self._model, sections=sections + network_sections(twin.rounded()))
 
     def _twin(self) -> Twin:

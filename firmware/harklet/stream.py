@@ -1,0 +1,138 @@
+"""The stages in a row: samples, features, scores, search, result."""
+
+from .command import Command as Command
+from .decision import LONG_PAUSE, Decider
+from .frontend import KEPT_STEPS, FrontEnd
+from .gate import Gate
+from .portable import const
+from .search import Search
+from .table import Table, TableError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from .decision import OnEvent
+
+_STEP_MS = const(30)
+_SPEECH_COST = const(16)  # of silence, from which a step counts as speech
+_IN_MID_SPEECH = const(512)  # a lead
+
+
+def _scorer(table: Table, features_at: int) -> "Any":
+    """Only the code of the table's own scorer is loaded."""
+    kind = table.model.get("step_ms") == _STEP_MS and table.model.get("scorer")
+    if kind == "network":
+        from .network import Scorer as Network
+
+        return Network(table, features_at)
+    if kind == "classic":
+        from .classic import Scorer as Classic
+
+        return Classic(table, features_at)
+    raise TableError("its scorer is not one that this firmware has")
+
+
+class Stream:
+    """All of a recogniser that a listener needs. `recognizer.Recognizer` explains the settings."""
+
+    def __init__(
+        self,
+        path: "str | bytes",
+        rate: int,
+        window_ms: int,
+        on_event: "OnEvent | None",
+        sensitivity: float,
+    ) -> None:
+        if not 0 <= sensitivity <= 1:
+            raise ValueError("the sensitivity must be from 0 to 1")
+        self._settings = (window_ms // _STEP_MS, sensitivity, on_event)
+        self._rate = rate
+        self._steps = self._lost = 0
+        self._set_up(Table(path), None)
+        self._restart(0)
+
+    def take(self, at: int, count: int) -> None:
+        """Hear that many 16-bit samples, from that address."""
+        front = self._front
+        while count:
+            taken = front.take(at, count)
+            at += 2 * taken
+            count -= taken
+            if front.step_ready:
+                self._step()
+
+    def _step(self) -> None:
+        self._steps += 1
+        energy, decider = self._front.energy, self._decider
+        decider.evidence.energies[self._steps - 1 & 255] = energy >> 1
+        if self._gate.sleeps(energy, decider.quiet >= LONG_PAUSE):
+            if self._slept < KEPT_STEPS:
+                self._slept += 1
+            decider.watch_window(self._steps - self._scorer.delay)
+            return
+        while self._slept:  # a word's first sound may be too soft to open the gate
+            self._hear(self._slept)
+            self._slept -= 1
+        self._hear(0)
+
+    def _hear(self, steps_ago: int) -> None:
+        scorer, scratch_at = self._scorer, self._search.scratch_at
+        self._front.compute(scratch_at, steps_ago)
+        scorer.step(scratch_at)
+        if self._filling:
+            self._filling -= 1
+            return
+        silence = scorer.costs[0]
+        tails = self._search.step(silence)
+        self._decider.step(tails, silence > _SPEECH_COST, self._steps - steps_ago - scorer.delay)
+
+    def only(self, *intents: str) -> None:
+        """Hear just these intents, the wake phrase and `<ALWAYS>` ones. With none, hear all."""
+        self._decider.only(intents)
+
+    def wake(self) -> None:
+        """Open the window for a command, as the wake phrase would."""
+        self._decider.wake(self._steps)
+
+    def skip(self, samples: int) -> None:
+        """That many samples were lost: move the clock on, and make nothing of the pieces."""
+        steps, self._lost = divmod(self._lost + samples, self._rate * _STEP_MS // 1000)
+        self._steps += steps
+        self._restart(_IN_MID_SPEECH)
+
+    def load(self, path: "str | bytes") -> None:
+        """Change the grammar. A model that is the same stays in memory."""
+        self._set_up(Table(path, self._table), self._table)
+        self._restart(0)
+
+    def _set_up(self, table: Table, old: "Table | None") -> None:
+        model = table.model
+        if old and old.model["hash"] == model["hash"]:
+            front, scorer = self._front, self._scorer
+        else:
+            front = FrontEnd(table, self._rate)
+            scorer = _scorer(table, front.features_at)
+        search = Search(table, scorer.costs_at, max(front.scratch_bytes, scorer.scratch_bytes))
+        self._decider = Decider(table, search, *self._settings)
+        self._table, self._search = table, search
+        self._front: FrontEnd = front
+        self._scorer: Any = scorer
+
+    def _restart(self, lead: int) -> None:
+        self._front.reset()
+        self._scorer.reset()
+        self._search.reset(lead)
+        self._decider.forget(self._steps)
+        self._gate = Gate()
+        self._filling = self._scorer.delay
+        self._slept = 0
+
+    def commands(self) -> "Sequence[Command]":
+        """Those that were completed since the last call."""
+        commands = self._decider.commands
+        if not commands:
+            return ()
+        self._decider.commands = []
+        return commands
