@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import own_words
+from harklet import Recognizer, evidence
 from harklet_host import api, audio, grammar
 from harklet_host.acoustics.model import Model
 from harklet_host.errors import HarkletError
@@ -49,6 +50,25 @@ def test_other_words_and_noise_are_no_command():
     noise = audio.to_samples(np.random.default_rng(0).normal(0, 2000, 32000))
     others = [say(sounds) for sounds in ("iui", "aha", "oeo", "ihe", "uoaieoui")]
     assert [heard(table, samples) for samples in (noise, *others)] == [[]] * 6
+
+
+def test_what_was_heard_before_a_flush_is_not_held_against_a_word():
+    recognizer = Recognizer(table_of(own_words.model()))
+    recognizer.feed(say("iui", margin=0) * 3)
+    recognizer.flush()
+    commands = [*recognizer.feed(say(WORDS["灯"], 11, margin=0.2)), *recognizer.flush()]
+    assert [(c.text, c.evidence[evidence.LEAD] < 8) for c in commands] == [("灯", True)]
+
+
+def test_many_takes_teach_words_for_other_throats():
+    sizes = np.linspace(0.9, 1.1, 5)
+    takes = [
+        t for n, size in enumerate(sizes) for t in own_words.takes(range(4 * n, 4 * n + 4), size)
+    ]
+    table = table_of(train(takes).model)
+    for word, sounds in WORDS.items():
+        assert [heard(table, say(sounds, 30, size)) for size in (0.93, 1.07)] == [[word]] * 2
+    assert [heard(table, say(sounds)) for sounds in ("iui", "aha", "oeo")] == [[]] * 3
 
 
 def test_a_word_needs_quiet_before_it_unless_that_was_a_command():

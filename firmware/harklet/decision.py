@@ -9,7 +9,6 @@ from .kernels.search import (
     DROPPED,
     ENDED,
     HISTORY,
-    IS_OPEN,
     LABEL,
     LEAD,
     LED_BY,
@@ -22,6 +21,7 @@ from .portable import const
 from .result import Reader, chance
 from .search import Search
 from .table import Table
+from .window import Window
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,19 +65,18 @@ class Decider:
         self._table = table
         self._search = search
         self._reader = Reader(table, search)
-        self._window = window
         self._on_event = on_event
         calibration = table.model["calibration"]
         ease = int((sensitivity - 0.5) * _SENSITIVITY_RANGE)
         self._hazards: list[list[list[int]]] = calibration["weights"]
         self._needs = [need - ease for need in calibration["needs"]]
         self._dictation = table.grammar.get("dictation", False)
-        self._has_wake = any(intent[1] & WAKE for intent in table.grammar["intents"])
+        has_wake = any(intent[1] & WAKE for intent in table.grammar["intents"])
+        self.window = Window(search, window, has_wake)
         self.evidence = Evidence(search, calibration.get("hush", 0))
         self.commands: list[Command] = []
         self._label = -1
         self._ending = (0, 0)
-        self._close()
         self.only(())
 
     def forget(self, now: int) -> None:
@@ -94,15 +93,6 @@ class Decider:
         for number, (name, flags, _) in enumerate(intents):
             self._search.enabled[number] = not names or name in names or flags & (WAKE | ALWAYS) > 0
 
-    def wake(self, now: int) -> None:
-        if self._has_wake:
-            self._opened, self._closes = now, now + self._window
-            self._search.put(0, 2 * IS_OPEN, 1)
-
-    def _close(self) -> None:
-        self._opened = self._closes = -1
-        self._search.put(0, 2 * IS_OPEN, int(not self._has_wake))
-
     def step(self, tails: int, speaking: bool, now: int) -> None:
         search = self._search
         if speaking:
@@ -118,20 +108,14 @@ class Decider:
             self._talk_until = -1
         if search.full:
             self._relieve(now)
-        if self._closes >= 0:
+        if self.window.closes >= 0:
             self.watch_window(now)
 
     def watch_window(self, now: int) -> None:
-        """A command that began in time may still finish."""
-        if 0 <= self._closes < now:
-            search, late = self._search, now - self._closes
-            search.put(0, 2 * IS_OPEN, 0)
-            if self.quiet >= LONG_PAUSE or (
-                late > _OPEN_STEPS and not search.cheapest_older(late - 1)
-            ):
-                self._close()
-                if self._on_event:
-                    self._on_event("wake_expired", None)
+        window = self.window
+        expired = 0 <= window.closes < now and window.expires(now, self.quiet >= LONG_PAUSE)
+        if expired and self._on_event:
+            self._on_event("wake_expired", None)
 
     def _relieve(self, now: int) -> None:
         """The records are running out. Dictation is passed on as far as it has come."""
@@ -234,16 +218,14 @@ class Decider:
 
     def _answer(self, command: Command, flags: int, ending: int, start: int, end: int) -> None:
         if flags & WAKE:
-            self.wake(end)
+            self.window.open(end)
         elif not flags & ALWAYS:
-            if self._has_wake and not (
-                self._closes >= 0 and self._opened - PAUSE_STEPS <= start <= self._closes
-            ):
+            if not self.window.admits(start):
                 return
             if ending & OPEN_ENDED:
                 if start < self._talk_until:
                     return
                 self._talk_until = end + _LONGEST_TALK
-            self._close()
+            self.window.close()
         self.evidence.answered = self._reported = end
         self.commands.append(command)

@@ -94,7 +94,7 @@ class Stream:
 
     def wake(self) -> None:
         """Open the window for a command, as the wake phrase would."""
-        self._decider.wake(self._steps)
+        self._decider.window.open(self._steps)
 
     def skip(self, samples: int) -> None:
         """That many samples were lost: move the clock on, and make nothing of the pieces."""
@@ -125,6 +125,8 @@ class Stream:
         self._scorer.reset()
         self._search.reset(lead)
         self._decider.forget(self._steps)
+        if not lead:  # how loud the past was would be held against the next sentence
+            self._decider.evidence.energies = bytearray(256)
         self._gate = Gate()
         self._filling = self._scorer.delay
         self._slept = 0

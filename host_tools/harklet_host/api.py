@@ -13,6 +13,7 @@ from .audio import RATE, Samples
 from .building import build, choose_model, compile_grammar
 from .dictation.language import Dictation
 from .errors import HarkletError
+from .events import rejections_to
 from .files import FilePath
 
 __all__ = [
@@ -56,10 +57,7 @@ def recognize_stream(
     """Feed a fresh recogniser the blocks, then silence. Each command is given as it is heard."""
     from harklet.recognizer import Recognizer  # building needs none of its kernels
 
-    def on_event(name: str, detail: object) -> None:
-        if name == "rejected" and on_rejected and isinstance(detail, Command):
-            on_rejected(detail)
-
+    on_event = rejections_to(on_rejected)
     if isinstance(table, bytearray | memoryview):
         table = bytes(table)
     try:

@@ -32,11 +32,13 @@ def fit_weights(
     true: Sequence[Sequence[int]],
     false: Sequence[Sequence[int]],
     hazard: float | Sequence[float],
-    ignored: Sequence[int] = (),
+    fixed: Sequence[int] = (),
+    usual: Sequence[int] = (0,) * evidence.COUNT,
+    pull: float = _RIDGE,
 ) -> list[int]:
     """Weights for `evidence.log_odds`. Each false sentence counts `hazard` times a true one.
 
-    The weights of the `ignored` measures are zero.
+    They `pull` towards the `usual` weights, which those of the `fixed` measures keep.
     """
     measures = np.array([*true, *false])
     spread = np.std(measures, axis=0)
@@ -44,16 +46,18 @@ def fit_weights(
     inputs = measures / spread
     truth = np.arange(len(inputs)) < len(true)
     share = np.concatenate([np.ones(len(true)), np.broadcast_to(hazard, len(false))]) / len(true)
-    ridge = np.where(np.arange(evidence.COUNT) == evidence.ONE, 0, _RIDGE)
+    ridge = np.where(np.arange(evidence.COUNT) == evidence.ONE, 0, pull)
+    start = np.array(usual) * spread / _SCALE
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = inputs @ weights
-        value = share @ (np.logaddexp(0, odds) - truth * odds) + ridge @ weights**2
-        return value, (share * (special.expit(odds) - truth)) @ inputs + 2 * ridge * weights
+        moved = weights - start
+        value = share @ (np.logaddexp(0, odds) - truth * odds) + ridge @ moved**2
+        return value, (share * (special.expit(odds) - truth)) @ inputs + 2 * ridge * moved
 
     bounds = [
-        (0 if n in _FOR or n in ignored else None, 0 if n in _AGAINST or n in ignored else None)
-        for n in range(evidence.COUNT)
+        (own, own) if n in fixed else (0 if n in _FOR else None, 0 if n in _AGAINST else None)
+        for n, own in enumerate(start)
     ]
-    best = optimize.minimize(loss, np.zeros(evidence.COUNT), jac=True, bounds=bounds).x
+    best = optimize.minimize(loss, start, jac=True, bounds=bounds).x
     return [round(weight) for weight in best / spread * _SCALE]

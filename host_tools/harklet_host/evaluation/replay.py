@@ -8,6 +8,7 @@ from harklet.command import Command
 from harklet.recognizer import Recognizer
 
 from ..audio import RATE, Samples
+from ..events import rejections_to
 
 
 class Step(NamedTuple):
@@ -47,11 +48,7 @@ class Replay(Recognizer):
     """The firmware's gate, search and decision, on steps that are already scored."""
 
     def __init__(self, table: bytes, on_rejected: Callable[[Command], None] | None = None) -> None:
-        def on_event(name: str, detail: object) -> None:
-            if on_rejected and isinstance(detail, Command):
-                on_rejected(detail)
-
-        super().__init__(table, on_event=on_event)
+        super().__init__(table, on_event=rejections_to(on_rejected))
         self._costs: Iterator[bytes] = iter(())
         vars(self._front)["compute"] = lambda work, steps_ago: None
         vars(self._scorer)["step"] = self._next_costs

@@ -10,6 +10,7 @@ from harklet.command import Command
 from harklet.recognizer import Recognizer
 
 from ..audio import Samples
+from ..events import rejections_to
 from ..tables.container import pack, to_json, unpack
 
 _CERTAIN = 1000  # a weight
@@ -25,11 +26,7 @@ def hear(
 ) -> tuple[list[Command], list[Command]]:
     """The commands, and the rejections from the best down."""
     rejected: list[Command] = []
-
-    def on_event(name: str, detail: object) -> None:
-        if isinstance(detail, Command):
-            rejected.append(detail)
-
+    on_event = rejections_to(rejected.append)
     if awake:
         recognizer = Recognizer(table, rate, _all_of(samples, rate), on_event, sensitivity)
         recognizer.wake()

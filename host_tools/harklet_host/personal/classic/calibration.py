@@ -4,43 +4,46 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import optimize, special
 
 from harklet import evidence
 
-from ...calibration.logistic import row
+from ...calibration.logistic import fit_weights, row
 from ...evaluation.phrases import Words, phrases_table
 from ..perturbation import Perturber
 from ..takes import Take
 from ..trials import listen
 from .scorer import Classic
 
-# What a typical model weighs each measure by. A few takes are enough to scale and shift these,
-# but not to learn them.
+# What a typical model weighs each measure by. A few takes can move these, but not replace them.
 _USUAL_WEIGHTS = {
-    evidence.ONE: 600,
-    evidence.STEP_COST: -75,
-    evidence.PHONE_COST: -85,
-    evidence.DOUBT: -680,
-    evidence.VOICE: -150,
-    evidence.STEPS: 330,
-    evidence.WORST_WORD: -650,
+    evidence.ONE: 550,
+    evidence.STEP_COST: -200,
+    evidence.PHONE_COST: -35,
+    evidence.DOUBT: -550,
+    evidence.VOICE: -100,
+    evidence.STEPS: 550,
+    evidence.WORST_WORD: -700,
     evidence.WORST_GAP: -100,
     evidence.LEAD: -250,  # these two keep pieces of running talk from passing for words
     evidence.TRAIL: -1000,
 }
+# The trials hold no running talk and no pauses, and their lengths are those of the hidden words.
+_FIXED = (
+    *(evidence.LEAD, evidence.TRAIL, evidence.WORST_GAP),
+    *(evidence.FEW_PHONES, evidence.PHONES, evidence.FEW_STEPS),
+)
 _NAT = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
 _SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}
-_OTHER_SHARE = 0.2  # of what a board hears between two pauses, taken to be no command
+_OTHER_SHARE = 0.14  # of what a board hears between two pauses, taken to be no command
 _MISSED_PERCENT = 7  # of held-out takes, if that is fewer than at even odds
 _LOWEST_NEED = -1.0  # nats of log odds
 _KEYWORD_MISSED_PERCENT = 20  # a keyword is sought in all speech, with no pauses to vouch for it
 _CAREFUL_MARGIN = 1.5
-_MOST_TRIALS = 50  # of each kind, for each fold
-_MOST_WORDS_HIDDEN = 4
-_PULL = 1.0  # towards the usual weights, as that many trials
+_MOST_TRIALS = 120  # of each kind, for each fold
+_MOST_WORDS_HIDDEN = 8
+_PULL = 5.0  # towards the usual weights, as that many trials
 
-Trial = list[tuple[float, bool]]  # each sentence heard in a sound: usual log odds, and if right
+Trial = list[tuple[tuple[int, ...], bool]]  # each sentence heard in a sound: measures, and if right
 
 
 def _usual() -> np.ndarray:
@@ -100,7 +103,7 @@ class Trials:
         table = phrases_table(phrases, classic.to_model(_calibration(_usual() / 2, 0, 0)))
         return [
             [
-                (float(_usual() @ command.evidence) / _NAT, command.text == take.text)
+                (command.evidence, command.text == take.text)
                 for commands in listen(table, take)
                 for command in commands
             ]
@@ -108,35 +111,23 @@ class Trials:
         ]
 
     def fit(self) -> Fit:
-        right = np.array([odds for trial in self.own for odds, is_right in trial if is_right])
-        wrong = np.array([odds for trial in self.own + self.other for odds, ok in trial if not ok])
-        slope, shift = _platt_scaling(right, wrong)
-        need, keyword = 0.0, 1.0
-        if len(right):
-            edges = np.percentile(right, [_MISSED_PERCENT, _KEYWORD_MISSED_PERCENT]) * slope + shift
+        right = [measures for trial in self.own for measures, is_right in trial if is_right]
+        wrong = [measures for trial in self.own + self.other for measures, ok in trial if not ok]
+        weights, need, keyword = _usual(), 0.0, 1.0
+        if right and wrong:
+            hazard = _OTHER_SHARE / (1 - _OTHER_SHARE) * len(right) / len(wrong)
+            usual, pull = row(_USUAL_WEIGHTS), _PULL / len(right)
+            weights = np.array(fit_weights(right, wrong, hazard, _FIXED, usual, pull))
+        if right:
+            odds = np.array(right) @ weights / _NAT
+            edges = np.percentile(odds, [_MISSED_PERCENT, _KEYWORD_MISSED_PERCENT])
             need, keyword = float(np.clip(edges[0], _LOWEST_NEED, 0)), max(edges[1], keyword)
-        weights = _usual() * slope
-        weights[evidence.ONE] += shift * _NAT / 64
 
         def accepted(trial: Trial) -> list[bool]:
-            return [is_right for odds, is_right in trial if odds * slope + shift >= need]
+            return [is_right for measures, is_right in trial if weights @ measures >= need * _NAT]
 
         return Fit(
             _calibration(weights, need, keyword),
             float(np.mean([accepted(trial) == [True] for trial in self.own] or [False])),
             float(np.mean([not accepted(trial) for trial in self.other] or [False])),
         )
-
-
-def _platt_scaling(right: np.ndarray, wrong: np.ndarray) -> tuple[float, float]:
-    """The slope and shift that make log odds of these scores."""
-    weight = _OTHER_SHARE / (1 - _OTHER_SHARE) * len(right) / max(len(wrong), 1)
-
-    def loss(line: np.ndarray) -> float:
-        slope, shift = line
-        misses = special.log_expit(slope * right + shift).sum()
-        false = special.log_expit(-slope * wrong - shift).sum()
-        return float(_PULL * ((slope - 1) ** 2 + 0.1 * shift**2) - misses - weight * false)
-
-    slope, shift = optimize.minimize(loss, [1.0, 0.0], bounds=[(0.9, 3), (None, None)]).x
-    return float(slope), float(shift)

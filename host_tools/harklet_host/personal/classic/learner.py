@@ -11,18 +11,20 @@ from harklet.kernels.classic import ENTRIES
 from ..hearing import STEP_SECONDS
 from ..takes import Take
 from . import codebooks, hmm
-from .baum_welch import Example, expect, maximise, smooth, to_scores
+from .baum_welch import Evidence, Example, expect, maximise, smooth, to_scores
 from .cepstra import Basis
 from .hmm import Indices, Reals
 from .material import Sample
 from .refinement import refine
 from .scorer import BACKGROUND, SILENCES, Classic, Vocabulary, lay_out
+from .sharpening import sharpen
 
 _STEPS_PER_PHONE = 2.6
 _PHONES_PER_WORD = 7  # the most, on average
 _FEW_WORDS = 10  # which must fit the smallest board, so their rows of costs are held to
-_FEW_WORDS_BYTES = 12_800
+_FEW_WORDS_BYTES = 24_000
 _ROUNDS = 4
+_MANY_TAKES = 20  # of each word
 _BACKGROUND_BONUS = 0.7  # nats a step, as its few senones are broad and a word's are sharp
 _SORTING_STREAMS = 6  # by which silence and background are sorted into kinds
 
@@ -32,7 +34,10 @@ class Learner:
 
     def __init__(self, samples: list[Sample], basis: Basis) -> None:
         self._samples, self._basis = samples, basis
-        self.vocabulary = _vocabulary([s.take for s in samples if s.take and not s.is_copy])
+        takes = [sample.take for sample in samples if sample.take and not sample.is_copy]
+        self.vocabulary = _vocabulary(takes)
+        said = sum(len(take.words) for take in takes)
+        self._has_many_takes = said >= _MANY_TAKES * len(self.vocabulary)
         self._senones = max(span.stop for span in self.vocabulary.values())
         spoken = [s.vectors[max(s.speech.start - 2, 0) : s.speech.stop + 2] for s in samples]
         self._codebooks = codebooks.learn(np.concatenate(spoken), self._streams())
@@ -66,10 +71,21 @@ class Learner:
             _, counts = expect(examples, self._scores(counts + other))
         rivals = hmm.any_of(list(self.vocabulary.values()))
         scores = refine(examples, self._scores(counts + other), rivals, self._neighbourhoods)
-        scores[0, :, BACKGROUND.start : BACKGROUND.stop] += _BACKGROUND_BONUS
+        if self._has_many_takes:
+            codes = np.concatenate([self._codes[n] for n in used])
+            shares = np.concatenate([self._shares(n, scores) for n in used])
+            scores = sharpen(codes, shares, scores, self._neighbourhoods)
+        else:
+            scores[0, :, BACKGROUND.start : BACKGROUND.stop] += _BACKGROUND_BONUS
         recorded_share = np.mean([not self._samples[n].is_copy for n in spoken])
         steps = (counts + other)[0].sum(axis=0) * recorded_share
         return Classic(self._basis, self._codebooks, scores, steps, self.vocabulary)
+
+    def _shares(self, number: int, scores: Reals) -> Reals:
+        """Each senone's share of each step of that sample."""
+        if words := self._samples[number].words:
+            return Evidence(self._codes[number], scores).explain(self.hmms[words])[1]
+        return np.asarray(self._labels[number][:, None] == np.arange(self._senones), np.float64)
 
     def _streams(self) -> int:
         if len(self.vocabulary) > _FEW_WORDS:
