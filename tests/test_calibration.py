@@ -53,7 +53,7 @@ def test_each_hazard_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate(
     talk = sentences(2, 1000, DOUBT=70)
     wakes = sentences(3, 1000, STEP_COST=50)
     outcomes = Outcomes(true, near)
-    model = fit(Model.load("small"), Findings(outcomes, outcomes, talk, wakes, wake_hours=500), 0.5)
+    model = fit(Model.load("small"), Findings(outcomes, outcomes, talk, wakes, wake_hours=500))
     commands, _, wake = model.info["calibration"]["weights"]
     assert accepted(true, commands) > 0.9
     assert accepted(near, commands) < 0.2 and accepted(talk, commands) < 0.01

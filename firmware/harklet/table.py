@@ -52,6 +52,7 @@ class Table:
             count = section[0] | section[1] << 8
             if number < count:
                 start, end = struct.unpack_from("<HH", section, 2 + 2 * number)
-                return json.loads(bytes(memoryview(section)[start:end]))
+                label = json.loads(bytes(memoryview(section)[start:end]))
+                return [label, []] if isinstance(label, str) else label
             number -= count
         raise IndexError

@@ -32,7 +32,7 @@ Report = Callable[[str], None]
 
 _WIDE_SEARCH_BYTES = 15_000  # beyond what a profile reserves
 _INTENT_BYTES = 100  # a board keeps each intent as objects, which are larger than their text
-_DICTATION_SHARE = 0.8  # of a board's heap. Dictation fills what it is given
+_DICTATION_SHARE = 0.815  # of a board's heap. Dictation fills what it is given
 
 
 def build(

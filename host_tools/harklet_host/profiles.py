@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from . import files, resources
 from .errors import HarkletError
 
-# The firmware's code and buffers, beside the table. An ESP32 keeps machine code and the I2S
-# driver's buffers outside the heap; a pyboard has room for the classic scorer alone.
-_RUNTIME_BYTES = {"rp2": 66_000, "esp32": 52_000, "stm32": 57_000}
+# The firmware's code and buffers, beside the table: on rp2, those of the large model. An ESP32
+# keeps machine code and the I2S driver's buffers outside the heap; a pyboard has room for the
+# classic scorer alone.
+_RUNTIME_BYTES = {"rp2": 72_000, "esp32": 52_000, "stm32": 57_000}
 _SPARE_BYTES = 10_000  # the least in which a small program and the collector can work
 
 

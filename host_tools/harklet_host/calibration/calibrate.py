@@ -29,6 +29,7 @@ _NOT_FOR_KEYWORDS = *_NOT_FOR_WAKING, measure.WORST_WORD, measure.WORST_PHONES, 
 _ROUNDS = 2  # of command and keyword trials
 _UNSAID_GRAMMARS = 8
 # How much a false sentence of the trials counts, beside a true one.
+_NEAR_MISS_HAZARD = 0.2
 _KEYWORD_HAZARD = 0.17  # a trial has many more keywords listening than a real grammar
 _WAKE_HAZARD = 0.3
 _TALK_HAZARD = 0.3  # of a short word, which nothing could tell from the same sounds in talk
@@ -131,11 +132,11 @@ def _wake(findings: Findings) -> list[int]:
     return weights
 
 
-def fit(model: Model, findings: Findings, near_miss_hazard: float) -> Model:
+def fit(model: Model, findings: Findings) -> Model:
     commands, keywords = findings.commands, findings.keywords
     hazards, keyword = [_ROUGH], _ROUGH_KEYWORD
     if commands.true and commands.false:
-        hazards = [fit_weights(commands.true, commands.false, near_miss_hazard)]
+        hazards = [fit_weights(commands.true, commands.false, _NEAR_MISS_HAZARD)]
     if commands.true and findings.in_talk:
         short = (measures[measure.PHONES] <= _SHORT_PHONES for measures in findings.in_talk)
         hazard = [_TALK_HAZARD if each else _LONG_TALK_HAZARD for each in short]
@@ -146,6 +147,6 @@ def fit(model: Model, findings: Findings, near_miss_hazard: float) -> Model:
     return with_calibration(model, [hazards, [keyword], [_wake(findings)]], needs)
 
 
-def calibrate(model: Model, recordings: Recordings, near_miss_hazard: float) -> Model:
+def calibrate(model: Model, recordings: Recordings) -> Model:
     rng, rough = random.Random(0), roughly(model)
-    return fit(model, try_out(rough, set_scenes(rough, recordings, rng), rng), near_miss_hazard)
+    return fit(model, try_out(rough, set_scenes(rough, recordings, rng), rng))

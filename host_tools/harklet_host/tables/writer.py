@@ -22,6 +22,7 @@ def write_table(
             f"the intents' names take {len(description):,} bytes, and the limit is "
             f"{layout.MAX_SECTION:,}; make the phrases the values of a slot in one intent"
         )
+    labels = [_shortened(label) for label in labels]
     return pack(
         [
             *model,
@@ -30,6 +31,11 @@ def write_table(
             *((layout.LABELS, _label_section(batch)) for batch in _batches(labels)),
         ]
     )
+
+
+def _shortened(label: bytes) -> bytes:
+    """A word with no actions is kept as its text alone."""
+    return label[1:-4] if label.endswith(b'",[]]') else label
 
 
 def _batches(labels: Sequence[bytes]) -> Iterator[list[bytes]]:

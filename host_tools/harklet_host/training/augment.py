@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from harklet_host.acoustics import filters
 from harklet_host.training.features import WHITE, Floats, bands, features, loudness
 
-_WARPS = [filters.mel_weights(w).astype(np.float32) for w in np.geomspace(0.87, 1.15, 21)]
+_WARPS = [filters.mel_weights(w).astype(np.float32) for w in np.geomspace(0.92, 1.087, 13)]
 _CENTRES_HZ = filters.band_edges_hz()[1:-1]
 _RIPPLES = np.cos(np.outer(np.arange(1, 9), np.arange(filters.BANDS) + 0.5) * np.pi / filters.BANDS)
 _BINS_IN_BAND = filters.mel_weights().sum(axis=0).astype(np.float32)
@@ -67,7 +67,7 @@ class Augmenter:
             power = power + noise + overlap
         if rng.random() < 0.1:  # automatic gain control
             power = power * ((loudness(power) + 1e-3) ** -rng.uniform(0, 0.35))[:, None]
-        power = power * self._colour(3.0)
+        power = power * self._colour(1.8)
         if rng.random() < 0.22:
             power = self._limit_band(power)
         power = power * _from_db(rng.triangular(25, 68, 82))

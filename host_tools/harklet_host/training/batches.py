@@ -13,7 +13,7 @@ from harklet_host.training.features import Floats, bands
 
 CHUNKS = 32
 STEPS = 128
-_FASTEST, _SLOWEST = 1.16, 0.75
+_FASTEST, _SLOWEST = 1.1, 0.85
 _FROM_A_PAUSE = 0.4  # a chunk is heard as by a fresh recogniser, and those seldom start in speech
 _SNIPPETS = 0.7  # for each sentence
 _IS_VOWEL = np.array([phone in VOWELS for phone in PHONES])

@@ -65,7 +65,6 @@ class Recipe:
     network: Shape
     training: Schedule
     tuning: Schedule  # through the integer arithmetic
-    near_miss_hazard: float = 0.2  # how much one counts in calibration, beside a true sentence
     talk: list[Corpus] = field(default_factory=list)  # in which no command may be heard
     start: Path | None = None  # a checkpoint to carry on from, in place of a flat start
 
