@@ -34,7 +34,7 @@ _FIXED = (
 )
 _NAT = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
 _SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}
-_OTHER_SHARE = 0.14  # of what a board hears between two pauses, taken to be no command
+_OTHER_SHARE = 0.2  # of what a board hears between two pauses, taken to be no command
 _MISSED_PERCENT = 7  # of held-out takes, if that is fewer than at even odds
 _LOWEST_NEED = -1.0  # nats of log odds
 _KEYWORD_MISSED_PERCENT = 20  # a keyword is sought in all speech, with no pauses to vouch for it
