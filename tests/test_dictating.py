@@ -20,9 +20,9 @@ def table():
 
 @pytest.fixture
 def say(tool, tmp_path):
-    def samples(text):
+    def samples(text, voice="rms"):
         file = tmp_path / "said.wav"
-        subprocess.run([tool("flite"), "-voice", "rms", "-t", text, "-o", file], check=True)
+        subprocess.run([tool("flite"), "-voice", voice, "-t", text, "-o", file], check=True)
         return audio.read(file)
 
     return samples
@@ -45,9 +45,11 @@ def test_words_one_at_a_time_come_as_phrases_with_other_readings(table, say):
 
 @pytest.mark.parametrize("pause", [0.2, 0.3, 0.4])
 def test_a_short_pause_loses_none_of_the_words_before_it(table, say, pause):
-    parts = "paper orange butter", "olive oil"  # the second is far likelier as a fresh start
-    sounds = [np.trim_zeros(sound * (np.abs(sound) > 30)) for sound in map(say, parts)]
-    speech = np.concatenate([np.pad(sound, round(pause * audio.RATE / 2)) for sound in sounds])
+    parts = "oil peanut brown towels", "olive oil"  # the second is far likelier as a fresh start
+    first, second = (say(part, "kal16") for part in parts)
+    first, second = (s[slice(*np.flatnonzero(np.abs(s) > 300)[[0, -1]])] for s in (first, second))
+    pauses = (8000, round(pause * audio.RATE)), (0, 8000)
+    speech = np.concatenate([*map(np.pad, (first, second), pauses)])
     assert word_error(" ".join(parts), harklet_host.recognize(table, speech)) == 0
 
 
