@@ -12,6 +12,7 @@ from .kernels.search import (
     LABEL,
     LEAD,
     LED_BY,
+    OPEN_STEPS,
     PAUSE_STEPS,
     TALLY,
     TRAIL_SHIFT,
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 # In steps of 30 ms.
 LONG_PAUSE = const(50)  # after which no sentence goes on
 _URGENT_STEPS = const(4)  # for the best end of a keyword to be found
-_OPEN_STEPS = const(37)  # to wait for an optional ending
 _PHRASE_STEPS = const(15)  # the pause that ends a phrase of dictation
 _LONGEST_TALK = const(500)  # that one keyword speaks for
 
@@ -104,7 +104,7 @@ class Decider:
         if tails & 0x7FFF:
             self._consider(tails & 0x7FFF, False, now)
         if self.quiet == LONG_PAUSE:
-            search.drop_older(_OPEN_STEPS)
+            search.drop_older(OPEN_STEPS)
             self._talk_until = -1
         if search.full:
             self._relieve(now)
@@ -166,7 +166,7 @@ class Decider:
                 if not yields or behind > (_OVERTAKEN if can_go_on else _AHEAD):
                     self._conclude(tail, urgent, now)
             elif behind > _OVERTAKEN:
-                patience = _PHRASE_STEPS if self._dictation else _OPEN_STEPS
+                patience = _PHRASE_STEPS if self._dictation else OPEN_STEPS
                 if behind < _AHEAD and age < patience + PAUSE_STEPS:
                     return
                 if can_go_on and behind < _HOPELESS and age < patience:

@@ -7,7 +7,7 @@ block and for the narrowing, and the last dense layer.
 from .kernels import DSP, THUMB
 from .layout import NETWORK
 from .portable import address, allocate, const
-from .shapes import FEATURES
+from .shapes import FEATURES, GROUP
 from .table import Table
 
 if not THUMB:
@@ -21,7 +21,6 @@ else:
     from .kernels.activations_thumb import convolve, gather
     from .kernels.dense_thumb import multiply, pair_up, to_costs
 
-_GROUP = const(16)  # rows. A dense layer starts with how many groups it has
 _DELAY = const(2)  # a byte of a filter
 _PAIRS_BYTES = const(1024)
 _ADDS = const(2)  # the byte that tells `multiply` whether a layer adds to the stream
@@ -33,8 +32,8 @@ class Scorer:
     def __init__(self, table: Table, features_at: int) -> None:
         self._sections = sections = table.sections(NETWORK)
         self._senones: int = table.model["senones"]
-        channels = _GROUP * sections[1][0]
-        self._narrow = _GROUP * sections[-2][0]
+        channels = GROUP * sections[1][0]
+        self._narrow = GROUP * sections[-2][0]
         self.delay = 0
         filters = range(2, len(sections) - 1, 2)  # the last is the narrowing's
         self._past = allocate(8 * channels * len(filters))
@@ -54,7 +53,7 @@ class Scorer:
         inputs = max(FEATURES, channels, self._narrow)
         self._list_offset = _PAIRS_BYTES + 32 * (inputs // 8 + 1)
         self._stream_offset = self._list_offset + 8 * (inputs + inputs // 8 + 1)
-        self.scratch_bytes = self._stream_offset + 2 * max(_GROUP * sections[-1][0], inputs)
+        self.scratch_bytes = self._stream_offset + 2 * max(GROUP * sections[-1][0], inputs)
         self.reset()
 
     def reset(self) -> None:

@@ -5,6 +5,7 @@ from struct import unpack_from
 from .portable import const
 
 FEATURES = const(99)
+GROUP = const(16)  # rows that a kernel sums at once. A dense layer starts with how many it has
 MAX_INPUTS = const(256)
 MAX_DELAY = const(3)
 
@@ -44,7 +45,7 @@ def is_network(sections: list[bytearray], senones: int) -> bool:
 def _rows(weights: bytearray, inputs: int) -> int:
     """Of a dense layer, or 0 if it is none."""
     is_whole = len(weights) == 4 + weights[0] * (8 * inputs + 48)
-    return 16 * weights[0] if is_whole and 0 < inputs <= MAX_INPUTS and weights[1] < 32 else 0
+    return GROUP * weights[0] if is_whole and 0 < inputs <= MAX_INPUTS and weights[1] < 32 else 0
 
 
 def is_classic(sections: list[bytearray], senones: int) -> bool:

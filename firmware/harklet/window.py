@@ -1,10 +1,7 @@
 """The time after the wake phrase in which one command counts."""
 
-from .kernels.search import IS_OPEN, PAUSE_STEPS
-from .portable import const
+from .kernels.search import IS_OPEN, OPEN_STEPS, PAUSE_STEPS
 from .search import Search
-
-_LATE_STEPS = const(37)  # past its end, for a finished sentence to be decided
 
 
 class Window:
@@ -34,6 +31,6 @@ class Window:
         """For each step past `closes`. A command that began in time may still finish."""
         search, late = self._search, now - self.closes
         search.put(0, 2 * IS_OPEN, 0)
-        if is_quiet or (late > _LATE_STEPS and not search.cheapest_older(late - 1)):
+        if is_quiet or (late > OPEN_STEPS and not search.cheapest_older(late - 1)):
             self.close()
         return self.closes < 0

@@ -20,6 +20,11 @@ _THUMB = {"armv6m", "armv7m", *_DSP}
 _ON_A_BOARD = SimpleNamespace(implementation=SimpleNamespace(name="micropython"))
 
 
+def twins_for(arch: str) -> dict[str, bool]:
+    """What `harklet.kernels` would find out on such a board."""
+    return {"THUMB": arch in _THUMB, "DSP": arch in _DSP}
+
+
 @functools.cache
 def link(entry: str, arch: str) -> dict[Path, list[ast.stmt]]:
     """The statements of one of the ENTRIES, in order, by the source that they came from."""
@@ -38,7 +43,7 @@ def _shortener() -> Shortener:
 class Linker:
     def __init__(self, package: Path, arch: str) -> None:
         self._package = package
-        self._known = {"THUMB": arch in _THUMB, "DSP": arch in _DSP, "sys": _ON_A_BOARD}
+        self._known = {**twins_for(arch), "sys": _ON_A_BOARD}
         self._parts: dict[Path, list[ast.stmt]] = {}
         self._imported: set[tuple[Path, str]] = set()
 

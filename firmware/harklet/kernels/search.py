@@ -89,5 +89,6 @@ PAUSED = const(0xFFFE)
 ENDED = const(0x8000)  # set in the LABEL of an END
 
 PAUSE_STEPS = const(7)
+OPEN_STEPS = const(37)  # to wait for an optional ending
 WIDEST_BEAM = const(255)
 DROPPED = const(0xFFFF)

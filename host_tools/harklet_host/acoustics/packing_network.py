@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from harklet.layout import NETWORK
-from harklet.shapes import MAX_DELAY, MAX_INPUTS
+from harklet.shapes import GROUP, MAX_DELAY, MAX_INPUTS
 
 from .network import MAX_CODE, TAPS, Block, Dense, Filter, Network
 
-_GROUP = 16  # rows that the kernel sums at once
 _BIAS = 0x8000
 _ROW = np.dtype([("scale", "u1"), ("bias", "<u2")])
 _CHANNEL = np.dtype([("taps", "u1", TAPS), ("shift", "u1"), ("bias", "<u2")])
@@ -41,10 +40,10 @@ def read_network(sections: Sequence[tuple[bytes, bytes]]) -> Network:
 
 def _pack_dense(layer: Dense) -> bytes:
     rows, inputs = layer.indices.shape
-    if rows % _GROUP or inputs > MAX_INPUTS:
+    if rows % GROUP or inputs > MAX_INPUTS:
         raise ValueError(f"the firmware cannot run a layer of {rows} rows and {inputs} inputs")
-    groups = rows // _GROUP
-    columns = layer.indices.astype(np.uint8).reshape(groups, _GROUP, inputs).transpose(0, 2, 1)
+    groups = rows // GROUP
+    columns = layer.indices.astype(np.uint8).reshape(groups, GROUP, inputs).transpose(0, 2, 1)
     pairs = columns[..., 0::2] | columns[..., 1::2] << 4
     ends = np.empty(rows, _ROW)
     ends["scale"], ends["bias"] = layer.scales, layer.biases.astype(int) + _BIAS
@@ -55,12 +54,12 @@ def _pack_dense(layer: Dense) -> bytes:
 def _read_dense(section: bytes) -> Dense:
     groups, shift = section[:2]
     body = np.frombuffer(section, np.uint8, offset=4).reshape(groups, -1)
-    split = body.shape[1] - _GROUP * _ROW.itemsize
-    pairs = body[:, :split].reshape(groups, -1, _GROUP // 2)
-    columns = np.stack([pairs & 15, pairs >> 4], axis=-1).reshape(groups, -1, _GROUP)
+    split = body.shape[1] - GROUP * _ROW.itemsize
+    pairs = body[:, :split].reshape(groups, -1, GROUP // 2)
+    columns = np.stack([pairs & 15, pairs >> 4], axis=-1).reshape(groups, -1, GROUP)
     ends = np.frombuffer(body[:, split:].tobytes(), _ROW)
     return Dense(
-        columns.transpose(0, 2, 1).reshape(groups * _GROUP, -1).astype(np.uint8),
+        columns.transpose(0, 2, 1).reshape(groups * GROUP, -1).astype(np.uint8),
         ends["scale"].copy(),
         (ends["bias"] ^ _BIAS).view(np.int16),
         shift,

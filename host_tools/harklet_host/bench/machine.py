@@ -20,7 +20,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, Self
 
-from .. import folding, native, resources
+from .. import folding, linking, native, resources
 from . import mpy
 from .memory import Memory
 from .processors import Unicorn
@@ -57,8 +57,8 @@ class Machine(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         portable = sys.modules[self._package + ".portable"] = ModuleType("portable")
         vars(portable).update(address=self.address, allocate=self.allocate)
         sys.meta_path.append(self)
-        thumb = arch.startswith("arm") and not plain
-        vars(self.module("kernels")).update(THUMB=thumb, DSP=thumb and arch.startswith("armv7em"))
+        twins = {name: has and not plain for name, has in linking.twins_for(arch).items()}
+        vars(self.module("kernels")).update(twins)
 
     def __enter__(self) -> Self:
         return self

@@ -7,7 +7,7 @@ from scipy import optimize, special
 
 from harklet import evidence
 
-_SCALE = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
+WEIGHT_SCALE = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT  # of a weighted sum, for a nat of odds
 _RIDGE = 2e-4
 # Costs can only count against a sentence, and length only for it, whatever the trials.
 _AGAINST = (
@@ -47,7 +47,7 @@ def fit_weights(
     truth = np.arange(len(inputs)) < len(true)
     share = np.concatenate([np.ones(len(true)), np.broadcast_to(hazard, len(false))]) / len(true)
     ridge = np.where(np.arange(evidence.COUNT) == evidence.ONE, 0, pull)
-    start = np.array(usual) * spread / _SCALE
+    start = np.array(usual) * spread / WEIGHT_SCALE
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = inputs @ weights
@@ -60,4 +60,4 @@ def fit_weights(
         for n, own in enumerate(start)
     ]
     best = optimize.minimize(loss, start, jac=True, bounds=bounds).x
-    return [round(weight) for weight in best / spread * _SCALE]
+    return [round(weight) for weight in best / spread * WEIGHT_SCALE]

@@ -7,7 +7,7 @@ import numpy as np
 
 from harklet import evidence
 
-from ...calibration.logistic import fit_weights, row
+from ...calibration.logistic import WEIGHT_SCALE, fit_weights, row
 from ...evaluation.phrases import Words, phrases_table
 from ..perturbation import Perturber
 from ..takes import Take
@@ -32,7 +32,6 @@ _FIXED = (
     *(evidence.LEAD, evidence.TRAIL, evidence.WORST_GAP),
     *(evidence.FEW_PHONES, evidence.PHONES, evidence.FEW_STEPS),
 )
-_NAT = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT
 _SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}
 _OTHER_SHARE = 0.2  # of what a board hears between two pauses, taken to be no command
 _MISSED_PERCENT = 7  # of held-out takes, if that is fewer than at even odds
@@ -116,15 +115,19 @@ class Trials:
         weights, need, keyword = _usual(), 0.0, 1.0
         if right and wrong:
             hazard = _OTHER_SHARE / (1 - _OTHER_SHARE) * len(right) / len(wrong)
-            usual, pull = row(_USUAL_WEIGHTS), _PULL / len(right)
+            usual, pull = weights.tolist(), _PULL / len(right)
             weights = np.array(fit_weights(right, wrong, hazard, _FIXED, usual, pull))
         if right:
-            odds = np.array(right) @ weights / _NAT
+            odds = np.array(right) @ weights / WEIGHT_SCALE
             edges = np.percentile(odds, [_MISSED_PERCENT, _KEYWORD_MISSED_PERCENT])
             need, keyword = float(np.clip(edges[0], _LOWEST_NEED, 0)), max(edges[1], keyword)
 
         def accepted(trial: Trial) -> list[bool]:
-            return [is_right for measures, is_right in trial if weights @ measures >= need * _NAT]
+            return [
+                is_right
+                for measures, is_right in trial
+                if weights @ measures >= need * WEIGHT_SCALE
+            ]
 
         return Fit(
             _calibration(weights, need, keyword),
