@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 LONG_PAUSE = const(50)  # after which no sentence goes on
 _URGENT_STEPS = const(4)  # for the best end of a keyword to be found
 _PHRASE_STEPS = const(15)  # the pause that ends a phrase of dictation
+_STOP_STEPS = const(4)  # of silence, which no stop within a word has
 _LONGEST_TALK = const(500)  # that one keyword speaks for
 
 # What an unfinished sentence may cost above a finished one, in 1/8 nat.
@@ -79,8 +80,10 @@ class Decider:
         self._ending = (0, 0)
         self.only(())
 
-    def forget(self, now: int) -> None:
+    def forget(self, now: int, in_mid_speech: bool) -> None:
         """The search has begun again."""
+        if not in_mid_speech:  # how loud the past was would be held against the next sentence
+            self.evidence.energies = bytearray(256)
         self.quiet = LONG_PAUSE  # steps since speech was heard
         self.evidence.answered = self._reported = now - PAUSE_STEPS
         self._talk_until = -1
@@ -171,6 +174,8 @@ class Decider:
                     return
                 if can_go_on and behind < _HOPELESS and age < patience:
                     return
+                if self._dictation and self.quiet < _STOP_STEPS:
+                    return  # the next word has begun, and would be dropped with this phrase
                 self._conclude(tail, urgent, now)
         search.put(tail, COST, DROPPED)
 

@@ -124,9 +124,7 @@ class Stream:
         self._front.reset()
         self._scorer.reset()
         self._search.reset(lead)
-        self._decider.forget(self._steps)
-        if not lead:  # how loud the past was would be held against the next sentence
-            self._decider.evidence.energies = bytearray(256)
+        self._decider.forget(self._steps, lead > 0)
         self._gate = Gate()
         self._filling = self._scorer.delay
         self._slept = 0
