@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -77,3 +78,17 @@ def test_dictation_in_a_grammar_takes_the_text_beside_it(build, tmp_path):
     (tmp_path / "add.txt").write_text("brown bread\nmilk\n")
     assert "Kept 3 of 3 words" in build("add.gram").stderr
     assert "dictation" not in Table("add.hark").grammar
+
+
+def test_a_model_whose_kernels_could_not_run_is_named(build):
+    replace(MODEL, sections=[(b"NETW", b"no network")]).save("own.model")
+    result = build("lamp.gram")
+    assert result.exit_code == 1
+    assert "cannot use the model own.model: damaged" in result.stderr
+
+
+def test_garbage_many_times_in_a_row_is_the_same_as_once(build, tmp_path):
+    for name, times in ("once", 1), ("often", 40):
+        (tmp_path / f"{name}.gram").write_text(f"public <a> = turn {'<GARBAGE> ' * times} on;")
+        assert build(f"{name}.gram").exit_code == 0
+    assert (tmp_path / "often.hark").read_bytes() == (tmp_path / "once.hark").read_bytes()

@@ -35,15 +35,19 @@ def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, A
             sections = _read_buffers(file, entries, kept if model["hash"] == kept_hash else {})
         labels = _count_labels(sections[layout.LABELS])
         _check_graph(grammar, model["senones"], sections[layout.PAGE], labels)
-        for tag, is_sound in (
-            (layout.FRONT_END, is_front_end),
-            (layout.NETWORK, is_network),
-            (layout.CLASSIC, is_classic),
-        ):
-            _require(tag not in sections or is_sound(sections[tag], model["senones"]), "its model")
+        check_model(sections, model["senones"])
     except (ValueError, KeyError, TypeError, IndexError):
         raise Unusable("damaged (its description)") from None
     return model, grammar, sections
+
+
+def check_model(sections: "Sections", senones: int) -> None:
+    for tag, is_sound in (
+        (layout.FRONT_END, is_front_end),
+        (layout.NETWORK, is_network),
+        (layout.CLASSIC, is_classic),
+    ):
+        _require(tag not in sections or is_sound(sections[tag], senones), "its model")
 
 
 def _require(sound: object, part: str) -> None:

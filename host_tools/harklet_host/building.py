@@ -156,9 +156,7 @@ def compile_automaton(
     try:
         Table(table)
     except TableError as error:
-        if "graph" not in str(error):
-            raise HarkletError(f"cannot use the model: {error}") from error
-        raise HarkletError("too many <GARBAGE> stand in a row; one is enough") from error
+        raise HarkletError(f"a board could not load this table: {error}") from error
     return table
 
 

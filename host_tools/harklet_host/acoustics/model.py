@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from harklet import layout
-from harklet.loader import Unusable
+from harklet.loader import Unusable, check_model
 
 from .. import resources
 from ..errors import HarkletError
@@ -42,13 +43,14 @@ class Model:
             path = shipped[str(path)]
         try:
             sections = unpack(read_bytes(path))
+            info = _checked_info(sections)
         except Unusable as error:
             raise HarkletError(f"cannot use the model {path}: {error}") from error
         units = b"".join(content for tag, content in sections if tag == layout.UNITS)
         if not units:
             raise HarkletError(f"{path} is a table, not a model; give it in place of the grammar")
         return cls(
-            json.loads(dict(sections)[layout.MODEL]),
+            info,
             [section for section in sections if section[0] not in (layout.MODEL, layout.UNITS)],
             _units_from_json(json.loads(units)),
         )
@@ -80,6 +82,15 @@ class Model:
 
     def table_sections(self) -> list[Section]:
         return [(layout.MODEL, to_json({**self.info, "hash": self.hash})), *self.sections]
+
+
+def _checked_info(sections: list[Section]) -> dict[str, Any]:
+    by_tag = defaultdict(list)
+    for tag, content in sections:
+        by_tag[tag].append(bytearray(content))
+    info: dict[str, Any] = json.loads(by_tag[layout.MODEL][0])
+    check_model(by_tag, info["senones"])
+    return info
 
 
 def _units_to_json(units: Units) -> bytes:
