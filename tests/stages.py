@@ -64,12 +64,13 @@ def random_network(seed, channels=32, blocks=2, narrow=16, scores=48, extreme=Fa
         taps = draw(-128, 127, (TAPS, channels), np.int8)
         shifts = draw(10, 12, channels, np.uint8, [0, 17, 31])
         biases = draw(-10, 10, channels, np.int16, [-32768, 0, 127, 32767])
-        return Block(Filter(taps, shifts, biases), dense(rows, channels, shift), delay)
+        halvings = draw(0, 7, channels, np.uint8, [0, 1, 7])
+        return Block(Filter(taps, halvings, shifts, biases), dense(rows, channels, shift), delay)
 
     return Network(
         np.rint(np.linspace(-MAX_CODE, MAX_CODE, 16)).astype(np.int8),
         dense(channels, 99, 12),
-        [block(channels, 12, int(random.integers(4))) for _ in range(blocks)],
+        [block(channels, 12, int(random.integers(3))) for _ in range(blocks)],
         block(narrow, 14, 0),
         dense(scores, narrow, 14),
     )

@@ -22,7 +22,12 @@ def defined_costs(network, features, senones):
         return np.pad(stream, ((steps, 0), (0, 0)))[: len(stream)]
 
     def through(block, stream):
-        sums = sum(delayed(stream, TAPS - 1 - n) * block.filter.taps[n] for n in range(TAPS))
+        inputs = [delayed(stream, TAPS - 1 - n) for n in range(TAPS)]
+        memory = np.zeros(stream.shape[1], int)
+        for oldest in inputs[0]:
+            memory += np.floor((oldest - memory) / 2.0**block.filter.halvings + 0.5).astype(int)
+            oldest[:] = memory
+        sums = sum(each * taps for each, taps in zip(inputs, block.filter.taps, strict=True))
         activations = np.clip((sums >> block.filter.shifts) + block.filter.biases, 0, 127)
         return dense(block.dense, activations)
 
@@ -86,7 +91,7 @@ def damaged_networks():
         yield before + after
         for changed in (content[:1], content[:-1], content + b"\0", b"\x7f" + content[1:]):
             yield [*before, (tag, changed), *after]
-    yield [*sections[:2], (b"NETW", b"\x20\0\4\0" + sections[2][1][4:]), *sections[3:]]
+    yield [*sections[:2], (b"NETW", b"\x20\0\3\0" + sections[2][1][4:]), *sections[3:]]
 
 
 def test_a_network_of_the_wrong_shape_is_refused():

@@ -115,12 +115,16 @@ def test_the_fused_block_has_the_slopes_of_plain_torch(torch):
     from harklet_host.training.block import Block
 
     torch.manual_seed(0)
-    shapes = (2, 9, 16), (5, 16), (16,), (16, 16), (16,)
-    stream, taps, tap_bias, weight, bias = given = [
-        torch.randn(s, requires_grad=True) for s in shapes
-    ]
+    shapes = (2, 12, 16), (5, 16), (16,), (16,), (16, 16), (16,)
+    given = [torch.randn(s) for s in shapes]
+    given[3].sigmoid_()
+    stream, taps, tap_bias, rates, weight, bias = (each.requires_grad_() for each in given)
     past = torch.nn.functional.pad(stream, (0, 0, 4, 0))
-    active = ((past.unfold(1, 5, 1) * taps.T).sum(-1) + tap_bias).relu()
+    ages = (torch.arange(12)[:, None] - torch.arange(12))[..., None]
+    fading = rates * (1 - rates) ** ages.clamp(min=0) * (ages >= 0)
+    memory = torch.einsum("tsc,nsc->ntc", fading, past[:, :12])
+    recent = (past[:, 1:].unfold(1, 4, 1) * taps[1:].T).sum(-1)
+    active = (memory * taps[0] + recent + tap_bias).relu()
     plain = past[:, 2:-2] + active @ weight.T + bias
     fused, slope = Block.apply(*given, 2, False), torch.randn(plain.shape)
     pairs = zip(*(torch.autograd.grad(out, given, slope) for out in (plain, fused)), strict=True)

@@ -7,7 +7,7 @@ from .portable import const
 FEATURES = const(99)
 GROUP = const(16)  # rows that a kernel sums at once. A dense layer starts with how many it has
 MAX_INPUTS = const(256)
-MAX_DELAY = const(3)
+MAX_DELAY = const(2)
 
 # As in `kernels.classic`, which a network's table has no need to import.
 _CEPSTRA = const(12)

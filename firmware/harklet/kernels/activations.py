@@ -45,8 +45,9 @@ def gather(x: int, entries: ptr32, values: ptr8, wide: int) -> int:
 def convolve(taps: ptr8, past: ptr16, stream: ptr16, entries: ptr32) -> int:
     """Filter the stream into a list, and leave in the stream its value `delay` steps ago.
 
-    `taps`: 16-bit channels and delay; then for each channel five taps biased by 128, a shift,
-    and a biased 16-bit bias. `past`: each channel's last four values, oldest first.
+    `taps`: 16-bit channels and delay; then for each channel five taps biased by 128,
+    shift << 3 | halvings, and a biased 16-bit bias. `past`: each channel's memory, then its last
+    three values. The memory moves toward the value that leaves, by their gap halved so many times.
     """
     end = (ptr16(taps)[0] << 3) + int(past)
     delayed = 3 - ptr16(taps)[1]
@@ -54,20 +55,19 @@ def convolve(taps: ptr8, past: ptr16, stream: ptr16, entries: ptr32) -> int:
     listed = int(past)  # where the last entry's channel has its past
     room = _RUN
     while int(past) - end:
-        total = (past[0] - _BIAS) * (taps[0] - 128)
-        past[0] = past[1]
+        total = (past[0] - _BIAS) * (taps[0] - 128) + (past[1] - _BIAS) * (taps[1] - 128)
+        past[0] += (((past[1] - past[0]) << 1 >> (taps[5] & 7)) + 1) >> 1
         past[1] = past[2]
         past[2] = past[3]
         past[3] = stream[0]
         total = (
-            (past[0] - _BIAS) * (taps[1] - 128)
-            + (past[1] - _BIAS) * (taps[2] - 128)
+            (past[1] - _BIAS) * (taps[2] - 128)
             + (past[2] - _BIAS) * (taps[3] - 128)
             + (past[3] - _BIAS) * (taps[4] - 128)
             + total
         )
         stream[0] = past[delayed]
-        activation = (total >> (taps[5] & 31)) + ptr16(taps)[3] - _BIAS
+        activation = (total >> (taps[5] >> 3)) + ptr16(taps)[3] - _BIAS
         if activation > 0:
             if activation >> 7:
                 activation = 127

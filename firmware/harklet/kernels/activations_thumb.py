@@ -81,12 +81,19 @@ def convolve(r0, r1, r2, r3) -> int:
     add(r0, 4)
     label(CHANNEL)
     ldrh(r4, [r1, 0])
+    ldrh(r5, [r1, 2])
+    sub(r5, r5, r4)
+    ldrb(r6, [r0, 5])
+    lsl(r6, r6, 29)
+    lsr(r6, r6, 29)  # clears the carry, which a shift by nothing would leave
+    asr(r5, r6)
+    adc(r5, r4)  # the last bit to go rounds it
+    strh(r5, [r1, 0])
     data(2, 0x4444)  # add r4, r8
     ldrb(r6, [r0, 0])
     sub(r6, 128)
     mul(r4, r6)
     ldrh(r5, [r1, 2])
-    strh(r5, [r1, 0])
     data(2, 0x4445)  # add r5, r8
     ldrb(r6, [r0, 1])
     sub(r6, 128)
@@ -116,6 +123,7 @@ def convolve(r0, r1, r2, r3) -> int:
     data(2, 0x5BCD)  # ldrh r5, [r1, r7]
     strh(r5, [r2, 0])
     ldrb(r5, [r0, 5])
+    lsr(r5, r5, 3)
     asr(r4, r5)
     ldrh(r5, [r0, 6])
     data(2, 0x4445)  # add r5, r8

@@ -18,11 +18,17 @@ def convolve(r0, r1, r2, r3) -> int:
     label(CHANNEL)
     data(2, 0xC830)  # ldm r0!, {r4, r5}
     data(2, 0xE9D1, 0x6700)  # ldrd r6, r7, [r1]
-    data(2, 0xF8B2, 0x8000)  # ldrh.w r8, [r2]
     data(2, 0xEAC6, 0x4907)  # pkhbt r9, r6, r7, lsl #0x10; the first and third values
     data(2, 0xEAC7, 0x4626)  # pkhtb r6, r7, r6, asr #0x10; the second and fourth
-    data(2, 0xEAC6, 0x0709)  # pkhbt r7, r6, r9; shift the past along
+    data(2, 0xB2B7)  # uxth r7, r6
+    data(2, 0xFA1F, 0xF889)  # uxth.w r8, r9
+    data(2, 0xEBA7, 0x0708)  # sub.w r7, r7, r8
+    data(2, 0xF3C5, 0x2802)  # ubfx r8, r5, #8, #3
+    add(r7, 0)  # clears the carry, which a shift by nothing would leave
+    data(2, 0xFA57, 0xF708)  # asrs.w r7, r7, r8
+    data(2, 0xEB47, 0x0709)  # adc.w r7, r7, r9; move the memory, and shift the past along
     str(r7, [r1, 0])
+    data(2, 0xF8B2, 0x8000)  # ldrh.w r8, [r2]
     lsr(r7, r6, 16)
     data(2, 0xEA47, 0x4708)  # orr.w r7, r7, r8, lsl #16
     str(r7, [r1, 4])
@@ -39,7 +45,7 @@ def convolve(r0, r1, r2, r3) -> int:
     sub(r4, 128)
     data(2, 0xF5A8, 0x4800)  # sub.w r8, r8, #0x8000
     data(2, 0xFB04, 0x7708)  # mla r7, r4, r8, r7
-    data(2, 0xF3C5, 0x2407)  # ubfx r4, r5, #8, #8
+    data(2, 0xF3C5, 0x24C4)  # ubfx r4, r5, #0xb, #5
     asr(r7, r4)
     data(2, 0xEB07, 0x4415)  # add.w r4, r7, r5, lsr #16
     data(2, 0xF5B4, 0x4400)  # subs.w r4, r4, #0x8000

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 TAPS = 5
+MAX_HALVINGS = 7
 MAX_ACTIVATION = 127
 CODEBOOK_SIZE = 16
 MAX_CODE = 31
@@ -37,9 +38,14 @@ class Dense:
 
 @dataclass(frozen=True)
 class Filter:
-    """`clamp((sum of taps * the stream's last steps >> shifts) + biases, 0, MAX_ACTIVATION)`."""
+    """`clamp((sum of taps * inputs >> shifts) + biases, 0, MAX_ACTIVATION)`.
 
-    taps: NDArray[np.int8]  # (TAPS, channels), oldest step first
+    The inputs are a fading memory, then the stream's last TAPS - 1 steps. In each step the memory
+    gains `(the step before those - memory) / 2**halvings`, with halves rounded up.
+    """
+
+    taps: NDArray[np.int8]  # (TAPS, channels), the memory's first, then the oldest step's
+    halvings: NDArray[np.uint8]  # at most MAX_HALVINGS
     shifts: NDArray[np.uint8]
     biases: NDArray[np.int16]
 
@@ -48,7 +54,7 @@ class Filter:
 class Block:
     filter: Filter
     dense: Dense
-    delay: int = 0  # less than TAPS
+    delay: int = 0  # less than TAPS - 2
 
 
 @dataclass(frozen=True)

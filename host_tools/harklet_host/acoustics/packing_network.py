@@ -8,11 +8,11 @@ import numpy as np
 from harklet.layout import NETWORK
 from harklet.shapes import GROUP, MAX_DELAY, MAX_INPUTS
 
-from .network import MAX_CODE, TAPS, Block, Dense, Filter, Network
+from .network import MAX_CODE, MAX_HALVINGS, TAPS, Block, Dense, Filter, Network
 
 _BIAS = 0x8000
 _ROW = np.dtype([("scale", "u1"), ("bias", "<u2")])
-_CHANNEL = np.dtype([("taps", "u1", TAPS), ("shift", "u1"), ("bias", "<u2")])
+_CHANNEL = np.dtype([("taps", "u1", TAPS), ("shifts", "u1"), ("bias", "<u2")])
 
 
 def network_sections(network: Network) -> list[tuple[bytes, bytes]]:
@@ -71,7 +71,8 @@ def _pack_filter(layer: Filter, delay: int) -> bytes:
         raise ValueError(f"the firmware cannot delay a block by {delay} steps")
     channels = np.empty(len(layer.shifts), _CHANNEL)
     channels["taps"] = layer.taps.T.astype(int) + 128
-    channels["shift"], channels["bias"] = layer.shifts, layer.biases.astype(int) + _BIAS
+    channels["shifts"] = layer.shifts << 3 | layer.halvings
+    channels["bias"] = layer.biases.astype(int) + _BIAS
     return struct.pack("<HH", len(channels), delay) + channels.tobytes()
 
 
@@ -79,7 +80,8 @@ def _read_block(taps: bytes, weights: bytes) -> Block:
     channels = np.frombuffer(taps, _CHANNEL, offset=4)
     layer = Filter(
         (channels["taps"].T ^ 128).view(np.int8),
-        channels["shift"].copy(),
+        channels["shifts"] & MAX_HALVINGS,
+        channels["shifts"] >> 3,
         (channels["bias"] ^ _BIAS).view(np.int16),
     )
     return Block(layer, _read_dense(weights), struct.unpack_from("<H", taps, 2)[0])

@@ -18,6 +18,7 @@ _WORK = {
     "pair": (SCORER, 1.25, 1, 1),  # of weights: a quarter of a word, cut out and looked up
     "tap": (SCORER, 2, 1, 0),
     "channel": (SCORER, 4, 0, 4),  # keep the new value; shift, bias, clamp and store
+    "memory": (SCORER, 1, 0, 3),  # subtract, shift, add and store
     "row": (SCORER, 3, 1, 3),  # scale, bias, shift, clamp and store
     "residual": (SCORER, 1, 0, 1),
     "senone": (SCORER, 3, 0, 3),
@@ -52,7 +53,7 @@ class Floors:
             work.update(_FRAME)
         elif kernel == "convolve":
             (channels,) = struct.unpack_from("<H", memory, arguments[0] - BASE)
-            work.update(tap=5 * channels, channel=channels)
+            work.update(tap=5 * channels, channel=channels, memory=channels)
         elif kernel == "multiply":
             groups, _, adds = struct.unpack_from("3B", memory, arguments[2] - BASE)
             pairs = 8 * groups * self._listed(arguments[0])

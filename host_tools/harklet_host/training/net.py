@@ -11,6 +11,7 @@ from harklet_host.training.features import INPUTS, Floats
 from harklet_host.training.recipe import Shape
 
 INPUT_SCALE = 1 / 24  # brings features near unit variance
+_MOST_HALVINGS = 6  # a longer memory would not fill within a chunk
 _SILENCE_BONUS = 0.6  # nats, against words heard in clatter
 
 
@@ -23,8 +24,18 @@ class Layer(nn.Module):
         taps[TAPS - 1 - delay] += torch.randn(channels).sign() * 0.6
         self.taps = nn.Parameter(taps)
         self.tap_bias = nn.Parameter(torch.zeros(channels))
+        self.slowness = nn.Parameter(torch.rand(channels) * 2 - 1)
         self.weight = nn.Parameter(torch.randn(rows, channels) * gain / channels**0.5)
         self.bias = nn.Parameter(torch.zeros(rows))
+
+    def halvings(self) -> Tensor:
+        """Of each channel's rate: its memory is of about 2 to that power steps."""
+        return (3 * self.slowness).sigmoid() * _MOST_HALVINGS
+
+    def activations(self, stream: Tensor) -> Tensor:
+        """What enters the dense layer."""
+        same, rates = torch.eye(stream.shape[-1]), 2 ** -self.halvings()
+        return run_block(stream, self.taps, self.tap_bias, rates, same, 0 * same[0], None, False)
 
 
 class Net(nn.Module):
@@ -52,7 +63,7 @@ class Net(nn.Module):
         """What enters each layer, and then what enters `last`."""
         values = [linear(features, self.first.weight * INPUT_SCALE, self.first.bias)]
         for layer, delay in zip(self.layers, [*self.delays, None], strict=True):
-            weights = layer.taps, layer.tap_bias, layer.weight, layer.bias
+            weights = layer.taps, layer.tap_bias, 2 ** -layer.halvings(), layer.weight, layer.bias
             values.append(run_block(values[-1], *weights, delay, False))
         return values
 

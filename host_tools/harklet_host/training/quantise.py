@@ -92,10 +92,6 @@ class _Dense(nn.Module):
         )
 
 
-def _filtered(layer: Layer, stream: Tensor) -> Tensor:
-    return ((stream.unfold(1, network.TAPS, 1) * layer.taps.T).sum(-1) + layer.tap_bias).relu()
-
-
 def _filter_parts(layer: Layer, stream_unit: float, unit: float) -> tuple[Tensor, Tensor, Tensor]:
     taps = layer.taps * (unit / stream_unit)
     shifts = (127 / (taps.detach().abs().amax(0) + 1e-9)).log2().floor().clamp(0, 24)
@@ -124,7 +120,7 @@ class Quantised(nn.Module):
         narrow_unit = _NARROW_SPREAD / float(narrow.square().mean().sqrt())
         self.filter_units = [
             _MEAN_ACTIVATION / float(active[active > 0].mean())
-            for active in map(_filtered, net.layers, streams)
+            for active in map(Layer.activations, net.layers, streams)
         ]
         layers: list[Layer | nn.Linear] = [net.first, *net.layers, net.last]
         weights = [layer.weight.detach().numpy() for layer in net.layers]
@@ -141,7 +137,8 @@ class Quantised(nn.Module):
 
     def _inputs(self, streams: list[Tensor], narrow: Tensor) -> list[Tensor]:
         """Of each dense layer, in the float network's units."""
-        inputs = self._features * INPUT_SCALE, *map(_filtered, self.net.layers, streams), narrow
+        activations = map(Layer.activations, self.net.layers, streams)
+        inputs = self._features * INPUT_SCALE, *activations, narrow
         return [values.flatten(0, 1) for values in inputs]
 
     @torch.no_grad()
@@ -162,7 +159,8 @@ class Quantised(nn.Module):
             strict=True,
         ):
             taps, shifts, tap_bias = _filter_parts(layer, self.stream_unit, unit)
-            values.append(run_block(values[-1], taps / 2**shifts, tap_bias, *dense(), delay, True))
+            filters = taps / 2**shifts, tap_bias, 2 ** -layer.halvings().detach().round()
+            values.append(run_block(values[-1], *filters, *dense(), delay, True))
         return values
 
     def forward(self, features: Tensor) -> Tensor:
@@ -187,6 +185,7 @@ class Quantised(nn.Module):
             taps, shifts, bias = _filter_parts(layer, self.stream_unit, unit)
             whole = network.Filter(
                 taps.round().char().numpy(),
+                layer.halvings().round().byte().numpy(),
                 shifts.byte().numpy(),
                 (bias + 0.5).round().short().numpy(),
             )

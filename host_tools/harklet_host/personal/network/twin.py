@@ -5,6 +5,7 @@ Arrays are (steps, channels). A right shift rounds down, which costs a half on a
 
 from dataclasses import dataclass, replace
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -67,15 +68,27 @@ class _Dense:
         return Dense(self._indices(), scales.astype("u1"), biases.astype("i2"), self._dense.shift)
 
 
+@numba.njit(cache=True)
+def _faded(values: Floats, rates: Floats) -> Floats:
+    """Each channel's running mean, from zero."""
+    means = values * rates
+    for step in range(1, len(values)):
+        for channel in range(len(rates)):
+            means[step, channel] += means[step - 1, channel] * (1 - rates[channel])
+    return means
+
+
 class _Filter:
     def __init__(self, taps: Filter) -> None:
         self._filter, self._gains = taps, (0.5 ** taps.shifts.astype(float)).astype(np.float32)
+        self._rates = (0.5 ** taps.halvings.astype(float)).astype(np.float32)
         self.taps, self.biases = Knob.of(taps.taps), Knob.of(taps.biases)
         self.taps.unit = np.sqrt(np.mean(self.taps.value**2, axis=0))
 
     def forward(self, stream: Floats) -> Floats:
         past = np.concatenate([np.zeros((TAPS - 1, stream.shape[1]), np.float32), stream])
         self._past = [past[tap : tap + len(stream)] for tap in range(TAPS)]
+        self._past[0] = _faded(self._past[0], self._rates)
         self.outputs: Floats = np.tile(self.biases.value - 0.5, (len(stream), 1))
         for then, tap in zip(self._past, self.taps.value * self._gains, strict=True):
             self.outputs += then * tap
@@ -87,12 +100,13 @@ class _Filter:
         self.taps.slope = self._gains * [np.einsum("ij,ij->j", slope, then) for then in self._past]
         earlier = np.zeros((len(slope) + TAPS - 1, slope.shape[1]), np.float32)
         for offset, tap in enumerate(self.taps.value * self._gains):
-            earlier[offset : offset + len(slope)] += slope * tap
+            owed = slope if offset else _faded(slope[::-1].copy(), self._rates)[::-1]
+            earlier[offset : offset + len(slope)] += owed * tap
         return earlier[TAPS - 1 :]
 
     def rounded(self) -> Filter:
         taps, biases = np.rint(self.taps.value), np.rint(self.biases.value)
-        return Filter(taps.astype("i1"), self._filter.shifts, biases.astype("i2"))
+        return replace(self._filter, taps=taps.astype("i1"), biases=biases.astype("i2"))
 
 
 class Twin:
