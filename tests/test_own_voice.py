@@ -9,10 +9,12 @@ import pytest
 import stages
 from harklet import portable
 from harklet.network import Scorer
-from harklet_host import api, audio
+from harklet_host import api, audio, lexicon
+from harklet_host.acoustics.alignment import align, transcript
 from harklet_host.acoustics.model import Model
 from harklet_host.acoustics.packing_network import network_sections, read_network
 from harklet_host.personal.hearing import Ear
+from harklet_host.personal.network.adaptation import NetworkAdapter
 from harklet_host.personal.network.twin import Twin
 from harklet_host.personal.takes import make_take
 
@@ -81,6 +83,26 @@ def test_adapting_lowers_errors_for_an_odd_voice_and_keeps_the_size(cli, speak, 
     assert after < before * 2 / 3
     assert "0.wav does not sound like 'she sells" in result.stderr
     assert Model.load(tmp_path / "mine.model").size_bytes == Model.load("small").size_bytes
+
+
+def test_adapting_to_a_few_words_does_not_make_other_speech_sound_like_them(speak):
+    def take(text, voice, stretch):
+        samples = audio.read(speak(text, "a.wav", voice, stretch))
+        return make_take("", tuple(text.split()), audio.resample(samples, 21000, 16000))
+
+    model, words = Model.load("small"), ["go", "left", "stop", "down"]
+    takes = [take(word, "slt", 1 + n / 10) for word in words for n in range(8)]
+    adapted = NetworkAdapter(model, takes).adapt(takes)
+    talk = Ear(model.sections).hear(take(" and ".join(SENTENCES), "awb", 1)).features
+
+    def cost_in_talk(model):
+        scores = Twin(read_network(model.sections), model.info["senones"]).scores(talk)
+        costs = scores - scores.max(axis=1, keepdims=True)
+        said = [transcript([lexicon.pronounce(word)], model.units.phones) for word in words]
+        spans = [costs[at : at + 10] for at in range(0, len(costs) - 10, 5)]
+        return -np.mean([align(span, each, model.units).score for span in spans for each in said])
+
+    assert cost_in_talk(adapted) > 0.8 * cost_in_talk(model)
 
 
 @pytest.mark.parametrize(("word", "in_model"), [("Siobhan", True), ("свет", False)])

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from harklet.layout import NETWORK
 
 from ...acoustics.alignment import align, senone_map, transcript
+from ...acoustics.filters import FEATURES
 from ...acoustics.model import Model
 from ...acoustics.network import PRIOR_WEIGHT, SCORE_WEIGHT
 from ...acoustics.packing_network import network_sections, read_network
@@ -27,9 +28,11 @@ _PASSES = 2.5
 _MOST_BATCHES = 600
 _RATE = 0.003  # of a knob's unit, for each batch
 _WEIGHTS_RATE = 3.0  # times that: a weight must go halfway to another entry to have any effect
-_OLD_SHARE = (
-    0.2  # of each target, which is the old model's own opinion, so that little is forgotten
-)
+_OLD_SHARE = 0.2  # of each target: the old model's own opinion, so that little is forgotten
+# Each batch ends with takes played backwards, which must be heard as they were before.
+# Without them, a few words said often teach the network to hear any speech as those words.
+_NONSENSE_STEPS = 200
+_NONSENSE_WEIGHT = 2.0
 _PRIOR_STEPS = 6000
 
 
@@ -96,6 +99,7 @@ class NetworkAdapter:
         order = np.concatenate([rng.permutation(len(examples)) for _ in range(int(_PASSES) + 1)])
         features = np.concatenate([examples[index].features for index in order])
         labels = np.roll(np.concatenate([examples[index].labels for index in order]), twin.delay)
+        backwards = features.reshape(-1, FEATURES)[::-1].reshape(features.shape)
         batches = int(np.clip(_PASSES * steps // _BATCH_STEPS, 1, _MOST_BATCHES))
 
         log_prior = _log_prior(_logits(self._old, features[:_PRIOR_STEPS]), labels[:_PRIOR_STEPS])
@@ -103,9 +107,9 @@ class NetworkAdapter:
         moments = [np.zeros((2, *knob.value.shape), np.float32) for knob in knobs]
         for done in range(batches):
             span = slice(done * _BATCH_STEPS, (done + 1) * _BATCH_STEPS)
-            slope = softmax(_logits(twin, features[span]) + log_prior, axis=1)
-            slope -= _OLD_SHARE * softmax(_logits(self._old, features[span]) + log_prior, axis=1)
-            slope[np.arange(len(slope)), labels[span]] -= 1 - _OLD_SHARE
+            start = rng.integers(max(len(backwards) - _NONSENSE_STEPS, 1))
+            batch = np.concatenate([features[span], backwards[start : start + _NONSENSE_STEPS]])
+            slope = _slope(_logits(twin, batch), _logits(self._old, batch), labels[span], log_prior)
             slope[: 2 * twin.delay] = 0  # these lack their past
             twin.backward(slope)
             rate = _RATE * min((done + 1) / 5, 1, 2 * (1 - done / batches))
@@ -115,6 +119,16 @@ class NetworkAdapter:
 
 def _logits(twin: Twin, features: Features) -> Floats:
     return twin.forward(features) / np.float32(SCORE_WEIGHT)
+
+
+def _slope(new: Floats, old: Floats, labels: Labels, log_prior: Floats) -> Floats:
+    """Of the loss, at the `new` logits. The steps after the labelled ones are of nonsense."""
+    said = len(labels)
+    slope = softmax(new[:said] + log_prior, axis=1)
+    slope -= _OLD_SHARE * softmax(old[:said] + log_prior, axis=1)
+    slope[np.arange(said), labels] -= 1 - _OLD_SHARE
+    drift = softmax(new[said:], axis=1) - softmax(old[said:], axis=1)
+    return np.concatenate([slope, _NONSENSE_WEIGHT * drift])
 
 
 def _log_prior(scores: Floats, labels: Labels) -> Floats:
