@@ -25,6 +25,22 @@ def test_outputs_change_less_than_by_rounding_each_weight_alone(seed):
     assert (inputs @ (together - free).T).std() < 0.5 * (inputs @ (alone - free).T).std()
 
 
+@settings(max_examples=20)
+@given(st.integers(0, 2**32 - 1))
+def test_rows_that_harm_alike_make_up_for_each_other(seed):
+    random = np.random.default_rng(seed)
+    inputs, slopes = alike_inputs(random, 24), alike_inputs(random, 32)
+    free = random.normal(0, 9, (32, 24)).astype(np.float32)
+    given = free, CODEBOOK, rounding.spread_of(inputs), 24
+    both = rounding.round_columns(*given, rounding.spread_of(slopes))
+    harm, plain_harm = (
+        (slopes @ (codes - free) @ inputs.T).std()
+        for codes in (both, rounding.round_columns(*given))
+    )
+    assert np.isin(both, CODEBOOK).all()
+    assert harm < 0.6 * plain_harm
+
+
 def test_weights_that_are_in_the_codebook_stay():
     random = np.random.default_rng(0)
     codes, spread = random.choice(CODEBOOK, (16, 24)), rounding.spread_of(alike_inputs(random, 24))

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
+from torch.nn.functional import cross_entropy, linear
 
 from harklet.nodes import NAT
 from harklet_host.acoustics import network
@@ -39,7 +39,13 @@ class _Dense(nn.Module):
 
     @torch.no_grad()
     def __init__(
-        self, layer: Layer | nn.Linear, inputs: Tensor, codebook: Tensor, gain: float, unit: float
+        self,
+        layer: Layer | nn.Linear,
+        inputs: Tensor,
+        slopes: Tensor,
+        codebook: Tensor,
+        gain: float,
+        unit: float,
     ) -> None:
         super().__init__()
         self.layer, self.gain, self.unit = layer, gain, unit
@@ -47,6 +53,7 @@ class _Dense(nn.Module):
         order = (inputs.var(0) * layer.weight.square().mean(0)).argsort(descending=True)
         spread = rounding.spread_of(inputs[:, order].numpy())
         scales = rounding.row_scales(layer.weight[:, order].numpy(), codebook.numpy(), spread)
+        self._harms = rounding.spread_of(slopes.numpy() * scales.T / np.mean(scales))
         self.register_buffer("codebook", codebook)
         self.register_buffer("order", order)
         self.register_buffer("scales", torch.from_numpy(scales))
@@ -62,8 +69,9 @@ class _Dense(nn.Module):
         if count > 0:
             old = self.layer.weight[:, free] / self.scales
             spread = rounding.spread_of(inputs.numpy())[np.ix_(free.numpy(), free.numpy())]
+            codebook = self.codebook.numpy()
             new = torch.from_numpy(
-                rounding.round_columns(old.numpy(), self.codebook.numpy(), spread, count)
+                rounding.round_columns(old.numpy(), codebook, spread, count, self._harms)
             )
             self.codes[:, free], self.layer.weight[:, free] = new, new * self.scales
             self.settled[free[:count]] = True
@@ -90,6 +98,16 @@ class _Dense(nn.Module):
             biases.short().numpy(),
             shift,
         )
+
+
+@torch.enable_grad()
+def _slopes(net: Net, features: Tensor) -> list[Tensor]:
+    """At each dense layer's output, of the cross-entropy to senones that `net` itself draws."""
+    stages = net.stages(features)
+    logits = net.last(stages[-1]).flatten(0, 1)
+    drawn = logits.detach().softmax(1).multinomial(1, generator=torch.Generator().manual_seed(0))
+    loss = cross_entropy(logits, drawn[:, 0], reduction="sum")
+    return [slopes.flatten(0, -2) for slopes in torch.autograd.grad(loss, [*stages, logits])]
 
 
 def _filter_parts(layer: Layer, stream_unit: float, unit: float) -> tuple[Tensor, Tensor, Tensor]:
@@ -128,9 +146,14 @@ class Quantised(nn.Module):
         self._units = [1 / INPUT_SCALE, *self.filter_units, narrow_unit]
         outputs = [self.stream_unit] * len(net.layers) + [narrow_unit, _SCORE_UNIT]
         self.denses = [
-            _Dense(layer, inputs, codebook, out / into, out)
-            for layer, inputs, into, out in zip(
-                layers, self._inputs(streams, narrow), self._units, outputs, strict=True
+            _Dense(layer, inputs, slopes, codebook, out / into, out)
+            for layer, inputs, slopes, into, out in zip(
+                layers,
+                self._inputs(streams, narrow),
+                _slopes(net, features),
+                self._units,
+                outputs,
+                strict=True,
             )
         ]
         self._registered = nn.ModuleList(self.denses)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from harklet_host.acoustics.network import CODEBOOK_SIZE, MAX_CODE
 from harklet_host.training.features import Floats
 
-Spread = NDArray[np.float64]  # the covariance of a layer's inputs
+Spread = NDArray[np.float64]  # the covariance of a layer's inputs, or of slopes
 
 _LLOYD_ROUNDS = 25
 _DAMPING = 2e-3  # of the inputs' mean variance
@@ -34,16 +34,37 @@ def spread_of(inputs: Floats) -> Spread:
     return np.asarray(spread + (_DAMPING * spread.diagonal().mean() + 1e-9) * np.eye(len(spread)))
 
 
-def round_columns(codes: Floats, codebook: Floats, spread: Spread, count: int) -> Floats:
-    """Round the first `count` columns in turn. The later ones make up for each, as they can."""
-    codes = codes.copy()
-    amends = np.linalg.cholesky(np.linalg.inv(spread)).T.astype(np.float32)
+def _amends(spread: Spread) -> Floats:
+    """Row n: by how much each later value best moves, when value n is made to move by one."""
+    factor = np.linalg.cholesky(np.linalg.inv(spread)).T
+    return np.asarray(factor / factor.diagonal()[:, None], np.float32)
+
+
+def round_columns(
+    codes: Floats, codebook: Floats, spread: Spread, count: int, harms: Spread | None = None
+) -> Floats:
+    """Round the first `count` columns in turn. The later ones make up for each, as they can.
+
+    So do a column's later rows, given `harms`: the spread of the loss's slopes at the rows.
+    """
+    codes, amends = codes.copy(), _amends(spread)
+    if harms is not None:
+        order = np.argsort(-harms.diagonal())
+        row_amends = _amends(harms[np.ix_(order, order)])
     for column in range(count):
-        rounded = codebook[nearest(codes[:, column], codebook)]
-        error = (codes[:, column] - rounded) / amends[column, column]
-        codes[:, column:] -= np.outer(error, amends[column, column:])
+        wanted = codes[:, column].copy()
+        if harms is not None:
+            wanted[order] = _round_in_turn(wanted[order], codebook, row_amends)
+        rounded = codebook[nearest(wanted, codebook)]
+        codes[:, column:] -= np.outer(codes[:, column] - rounded, amends[column, column:])
         codes[:, column] = rounded
     return codes
+
+
+def _round_in_turn(values: Floats, codebook: Floats, amends: Floats) -> Floats:
+    for at, row in enumerate(amends):
+        values = values - (values[at] - codebook[nearest(values[at], codebook)]) * row
+    return values
 
 
 def row_scales(weight: Floats, codebook: Floats, spread: Spread) -> Floats:
