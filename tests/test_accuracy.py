@@ -21,18 +21,9 @@ def speech(shared):
     return Speech(shared, every=3)
 
 
-SHORT = pytest.mark.xfail(strict=True, reason="the small model is just short of this target")
-
-
 @pytest.mark.parametrize(
     ("model", "snr_db", "floor"),
-    [
-        pytest.param("small", None, 90, marks=SHORT),
-        ("small", None, 88),  # what it reaches, so that it gets no worse
-        ("small", 15, 82),
-        ("large", None, 90),
-        ("large", 15, 82),
-    ],
+    [("small", None, 90), ("small", 15, 82), ("large", None, 90), ("large", 15, 82)],
 )
 def test_orders_have_exactly_the_right_slots(speech, model, snr_db, floor):
     exact, _ = figures.order_accuracy(Harklet(model), speech, snr_db, draws=1)

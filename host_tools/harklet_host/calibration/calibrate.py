@@ -29,7 +29,7 @@ _NOT_FOR_KEYWORDS = *_NOT_FOR_WAKING, measure.WORST_WORD, measure.WORST_PHONES, 
 _ROUNDS = 2  # of command and keyword trials
 _UNSAID_GRAMMARS = 8
 # How much a false sentence of the trials counts, beside a true one.
-_NEAR_MISS_HAZARD = 0.2
+_NEAR_MISS_HAZARD = 0.12
 _KEYWORD_HAZARD = 0.17  # a trial has many more keywords listening than a real grammar
 _WAKE_HAZARD = 0.3
 _TALK_HAZARD = 0.3  # of a short word, which nothing could tell from the same sounds in talk
