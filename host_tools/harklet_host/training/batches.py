@@ -11,8 +11,8 @@ from harklet_host.lexicon.phones import PHONES, VOWELS
 from harklet_host.training.augment import Augmenter
 from harklet_host.training.features import Floats, bands
 
-CHUNKS = 16
-STEPS = 256  # long enough for the filters' memories to fill, as they do on a board
+CHUNKS = 32
+STEPS = 128
 _FASTEST, _SLOWEST = 1.1, 0.85
 _FROM_A_PAUSE = 0.4  # a chunk is heard as by a fresh recogniser, and those seldom start in speech
 _SNIPPETS = 0.7  # for each sentence
