@@ -136,9 +136,9 @@ class Quantised(nn.Module):
         *streams, narrow = net.stages(features)
         self.stream_unit = _STREAM_PEAK / max(float(stream.abs().max()) for stream in streams)
         narrow_unit = _NARROW_SPREAD / float(narrow.square().mean().sqrt())
+        typical = self._inputs(streams, narrow)
         self.filter_units = [
-            _MEAN_ACTIVATION / float(active[active > 0].mean())
-            for active in map(Layer.activations, net.layers, streams)
+            _MEAN_ACTIVATION / float(active[active > 0].mean()) for active in typical[1:-1]
         ]
         layers: list[Layer | nn.Linear] = [net.first, *net.layers, net.last]
         weights = [layer.weight.detach().numpy() for layer in net.layers]
@@ -148,12 +148,7 @@ class Quantised(nn.Module):
         self.denses = [
             _Dense(layer, inputs, slopes, codebook, out / into, out)
             for layer, inputs, slopes, into, out in zip(
-                layers,
-                self._inputs(streams, narrow),
-                _slopes(net, features),
-                self._units,
-                outputs,
-                strict=True,
+                layers, typical, _slopes(net, features), self._units, outputs, strict=True
             )
         ]
         self._registered = nn.ModuleList(self.denses)

@@ -1,5 +1,7 @@
 """Rounds weights to a codebook so that a layer's outputs, not its weights, change least."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -47,24 +49,32 @@ def round_columns(
 
     So do a column's later rows, given `harms`: the spread of the loss's slopes at the rows.
     """
-    codes, amends = codes.copy(), _amends(spread)
-    if harms is not None:
-        order = np.argsort(-harms.diagonal())
-        row_amends = _amends(harms[np.ix_(order, order)])
+
+    def each_alone(values: Floats) -> Floats:
+        return codebook[nearest(values, codebook)]
+
+    if harms is None:
+        return _in_turn(codes, _amends(spread), count, each_alone)
+    order = np.argsort(-harms.diagonal())
+    row_amends = _amends(harms[np.ix_(order, order)])
+
+    def row_by_row(column: Floats) -> Floats:
+        rounded = np.empty_like(column)
+        rounded[order] = _in_turn(column[None, order], row_amends, len(order), each_alone)[0]
+        return rounded
+
+    return _in_turn(codes, _amends(spread), count, row_by_row)
+
+
+def _in_turn(
+    codes: Floats, amends: Floats, count: int, round_column: Callable[[Floats], Floats]
+) -> Floats:
+    codes = codes.copy()
     for column in range(count):
-        wanted = codes[:, column].copy()
-        if harms is not None:
-            wanted[order] = _round_in_turn(wanted[order], codebook, row_amends)
-        rounded = codebook[nearest(wanted, codebook)]
+        rounded = round_column(codes[:, column])
         codes[:, column:] -= np.outer(codes[:, column] - rounded, amends[column, column:])
         codes[:, column] = rounded
     return codes
-
-
-def _round_in_turn(values: Floats, codebook: Floats, amends: Floats) -> Floats:
-    for at, row in enumerate(amends):
-        values = values - (values[at] - codebook[nearest(values[at], codebook)]) * row
-    return values
 
 
 def row_scales(weight: Floats, codebook: Floats, spread: Spread) -> Floats:
