@@ -16,6 +16,7 @@ from .engines import Engine, Harklet
 from .speech import KEYWORDS, NUMBERS, WAKE_PHRASES, Speech, drink_of, read_listing
 
 Rows = Iterator[tuple[str, str]]
+_ENDINGS = ("(on | off)", "(up | down)", "(left | right)", "(0..10)", "now", "minutes")
 JOINED_SNR_DB = 15
 _STEPS_A_MINUTE = 2000
 
@@ -83,6 +84,20 @@ def missing_drink(engine: Harklet, setting: Setting) -> Rows:
         clips = [clip for clip in setting.speech.clips("orders") if drink_of(clip) == drink]
         outcomes += engine.hear(setting.speech.orders_without(drink), clips)
     yield "Orders accepted for a drink that was taken out", _accepted(outcomes)
+
+
+def unfinished_outcomes(engine: Harklet, speech: Speech) -> list[Outcome]:
+    clips = list(speech.noisy_orders(JOINED_SNR_DB, 0))
+    return [
+        outcome
+        for n, ending in enumerate(_ENDINGS)
+        for outcome in engine.hear(speech.orders_and_more(ending), clips[n :: len(_ENDINGS)])
+    ]
+
+
+def unfinished(engine: Harklet, setting: Setting) -> Rows:
+    accepted = _accepted(unfinished_outcomes(engine, setting.speech))
+    yield f"Orders accepted that stop a word short, {JOINED_SNR_DB} dB", accepted
 
 
 def size(engine: Engine, setting: Setting) -> Rows:
@@ -164,5 +179,5 @@ COMPARED: dict[str, Callable[[Engine, Setting], Rows]] = {
 # PocketSphinx's grammar search refuses nothing and spots no keywords, so it has no figure here.
 HARKLET_ONLY: dict[str, Callable[[Harklet, Setting], Rows]] = {
     figure.__name__: figure
-    for figure in (joined, sentences, missing_drink, wake, calls, delay, false_alarms)
+    for figure in (joined, sentences, missing_drink, unfinished, wake, calls, delay, false_alarms)
 }

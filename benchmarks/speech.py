@@ -51,6 +51,11 @@ class Speech:
         alternative = rf"(\[[^]]*\] )?{drink}"
         return _without(rf"{alternative} \| | \| {alternative}(?=;)", self.grammar("orders"))
 
+    def orders_and_more(self, ending: str) -> str:
+        """A grammar in which every order of the test set stops a word short."""
+        whole = "[with <extras>]"
+        return self.grammar("orders").replace(whole, f"{whole} {ending}")
+
     def clips(self, name: str) -> list[Clip]:
         return _clips(manifest.read(self.folder / "speech" / name)[:: self.every])
 

@@ -34,6 +34,11 @@ def test_orders_joined_in_unbroken_noise(small, speech):
     assert 100 * summarize(figures.joined_outcomes(small, speech, draw=0)).accuracy >= 82 - 3
 
 
+def test_kitchen_noise_seldom_finishes_an_order_that_stops_a_word_short(small, speech):
+    outcomes = figures.unfinished_outcomes(small, speech)
+    assert np.mean([bool(outcome.commands) for outcome in outcomes]) <= 0.05
+
+
 def test_words_in_twelve_classes(small, speech):
     assert summarize(small.hear(speech.grammar("words"), speech.clips("words"))).accuracy >= 0.78
 

@@ -8,12 +8,15 @@ from .kernels.search import (
     COST,
     DROPPED,
     ENDED,
+    HASH,
     HISTORY,
     LABEL,
     LEAD,
     LED_BY,
     OPEN_STEPS,
     PAUSE_STEPS,
+    PAUSED,
+    PHONE_BITS,
     TALLY,
     TRAIL_SHIFT,
 )
@@ -41,6 +44,8 @@ _LONGEST_TALK = const(500)  # that one keyword speaks for
 _HOPELESS = const(96)
 _AHEAD = const(-8)
 _OVERTAKEN = const(-64)
+_NO_PHONES = const(52)
+_FAINT_PHONE = const(36)
 
 _SENSITIVITY_RANGE = const(80)  # so that no setting accepts what is barely worth reporting
 
@@ -108,6 +113,8 @@ class Decider:
             self._consider(tails & 0x7FFF, False, now)
         if self.quiet == LONG_PAUSE:
             search.drop_older(OPEN_STEPS)
+            if tails & 0x7FFF:  # it would have no rival left to show that it was never finished
+                search.put(tails & 0x7FFF, COST, DROPPED)
             self._talk_until = -1
         if search.full:
             self._relieve(now)
@@ -168,8 +175,10 @@ class Decider:
                     return
                 if not yields or behind > (_OVERTAKEN if can_go_on else _AHEAD):
                     self._conclude(tail, urgent, now)
-            elif behind > _OVERTAKEN:
+            elif behind >= _AHEAD or behind > self._allowance(end, rival):
                 patience = _PHRASE_STEPS if self._dictation else OPEN_STEPS
+                if self.quiet == LONG_PAUSE:  # a faint last word was counted as part of it
+                    patience = 0
                 if behind < _AHEAD and age < patience + PAUSE_STEPS:
                     return
                 if can_go_on and behind < _HOPELESS and age < patience:
@@ -178,6 +187,20 @@ class Decider:
                     return  # the next word has begun, and would be dropped with this phrase
                 self._conclude(tail, urgent, now)
         search.put(tail, COST, DROPPED)
+
+    def _allowance(self, end: int, rival: int) -> int:
+        """How far ahead an unfinished sentence may be, before it rules out the one at `end`.
+
+        It may be the same one, less its last word. A long word that trails off in noise costs
+        more than a short one that was never said.
+        """
+        search = self._search
+        word = search.follow(end)
+        so_far = search.get(search.follow(word), HASH)
+        if search.get(search.follow(rival), HASH) != so_far or search.get(word, LABEL) == PAUSED:
+            return _OVERTAKEN
+        phones = search.get(word, TALLY) & (1 << PHONE_BITS) - 1
+        return _NO_PHONES - _FAINT_PHONE * (phones if phones < 5 else 5)
 
     def _conclude(self, tail: int, urgent: bool, now: int) -> None:
         """Sentences with no pause between them stand or fall together."""

@@ -1,0 +1,97 @@
+"""When a sentence counts, on made-up senone costs, so that no model's hearing is in question."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harklet_host import api, grammar, lexicon
+from harklet_host.acoustics.model import Model
+from harklet_host.evaluation.replay import Replay, Step
+
+MODEL = Model.load("small")
+HOUSE = """
+public <fan> = turn the kitchen fan (on | off) {state};
+public <order> = i would like a cappuccino [with soy milk];
+"""
+FAN, ORDER, WHOLE_ORDER = SENTENCES = (
+    "turn the kitchen fan off",
+    "i would like a cappuccino",
+    "i would like a cappuccino with soy milk",
+)
+UNLIKE = 70
+
+
+@cache
+def table(source):
+    return api.compile_grammar(grammar.loads(source, "test"), MODEL)
+
+
+def step(others, silence, senone=0, own=0):
+    costs = np.full(MODEL.info["senones"], others, np.uint8)
+    costs[[senone, 0]] = own, silence
+    return costs.tobytes()
+
+
+def pause(steps):
+    return [step(40, 0)] * steps
+
+
+def said(text, faint_phones=0, faintness=0):
+    """Three steps a phone. The last `faint_phones` are heard as silence, by that margin."""
+    units = MODEL.units
+    names = [phone for word in text.split() for phone in lexicon.pronounce(word)[0]]
+    phones = [0, *map(units.phones.index, names), 0]
+    steps = []
+    for at in range(1, len(phones) - 1):
+        first = units.first[phones[at], phones[at - 1]]
+        second = units.second[phones[at], phones[at + 1]]
+        for senone in (first, first, second):
+            if at > len(names) - faint_phones:
+                steps.append(step(40, 0, senone, faintness))
+            else:
+                steps.append(step(UNLIKE, UNLIKE, senone))
+    return steps
+
+
+def heard(source, *parts):
+    """The sound is never steady, so the recogniser never sleeps."""
+    costs = [costs for part in (pause(20), *parts, pause(120)) for costs in part]
+    steps = (Step(100 + 60 * (number % 8 == 0), [each]) for number, each in enumerate(costs))
+    return [command.text for command in Replay(table(source)).hear(steps)]
+
+
+@pytest.mark.parametrize("least", range(4, 44, 4))
+def test_noise_does_not_finish_half_a_command(least):
+    noise = [step(others, 0) for others in np.random.default_rng(least).integers(least, 45, 120)]
+    assert heard(HOUSE, said("turn the kitchen fan"), noise) == []
+
+
+@pytest.mark.parametrize("faintness", [1, 3, 5])
+def test_a_last_word_may_trail_off_below_the_noise(faintness):
+    assert heard(HOUSE, said(WHOLE_ORDER, 4, faintness)) == [WHOLE_ORDER]
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.sampled_from(SENTENCES), st.integers(0, 70)), max_size=4))
+def test_every_command_comes_once_and_in_order_whatever_the_pauses(script):
+    parts = [said(text) + pause(steps) for text, steps in script]
+    assert heard(HOUSE, *parts) == [text for text, _ in script]
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from(SENTENCES), st.integers(1, 4), st.integers(0, 70), st.sampled_from(SENTENCES)
+)
+def test_a_sentence_that_is_given_up_is_no_command_and_spoils_none(first, words, steps, second):
+    start = " ".join(first.split()[:words])
+    assert heard(HOUSE, said(start), pause(12 + steps), said(second)) == [second]
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(SENTENCES), st.integers(0, 150), st.integers(8, 70))
+def test_one_command_follows_the_wake_phrase_whatever_the_pauses(text, wait, gap):
+    parts = said("computer"), pause(wait), said(text), pause(gap), said(FAN)
+    assert heard("<WAKE> = computer;" + HOUSE, *parts) == ["computer", text]
