@@ -13,10 +13,10 @@ from harklet_host.evaluation.replay import Replay, score
 from harklet_host.evaluation.summary import share, summarize
 
 from .engines import Engine, Harklet
-from .speech import KEYWORDS, NUMBERS, WAKE_PHRASES, Speech, drink_of, read_listing
+from .speech import KEYWORDS, NUMBERS, PLACES, WAKE_PHRASES, Speech, drink_of, read_listing
 
 Rows = Iterator[tuple[str, str]]
-_ENDINGS = ("(on | off)", "(up | down)", "(left | right)", "(0..10)", "now", "minutes")
+_SLOTS = ("(on | off)", "(up | down)", "(start | cancel)", "(kitchen | bedroom)", "(1..10)")
 JOINED_SNR_DB = 15
 _STEPS_A_MINUTE = 2000
 
@@ -86,18 +86,19 @@ def missing_drink(engine: Harklet, setting: Setting) -> Rows:
     yield "Orders accepted for a drink that was taken out", _accepted(outcomes)
 
 
-def unfinished_outcomes(engine: Harklet, speech: Speech) -> list[Outcome]:
+def left_out_outcomes(engine: Harklet, speech: Speech, place: str) -> list[Outcome]:
     clips = list(speech.noisy_orders(JOINED_SNR_DB, 0))
     return [
         outcome
-        for n, ending in enumerate(_ENDINGS)
-        for outcome in engine.hear(speech.orders_and_more(ending), clips[n :: len(_ENDINGS)])
+        for n, words in enumerate(_SLOTS)
+        for outcome in engine.hear(speech.orders_needing(words, place), clips[n :: len(_SLOTS)])
     ]
 
 
-def unfinished(engine: Harklet, setting: Setting) -> Rows:
-    accepted = _accepted(unfinished_outcomes(engine, setting.speech))
-    yield f"Orders accepted that stop a word short, {JOINED_SNR_DB} dB", accepted
+def left_out(engine: Harklet, setting: Setting) -> Rows:
+    for place in PLACES:
+        accepted = _accepted(left_out_outcomes(engine, setting.speech, place))
+        yield f"Orders accepted with a slot left out, {JOINED_SNR_DB} dB: {place}", accepted
 
 
 def size(engine: Engine, setting: Setting) -> Rows:
@@ -179,5 +180,5 @@ COMPARED: dict[str, Callable[[Engine, Setting], Rows]] = {
 # PocketSphinx's grammar search refuses nothing and spots no keywords, so it has no figure here.
 HARKLET_ONLY: dict[str, Callable[[Harklet, Setting], Rows]] = {
     figure.__name__: figure
-    for figure in (joined, sentences, missing_drink, unfinished, wake, calls, delay, false_alarms)
+    for figure in (joined, sentences, missing_drink, left_out, wake, calls, delay, false_alarms)
 }

@@ -22,6 +22,11 @@ NUMBER_WORDS = (
 )
 NUMBERS = f"public <number> = ({NUMBER_WORDS.replace(' ', ' | ')})+;"
 KEYWORDS = ("americano", "cappuccino", "espresso", "latte", "mocha")
+PLACES = {
+    "first": ("= ", "<ask>"),
+    "middle": ("[<options>] ", "<drink>"),
+    "last": ("<extras>]", ";"),
+}
 
 _read = cache(audio.read)
 
@@ -51,10 +56,10 @@ class Speech:
         alternative = rf"(\[[^]]*\] )?{drink}"
         return _without(rf"{alternative} \| | \| {alternative}(?=;)", self.grammar("orders"))
 
-    def orders_and_more(self, ending: str) -> str:
-        """A grammar in which every order of the test set stops a word short."""
-        whole = "[with <extras>]"
-        return self.grammar("orders").replace(whole, f"{whole} {ending}")
+    def orders_needing(self, words: str, place: str) -> str:
+        """A grammar with one more slot, which no order fills. `place` is one of PLACES."""
+        before, after = PLACES[place]
+        return self.grammar("orders").replace(before + after, f"{before} {words} {{more}} {after}")
 
     def clips(self, name: str) -> list[Clip]:
         return _clips(manifest.read(self.folder / "speech" / name)[:: self.every])

@@ -30,11 +30,11 @@ def features(portable, front, samples, chunk=1 << 20):
 
 def costs(portable, scorer_class, sections, senones, inputs):
     """(steps, senones) for (steps, 99) features."""
-    given = portable.allocate(99)
-    scorer = scorer_class(Sections(portable, sections, senones), portable.address(given))
+    given = portable.allocate(12 + 99)  # the front end's peak, which stays at zero, comes first
+    scorer = scorer_class(Sections(portable, sections, senones), portable.address(given) + 12)
     made, scratch = [], portable.allocate(scorer.scratch_bytes + 4)
     for step in inputs:
-        given[:] = (step + 128).astype(np.uint8).tobytes()
+        given[12:] = (step + 128).astype(np.uint8).tobytes()
         scorer.step(portable.address(scratch))
         made.append(list(scorer.costs))
     return np.array(made)
@@ -85,6 +85,6 @@ def random_features(seed, count, extreme=False):
 
 def load(sections, senones=48):
     """A table of those sections, through all of the loader's checks."""
-    about = {"start": 1, "anywhere": 0, "cells": 2, "intents": []}
+    about = {"start": 1, "anywhere": 0, "choices": 0, "cells": 2, "intents": []}
     model = Model({"senones": senones}, sections, None)
     return Table(write_table(model.table_sections(), about, [bytes(8)], [b"[]"]))

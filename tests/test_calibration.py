@@ -19,8 +19,8 @@ USUAL = row({evidence.ONE: 64, evidence.FEW_PHONES: 6, evidence.PHONES: 12, evid
 
 def sentences(seed, count, **means):
     measures = np.tile(USUAL, (count, 1))
-    for name in ("STEP_COST", "DOUBT", "WORST_WORD"):
-        drawn = np.random.default_rng([seed, len(name)]).normal(means.get(name, 30), 8, count)
+    for name in ("STEP_COST", "DOUBT", "WORST_WORD", "WORST_GAP", "UNHEARD"):
+        drawn = np.random.default_rng([seed, *name.encode()]).normal(means.get(name, 30), 8, count)
         measures[:, getattr(evidence, name)] = np.clip(drawn, 0, None)
     return measures.tolist()
 
@@ -49,12 +49,14 @@ def test_of_sentences_given_a_confidence_that_share_is_true():
 
 
 def test_each_hazard_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate():
-    true, near = sentences(0, 1000), sentences(1, 1000, WORST_WORD=60)
+    true = sentences(0, 1000)
+    slips = [sentences(1, 1000, **{name: 65}) for name in ("WORST_WORD", "WORST_GAP", "UNHEARD")]
     talk = sentences(2, 1000, DOUBT=70)
     wakes = sentences(3, 1000, STEP_COST=50)
-    outcomes = Outcomes(true, near)
-    model = fit(Model.load("small"), Findings(outcomes, outcomes, talk, wakes, wake_hours=500))
+    findings = Findings(true, slips, Outcomes(true, slips[0]), talk, wakes, wake_hours=500)
+    model = fit(Model.load("small"), findings)
     commands, _, wake = model.info["calibration"]["weights"]
     assert accepted(true, commands) > 0.9
-    assert accepted(near, commands) < 0.2 and accepted(talk, commands) < 0.01
+    assert all(accepted(each, commands) < 0.2 for each in slips)
+    assert accepted(talk, commands) < 0.01
     assert 0.02 < accepted(wakes, wake) * len(wakes) / 500 <= 0.07

@@ -11,15 +11,18 @@ import own_words
 import stages
 from harklet import layout, portable
 from harklet.classic import Scorer
+from harklet.kernels.classic import HEIGHT, TALLEST
 from harklet.table import TableError
-from harklet_host import api, grammar, profiles
+from harklet_host import api, audio, grammar, profiles
 from harklet_host.acoustics.alignment import SKIP_NATS
+from harklet_host.acoustics.packing_frontend import frontend_sections
 from harklet_host.bench.machine import Machine
 from harklet_host.building import table_for
 from harklet_host.personal.classic import baum_welch, cepstra, codebooks, hmm, learner, refinement
 from harklet_host.personal.classic.baum_welch import Example
 from harklet_host.personal.classic.material import Sample
 from harklet_host.personal.classic.scorer import BACKGROUND, SILENCES, Classic
+from harklet_host.personal.hearing import Ear
 from harklet_host.personal.takes import Take
 
 seeds = st.integers(0, 1 << 30)
@@ -107,7 +110,13 @@ def test_lloyds_algorithm_never_raises_the_distortion(seed):
 
 
 def defined_costs(classic, features):
-    vectors = cepstra.describe((features + 128).astype(np.uint8), classic.basis)
+    features = (features + 128).astype(np.uint8)
+    levels = features[:, 32::33].sum(axis=1, dtype=int) * 341
+    room = levels[0]
+    for step, level in zip(features, levels, strict=True):
+        room += min((level - room) // 2, 512)
+        step[HEIGHT::33] = 128 + np.clip((level - room) // 1024, 0, TALLEST)
+    vectors = cepstra.describe(features, classic.basis)
     codes = codebooks.quantise(vectors, classic.codebooks)
     totals = np.rint(8 * classic.scores[np.arange(codes.shape[1]), codes].sum(axis=1))
     costs = np.minimum(totals.max(axis=1, keepdims=True) - totals, 255)
@@ -128,6 +137,16 @@ def test_the_firmware_gives_the_costs_that_training_defines(arch, extreme):
     costs = stages.costs(platform, scorer, sections_of(model), model.info["senones"], features)
     assert np.array_equal(costs[1:], defined_costs(Classic.from_model(model), features)[:-1])
     assert costs.any()
+
+
+@pytest.mark.parametrize("gain", [1, 30])
+def test_a_rooms_noise_has_no_height_before_or_after_a_louder_sound(gain):
+    loudness = np.repeat([1, 10, 1], [8000, 4800, 8000])
+    sound = audio.to_samples(np.random.default_rng(0).normal(0, 20 * gain * loudness))
+    heard = Ear(frontend_sections(), classic=True).hear(Take("", (), sound, 16000, slice(0, 0)))
+    decibels = (heard.features[:, HEIGHT] - 128) * 3 / 8
+    assert decibels[8:16].max() < 4 and decibels[30:42].max() < 2
+    assert decibels[19:25] == pytest.approx(20, abs=3)
 
 
 def test_a_model_is_read_back_as_it_was_written():

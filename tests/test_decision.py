@@ -69,6 +69,19 @@ def test_noise_does_not_finish_half_a_command(least):
     assert heard(HOUSE, said("turn the kitchen fan"), noise) == []
 
 
+@pytest.mark.parametrize("text", ["the kitchen fan", "set the fan", "set the fan percent"])
+@pytest.mark.parametrize("others", [20, 30, 40])
+def test_noise_does_not_fill_a_slot_that_was_left_out(text, others):
+    source = """
+        public <fan> = (start | stop) {state} the kitchen fan;
+        public <speed> = set the (attic | bath) {room} fan | set the fan (ten | six) {n} percent;
+    """
+    noise = [step(others, 0)] * 12
+    assert heard(source, *(noise + said(word) for word in text.split())) == []
+    whole = "set the fan six percent"
+    assert heard(source, *(noise + said(word) for word in whole.split())) == [whole]
+
+
 @pytest.mark.parametrize("faintness", [1, 3, 5])
 def test_a_last_word_may_trail_off_below_the_noise(faintness):
     assert heard(HOUSE, said(WHOLE_ORDER, 4, faintness)) == [WHOLE_ORDER]

@@ -1,4 +1,5 @@
 import itertools
+import json
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from graph_paths import UNITS, phrases, senones_of, table_of, walk
 from graph_sentences import sentences
 from harklet import layout, nodes
 from harklet.table import Table
+from harklet_host import grammar
 from harklet_host.errors import HarkletError
 from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from harklet_host.grammar.sentences import Sentences
@@ -234,3 +236,19 @@ def test_a_graph_has_its_automatons_sentences_costs_and_sounds(automaton):
     assert found == expected
     for (text, intent), cost in list(expected.items())[:5]:
         assert walk(graph, senones_of(text))[f"{text} <{intent}> 0"] == cost
+
+
+@pytest.mark.parametrize(
+    ("source", "choices"),
+    [
+        ("public <a> = (give | get) me (a cream | soy milk | milk) {x} (now | today);", "milk soy"),
+        ("public <a> = turn on; public <b> = turn off now;", "off on"),
+        ("public <a> = (lights on) {s=1} | (lights off) {s=0};", "off on"),
+        ("public <a> = go (living room {r=1} | dining room {r=2});", "dining living"),
+        ("public <a> = open the door;", ""),
+    ],
+)
+def test_the_words_that_decide_a_meaning_come_first_among_the_labels(source, choices):
+    graph = compile_graph(grammar.loads(source, "test").automaton, UNITS)
+    first = graph.labels[: graph.description["choices"]]
+    assert sorted(json.loads(label)[0] for label in first) == choices.split()

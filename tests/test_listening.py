@@ -87,6 +87,8 @@ def test_a_command_comes_with_its_slots_and_times_within_half_a_second(say):
         CHATTER,
         "turn on the garage lights",
         "turn on the",
+        "turn on the lights",
+        "turn the kitchen lights",
         "don't turn on the kitchen lights",
         "do not turn on the kitchen lights",
         "turn on the kitchen lights tomorrow",
@@ -227,6 +229,12 @@ def test_the_first_keyword_of_each_call_wins(say):
     ]
 
 
+def test_a_key_phrase_with_a_word_left_out_is_no_command(say):
+    source = "public <a> = <GARBAGE> turn (on | off) {state} the kitchen lights <GARBAGE>;"
+    assert texts(source, say(f"would you {KITCHEN_ON} for me")) == [KITCHEN_ON]
+    assert texts(source, say("would you turn the kitchen lights for me")) == []
+
+
 def test_only_narrows_what_is_heard(say):
     recognizer = Recognizer(table(LIGHTS))
     signal = scene(say(KITCHEN_ON), 1, say("i would like a cappuccino"))
@@ -301,7 +309,7 @@ def test_a_sentence_that_fits_only_because_the_talk_is_muffled_is_refused(model)
     """A short sentence that costs what a true one usually does, with the scorer unsure or sure."""
     hazards = Model.load(model).info["calibration"]["weights"][0]
     muffled, clear = (
-        [64, 20, 26, doubt, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0]
+        [64, 20, 26, doubt, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0, 20, 0]
         for doubt, voice in ((60, 14), (14, 50))
     )
     assert evidence.log_odds(muffled, hazards) < 0 < evidence.log_odds(clear, hazards)

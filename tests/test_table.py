@@ -18,6 +18,7 @@ from harklet_host.acoustics.model import Model
 from harklet_host.errors import HarkletError
 from harklet_host.graph import Graph, compile_graph
 from harklet_host.graph.reader import read_nodes
+from harklet_host.tables.container import pack
 from harklet_host.tables.writer import write_table
 
 ARC, HOPS = 1 << nodes.ARCS_SHIFT, nodes.HOPS
@@ -27,7 +28,13 @@ TABLE = table_of(GRAPH)
 
 def graph_of(*cells, start=1):
     page = b"".join(struct.pack("<HH", *cell) for cell in [(0, 0), *cells])
-    about = {"start": start, "anywhere": 0, "cells": len(cells) + 1, "intents": [["a", 0, []]]}
+    about = {
+        "start": start,
+        "anywhere": 0,
+        "choices": 0,
+        "cells": len(cells) + 1,
+        "intents": [["a", 0, []]],
+    }
     return Graph(about, [page], [b"[0,[],0]"])
 
 
@@ -189,5 +196,8 @@ def test_what_is_not_a_model_is_named(tmp_path):
     (tmp_path / "lamp.hark").write_bytes(TABLE)
     with pytest.raises(HarkletError, match="a table, not a model"):
         Model.load(tmp_path / "lamp.hark")
+    (tmp_path / "bare.model").write_bytes(pack(MODEL.sections))
+    with pytest.raises(HarkletError, match="holds no model"):
+        Model.load(tmp_path / "bare.model")
     with pytest.raises(HarkletError, match="no model huge"):
         Model.load("huge")

@@ -5,7 +5,7 @@ of silence, a bias for each senone, and for the host a count for each. Every oth
 stream: a codebook for one pair of the vector's numbers, and a row of costs for each entry.
 """
 
-from .kernels.classic import VECTOR_BYTES, add_costs, describe, finish
+from .kernels.classic import VECTOR_BYTES, add_costs, describe, finish, measure_height
 from .layout import CLASSIC
 from .portable import address, allocate
 from .table import Table
@@ -24,12 +24,14 @@ class Scorer:
         self._sections = sections = table.sections(CLASSIC)
         senones = table.model["senones"]
         self._vector = allocate(VECTOR_BYTES)
+        self._floor = allocate(4)
         self._totals = allocate(2 * senones)
         self.costs = allocate(senones)
 
         self.costs_at = address(self.costs)
         self._features_at = features_at
         self._vector_at = address(self._vector)
+        self._floor_at = address(self._floor)
         self._totals_at = address(self._totals)
         self._basis_at = address(sections[0])
         self._biases_at = address(sections[1]) + 1
@@ -41,9 +43,11 @@ class Scorer:
     def reset(self) -> None:
         """Forget the steps so far."""
         self._vector[VECTOR_BYTES - 1] = 0
+        self._floor[:] = bytes(4)
 
     def step(self, work: int) -> None:
         totals, row_bytes = self._totals_at, self._counts >> 9
+        measure_height(self._floor_at, self._features_at)
         describe(self._vector_at, self._features_at, self._basis_at)
         for stream, pair in self._streams:
             add_costs(totals, stream, pair, row_bytes)

@@ -55,6 +55,7 @@ _KEYWORD = const(1)
 _WAKE = const(2)
 _CAREFUL = const(3)
 _ALWAYS = const(4)
+_SLIPS = const(3)  # a command's first rows of weights, which are for one word that is wrong
 
 
 class Decider:
@@ -73,13 +74,15 @@ class Decider:
         self._reader = Reader(table, search)
         self._on_event = on_event
         calibration = table.model["calibration"]
-        ease = int((sensitivity - 0.5) * _SENSITIVITY_RANGE)
+        self._ease = int((sensitivity - 0.5) * _SENSITIVITY_RANGE)
         self._hazards: list[list[list[int]]] = calibration["weights"]
-        self._needs = [need - ease for need in calibration["needs"]]
+        self._needs: list[int] = calibration["needs"]
         self._dictation = table.grammar.get("dictation", False)
-        has_wake = any(intent[1] & WAKE for intent in table.grammar["intents"])
-        self.window = Window(search, window, has_wake)
-        self.evidence = Evidence(search, calibration.get("hush", 0))
+        flags = 0
+        for intent in table.grammar["intents"]:
+            flags |= intent[1]
+        self.window = Window(search, window, flags & WAKE > 0)
+        self.evidence = Evidence(search, calibration.get("hush", 0), table.grammar["choices"])
         self.commands: list[Command] = []
         self._label = -1
         self._ending = (0, 0)
@@ -154,14 +157,17 @@ class Decider:
     def _consider(self, tail: int, urgent: bool, now: int) -> None:
         search = self._search
         age = search.work[tail + AGE]
-        if age < (_URGENT_STEPS if urgent else PAUSE_STEPS) or search.get(tail, COST) == DROPPED:
+        ripe = _URGENT_STEPS if urgent else PAUSE_STEPS
+        if age < ripe or search.get(tail, COST) == DROPPED:
             return
         end = search.follow(tail)
         rival = search.cheapest_older(age)
         behind = search.get(rival, COST) - search.get(tail, COST) if rival else _HOPELESS
-        trail = search.get(tail, TALLY) >> TRAIL_SHIFT
-        odds = self.evidence.weigh(end, trail, self._hazards[_KEYWORD if urgent else _COMMAND], now)
-        if odds >= WORTH_REPORTING or self._dictation:
+        odds = WORTH_REPORTING  # an older one has passed this already
+        if age == ripe and not self._dictation:
+            hazards = self._hazards[_KEYWORD if urgent else _COMMAND]
+            odds = self.evidence.weigh(end, search.get(tail, TALLY) >> TRAIL_SHIFT, hazards, now)
+        if odds >= WORTH_REPORTING:
             flags, ending = self._flags(end)
             can_go_on = ending & CAN_GO_ON
             if urgent:
@@ -199,8 +205,7 @@ class Decider:
         so_far = search.get(search.follow(word), HASH)
         if search.get(search.follow(rival), HASH) != so_far or search.get(word, LABEL) == PAUSED:
             return _OVERTAKEN
-        phones = search.get(word, TALLY) & (1 << PHONE_BITS) - 1
-        return _NO_PHONES - _FAINT_PHONE * (phones if phones < 5 else 5)
+        return _NO_PHONES - _FAINT_PHONE * min(search.get(word, TALLY) & (1 << PHONE_BITS) - 1, 5)
 
     def _conclude(self, tail: int, urgent: bool, now: int) -> None:
         """Sentences with no pause between them stand or fall together."""
@@ -215,8 +220,8 @@ class Decider:
                 kind = _WAKE
             elif token and (flags & ALWAYS or ending & OPEN_ENDED):
                 kind = _KEYWORD
-            # If a command follows at once, this is no stray talk: it can only be a near miss.
-            hazards = self._hazards[kind] if token else self._hazards[_COMMAND][:1]
+            # If a command follows at once, this is no stray talk: it can only be a slip.
+            hazards = self._hazards[kind] if token else self._hazards[_COMMAND][:_SLIPS]
             odds = evidence.weigh(end, trail, hazards, now)
             begun = evidence.begun
             start = now - search.steps_since(begun)
@@ -227,7 +232,7 @@ class Decider:
                 need = self._needs[_CAREFUL] + max(need - self._needs[_COMMAND], 0)
             command = self._reader.command(end, token, odds, now)
             command.evidence = tuple(evidence.measures)
-            if command.confidence < chance(need) and not self._dictation:
+            if command.confidence < chance(need - self._ease) and not self._dictation:
                 if self._on_event and odds >= WORTH_REPORTING and start > self._reported:
                     self._reported = now - search.steps_since(end) - _URGENT_STEPS
                     self._on_event("rejected", command)

@@ -34,7 +34,9 @@ WORST_PHONES = const(10)  # its mean over phones, as if it had three more
 WORST_GAP = const(11)  # as WORST_WORD, for a pause or a filler: it may hide another word
 LEAD = const(12)  # how unlike a pause the sound before it was, in quarter nats, up to 32
 TRAIL = const(13)  # and the sound after it
-COUNT = const(14)
+WORST_CHOICE = const(14)  # as WORST_PHONES, of the words that decide the meaning
+UNHEARD = const(15)  # how like silence the least heard of those was, or how hurried
+COUNT = const(16)
 
 WEIGHT_SHIFT = const(8)
 ODDS_UNIT = const(16)  # log odds are in 1/16 nat
@@ -45,6 +47,8 @@ _FEWEST_STEPS = const(4)  # of any command
 _SLOWEST_PHONE = const(10)  # steps
 _MUTE = const(10)  # a VOICE, up to which a sentence was made of silence or noise
 _NO_PAUSE = const(32)
+_PLAINLY_HEARD = const(50)  # by which a word beats silence, for an UNHEARD of 0
+_HURRY_COST = const(24)  # for each step that a word has less than two for a phone
 _CLEARLY = const(8)  # louder: 6 dB
 _ECHO_STEPS = const(5)
 _MOST_LEAD = const(48)  # above this, a word came just before the sentence
@@ -53,16 +57,18 @@ _MOST_LEAD = const(48)  # above this, a word came just before the sentence
 class Evidence:
     """`weigh` leaves a sentence's `measures`, and its BEGUN record in `begun`."""
 
-    def __init__(self, search: Search, hush: int) -> None:
-        """A scorer that hears soft sounds as a pause wants `hush` quiet steps before a sentence."""
+    def __init__(self, search: Search, hush: int, choices: int) -> None:
+        """A scorer that hears soft sounds as a pause wants `hush` quiet steps before a sentence.
+
+        The first `choices` labels are of words that decide the meaning.
+        """
         self._search = search
         self._hush = hush
+        self._choices = choices
         self.answered = 0  # the step in which the last command ended
         self.measures = [64] * COUNT
         self.energies = bytearray(256)  # of the last steps, in units of 0.75 dB
         self.begun = 0
-        self._start = self._until = -1  # the steps that `_is_loud` speaks of
-        self._is_loud = False
 
     def weigh(self, end: int, trail: int, hazards: list[list[int]], now: int) -> int:
         """The log odds that the sentence which record `end` closes was said.
@@ -74,16 +80,13 @@ class Evidence:
         if drawn_out or measures[STEPS] < _FEWEST_STEPS or measures[VOICE] <= _MUTE:
             return NEVER
         measures[LEAD] = 0
-        measures[TRAIL] = trail if trail < _NO_PAUSE else _NO_PAUSE
+        measures[TRAIL] = min(trail, _NO_PAUSE)
         odds = log_odds(measures, hazards)
         lead = search.work[self.begun + LED_BY]
         if odds < WORTH_REPORTING or not (lead or self._hush):
             return odds
         start, until = now - search.steps_since(self.begun), now - search.steps_since(end)
-        if start != self._start or until != self._until:  # once, not in every step
-            self._start, self._until = start, until
-            self._is_loud = _stands_out(self.energies, start, until)
-        if self._is_loud:
+        if _stands_out(self.energies, start, until):
             return odds
         if self._hush and not search.follow(self.begun):
             first = max(start - self._hush, self.answered + _ECHO_STEPS)
@@ -91,7 +94,7 @@ class Evidence:
                 self.energies, start, until
             ):
                 lead = 255
-        measures[LEAD] = lead if lead < _NO_PAUSE else _NO_PAUSE
+        measures[LEAD] = min(lead, _NO_PAUSE)
         odds = log_odds(measures, hazards)
         if lead > _MOST_LEAD and not search.get(self.begun, FROM_ANYWHERE):
             return min(odds, WORTH_REPORTING)
@@ -100,11 +103,12 @@ class Evidence:
     def _measure(self, end: int) -> bool:
         """Returns whether it is slower than anyone speaks.
 
-        This runs in every step of a pause, so it calls no method and no builtin.
+        This runs in the busiest steps, so its loop calls no method and no builtin.
         """
         search, measures = self._search, self.measures
         at, work = search.at, search.work
         steps = phones = cost = phone_sum = voice = worst_gap = worst_word = worst_phones = 0
+        worst_choice = unheard = 0
         record = end
         label = half(at, record, LABEL)
         when = until = half(at, record, WHEN)
@@ -122,13 +126,23 @@ class Evidence:
                 steps += span
                 phones += count
                 cost += tally >> PHONE_BITS
-                phone_sum += work[record + PHONE_SUM]
-                voice += (half(at, record, VOICED) - half(at, before, VOICED)) & 0xFFFF
+                own_sum = work[record + PHONE_SUM]
+                own_voice = (half(at, record, VOICED) - half(at, before, VOICED)) & 0xFFFF
+                phone_sum += own_sum
+                voice += own_voice
                 if mean > worst_word:
                     worst_word = mean
-                mean = (work[record + PHONE_SUM] << 3) // (count + 3)
+                mean = (own_sum << 3) // (count + 3)
                 if mean > worst_phones:
                     worst_phones = mean
+                if label < self._choices:
+                    if mean > worst_choice:
+                        worst_choice = mean
+                    mean = 3 * own_sum - own_voice + _PLAINLY_HEARD
+                    if 2 * count > span:
+                        mean += _HURRY_COST * (2 * count - span)
+                    if mean > unheard:
+                        unheard = mean
             record, when = before, since
             label = half(at, record, LABEL)
         self.begun = record
@@ -136,15 +150,16 @@ class Evidence:
         span = steps or 1
         measures[STEP_COST] = (cost << 2) // span
         measures[PHONE_COST] = (phone_sum << 3) // (phones or 1)
-        voice //= span
-        measures[VOICE] = voice if voice < 96 else 96
-        measures[FEW_PHONES] = phones if phones < 6 else 6
-        measures[PHONES] = phones if phones < 24 else 24
-        measures[FEW_STEPS] = steps if steps < 14 else 14
-        measures[STEPS] = steps if steps < 40 else 40
+        measures[VOICE] = min(voice // span, 96)
+        measures[FEW_PHONES] = min(phones, 6)
+        measures[PHONES] = min(phones, 24)
+        measures[FEW_STEPS] = min(steps, 14)
+        measures[STEPS] = min(steps, 40)
         measures[WORST_WORD] = worst_word
         measures[WORST_PHONES] = worst_phones
         measures[WORST_GAP] = worst_gap
+        measures[WORST_CHOICE] = worst_choice
+        measures[UNHEARD] = unheard
         oldest = half(at, 0, 2 * STEP) - 255
         if (when - oldest) & 0x8000:  # its start is forgotten
             when, span = oldest, (until - oldest) & 255 or 1
@@ -182,7 +197,7 @@ def _stands_out(energies: bytearray, start: int, end: int) -> bool:
     louder = 0
     if later > earlier + 12:  # a word out of the quiet, which may be "don't"
         return False
-    talk = earlier if earlier > later else later
+    talk = max(earlier, later)
     for step in range(start, end):
         louder += energies[step & 255] >= talk + _CLEARLY
     return 4 * louder >= end - start

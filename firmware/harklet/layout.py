@@ -6,7 +6,7 @@ A header, a directory of sections, then the sections. Everything is little-endia
 from .portable import const
 
 MAGIC = const(b"HARK")
-VERSION = const(3)
+VERSION = const(4)
 HEADER = const("<4sHHI")  # magic, version, number of sections, CRC-32 of the directory
 HEADER_BYTES = const(12)
 ENTRY = const("<4sIII")  # tag, offset in the file, size, CRC-32

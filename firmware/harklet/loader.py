@@ -125,6 +125,7 @@ def _check_graph(grammar: "Any", senones: int, pages: list[bytearray], labels: i
     _require(cells == grammar["cells"] <= nodes.MAX_CELLS, "graph's size")
     _require(isinstance(senones, int) and 0 < senones < 65536, "senones")
     _require(not any(memoryview(pages[0])[:4]), "graph")
+    _require(0 <= grammar["choices"] <= labels, "labels")
     bounds = allocate(18 * 4)
     # In the order of the kinds.
     limits = (senones, senones, 1, 2, 1, labels, intents, labels, cells, 1)

@@ -53,9 +53,9 @@ class Reader:
                 shares.append(exp(-margin / _MARGIN_SCALE))
         best, said = commands[0], chance(log_odds) / sum(shares)
         for name, value in best.slots.items():
-            agreed = sum(
-                share for n, share in enumerate(shares) if commands[n].slots.get(name) == value
-            )
+            agreed = 0.0
+            for number, command in enumerate(commands):
+                agreed += shares[number] * (command.slots.get(name) == value)
             best.slot_confidence[name] = _hundredths(agreed * said)
         for number, command in enumerate(commands):
             command.confidence = _hundredths(shares[number] * said)

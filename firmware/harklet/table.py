@@ -5,6 +5,7 @@ import struct
 import sys
 
 from . import layout
+from .meaning import WORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,6 +54,8 @@ class Table:
             if number < count:
                 start, end = struct.unpack_from("<HH", section, 2 + 2 * number)
                 label = json.loads(bytes(memoryview(section)[start:end]))
-                return [label, []] if isinstance(label, str) else label
+                if isinstance(label, str):
+                    return [label, []]
+                return [label[0], [[WORDS, label[1]]]] if isinstance(label[1], str) else label
             number -= count
         raise IndexError

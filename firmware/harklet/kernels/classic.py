@@ -1,8 +1,8 @@
 """The classic scorer's loops: cepstra, the nearest codebook entry, and sums of costs."""
 
-from ..portable import const, micropython, ptr8, ptr16
+from ..portable import const, micropython, ptr8, ptr16, ptr32
 
-CEPSTRA = const(12)  # the first is the energy
+CEPSTRA = const(12)  # the first two are the energy and the height
 ENTRIES = const(16)  # of a codebook, each a pair of bytes
 SHIFT = const(10)  # of the basis
 
@@ -11,6 +11,28 @@ _FEATURES = const(33)
 _NEWEST = const(3 * CEPSTRA)
 _STARTED = const(5 * CEPSTRA)
 VECTOR_BYTES = const(5 * CEPSTRA + 1)
+
+HEIGHT = const(31)  # the feature, a frame's highest band, whose place the height takes
+TALLEST = const(96)  # 36 dB
+_PEAK = const(12)  # bytes before the features: see `levels`
+_FLOOR_RISE = const(512)  # in Q13 of log2, for each step: 6 dB a second
+
+
+@micropython.viper
+def measure_height(floor: ptr32, features: ptr8) -> int:
+    """Write how far this step stands above the room's level. `floor` holds that, or 0 at first.
+
+    The energy is against the latest peak, so by it a room's own noise is as loud as a word.
+    """
+    level = (features[32] + features[65] + features[98]) * 341 + ptr32(int(features) - _PEAK)[0]
+    room = floor[0] if floor[0] else level
+    height = (level - room) >> 1
+    room += height if height < _FLOOR_RISE else _FLOOR_RISE
+    floor[0] = room
+    height = (level - room) >> 10
+    for at in range(HEIGHT, 3 * _FEATURES, _FEATURES):
+        features[at] = 128 + (0 if height < 0 else height if height < TALLEST else TALLEST)
+    return 0
 
 
 @micropython.viper

@@ -88,6 +88,8 @@ def _checked_info(sections: list[Section]) -> dict[str, Any]:
     by_tag = defaultdict(list)
     for tag, content in sections:
         by_tag[tag].append(bytearray(content))
+    if layout.MODEL not in by_tag:
+        raise Unusable("holds no model")
     info: dict[str, Any] = json.loads(by_tag[layout.MODEL][0])
     check_model(by_tag, info["senones"])
     return info

@@ -23,13 +23,14 @@ _ROUGH = row({measure.ONE: 640, measure.PHONES: 300, measure.TRAIL: -200} | _ROU
 _ROUGH_KEYWORD = row({measure.ONE: 80, measure.PHONES: 1500} | _ROUGH_COSTS)
 _SEARCH = {"word_cost": 8, "garbage_cost": 20}
 # The trials' keywords have no pauses around them, and most have too few words to have a worst.
-_NOT_FOR_WAKING = measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS
+_CHOICES = measure.WORST_CHOICE, measure.UNHEARD  # only command trials have them as users do
+_NOT_FOR_WAKING = *_CHOICES, measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS
 _NOT_FOR_KEYWORDS = *_NOT_FOR_WAKING, measure.WORST_WORD, measure.WORST_PHONES, measure.WORST_GAP
 
-_ROUNDS = 2  # of command and keyword trials
+_ROUNDS = 2  # of keyword trials
 _UNSAID_GRAMMARS = 8
 # How much a false sentence of the trials counts, beside a true one.
-_NEAR_MISS_HAZARD = 0.12
+_SLIP_HAZARDS = 0.07, 0.2, 0.5  # in the order of `Findings.slips`
 _KEYWORD_HAZARD = 0.17  # a trial has many more keywords listening than a real grammar
 _WAKE_HAZARD = 0.3
 _TALK_HAZARD = 0.3  # of a short word, which nothing could tell from the same sounds in talk
@@ -56,7 +57,10 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class Findings:
-    commands: Outcomes
+    """`slips` were heard in speech with one word wrong, with one more, and with one left out."""
+
+    commands: list[Measures]
+    slips: tuple[list[Measures], list[Measures], list[Measures]]
     keywords: Outcomes
     in_talk: list[Measures]
     wakes_in_talk: list[Measures]
@@ -96,7 +100,10 @@ def roughly(model: Model) -> Model:
 
 def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
     trials = Trials(model, scenes.sentences + scenes.words + scenes.talk, rng)
-    commands = trials.commands((scenes.sentences + scenes.words) * _ROUNDS)
+    right, wrong, more, left_out = (
+        _outcomes(trials.commands(scenes.sentences + scenes.words, about), "trying commands", False)
+        for about in (trials.itself, trials.another_word, trials.a_word_less, trials.a_word_more)
+    )
     keywords = trials.keywords(scenes.sentences * _ROUNDS)
     unsaid = (trials.unsaid(scenes.talk) for _ in range(_UNSAID_GRAMMARS))
     phrases = trials.wake_phrases(scenes.sentences, _WAKE_GRAMMARS * _WAKE_PHRASES)
@@ -106,7 +113,8 @@ def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
     )
     steps = sum(len(said.steps) for said in scenes.talk if said.words)
     return Findings(
-        _outcomes(commands, "trying commands", anywhere=False),
+        right.true,
+        (right.false + wrong.false, more.false, left_out.false),
         _outcomes(keywords, "trying keywords", anywhere=True),
         _outcomes(unsaid, "trying talk", anywhere=True).false,
         _outcomes(wakes, "trying wake phrases", anywhere=True).false,
@@ -134,17 +142,21 @@ def _wake(findings: Findings) -> list[int]:
 
 def fit(model: Model, findings: Findings) -> Model:
     commands, keywords = findings.commands, findings.keywords
-    hazards, keyword = [_ROUGH], _ROUGH_KEYWORD
-    if commands.true and commands.false:
-        hazards = [fit_weights(commands.true, commands.false, _NEAR_MISS_HAZARD)]
-    if commands.true and findings.in_talk:
+    keyword = _ROUGH_KEYWORD
+    hazards = [
+        fit_weights(commands, false, hazard) if commands and false else _ROUGH
+        for false, hazard in zip(findings.slips, _SLIP_HAZARDS, strict=True)
+    ]
+    if commands and findings.in_talk:
         short = (measures[measure.PHONES] <= _SHORT_PHONES for measures in findings.in_talk)
         hazard = [_TALK_HAZARD if each else _LONG_TALK_HAZARD for each in short]
-        hazards.append(fit_weights(commands.true, findings.in_talk, hazard))
+        hazards.append(fit_weights(commands, findings.in_talk, hazard, _CHOICES))
     if keywords.true and keywords.false:
         keyword = fit_weights(keywords.true, keywords.false, _KEYWORD_HAZARD, _NOT_FOR_KEYWORDS)
+    # A word may be left out of a key phrase too, and that needs no pauses around it.
+    left_out = row(dict(enumerate(hazards[2])) | {measure.LEAD: 0, measure.TRAIL: 0})
     needs = [0, 0, 0, _CAREFUL_NEED, _ALWAYS_NEED]
-    return with_calibration(model, [hazards, [keyword], [_wake(findings)]], needs)
+    return with_calibration(model, [hazards, [keyword, left_out], [_wake(findings)]], needs)
 
 
 def calibrate(model: Model, recordings: Recordings) -> Model:

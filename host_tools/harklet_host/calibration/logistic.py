@@ -19,6 +19,8 @@ _AGAINST = (
     evidence.WORST_GAP,
     evidence.LEAD,
     evidence.TRAIL,
+    evidence.WORST_CHOICE,
+    evidence.UNHEARD,
 )
 _FOR = (evidence.PHONES, evidence.FEW_STEPS, evidence.STEPS)
 

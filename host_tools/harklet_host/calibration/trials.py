@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from harklet_host import lexicon
@@ -46,12 +46,15 @@ class Trials:
         counts = Counter(word for said in speech for word in said.words)
         self._common = [word for word, _ in counts.most_common(150)]
         self._vocabulary = sorted(word for word in counts if 2 <= phones_in([word]) <= 8)
+        self._short = [word for word in self._vocabulary if phones_in([word]) <= 4]
 
-    def commands(self, speech: Sequence[Said]) -> Iterator[Trial]:
+    def commands(
+        self, speech: Sequence[Said], about: Callable[[Words], list[Words]]
+    ) -> Iterator[Trial]:
         short = [said for said in speech if len(said.words) <= _LONGEST_COMMAND]
         for chosen in self._dealt(short, _COMMANDS_IN_GRAMMAR):
-            phrases = [phrase for said in chosen for phrase in self._about(said.words)]
-            yield Trial(phrases_table(phrases, self._model), chosen)
+            if phrases := [phrase for said in chosen for phrase in about(said.words)]:
+                yield Trial(phrases_table(phrases, self._model), chosen)
 
     def keywords(self, speech: Sequence[Said]) -> Iterator[Trial]:
         """Each keyword is one or two words of one recording, and a hazard for all the others."""
@@ -90,16 +93,29 @@ class Trials:
             keywords += self._rng.sample(fitting, min(1, len(fitting)))
         return keywords
 
-    def _about(self, words: Words) -> list[Words]:
-        """What a grammar holds of one recording: itself, its near misses, or all but a word."""
+    def itself(self, words: Words) -> list[Words]:
+        """What a grammar holds of one recording. This and the next three are for `commands`."""
+        return [words, *self._with_rivals(words, _RIVALS)]
+
+    def another_word(self, words: Words) -> list[Words]:
+        """With one rival, the wrong word is none that the grammar offers as a choice."""
+        return self._with_rivals(words, self._rng.choice((1, _RIVALS, _RIVALS, _RIVALS)))
+
+    def a_word_less(self, words: Words) -> list[Words]:
+        at = self._rng.choice((0, len(words) - 1, self._long_word(words), self._long_word(words)))
+        return [(*words[:at], *words[at + 1 :])] if len(words) > 1 else []
+
+    def a_word_more(self, words: Words) -> list[Words]:
         rng = self._rng
-        at = max(rng.sample(range(len(words)), min(2, len(words))), key=lambda n: len(words[n]))
-        rivals = rng.choices(self._vocabulary, k=_RIVALS)
-        others = [(*words[:at], rival, *words[at + 1 :]) for rival in rivals]
-        luck = rng.random()
-        if luck < 0.5:
-            return [words, *others]
-        if luck < 0.85 or len(words) == 1:
-            return others
-        lacking = at if luck < 0.93 else rng.choice((0, len(words) - 1))
-        return [(*words[:lacking], *words[lacking + 1 :])]
+        at = rng.choice((0, len(words), *rng.choices(range(len(words) + 1), k=4)))
+        pool = rng.choice((self._short, self._vocabulary))
+        return [(*words[:at], more, *words[at:]) for more in rng.choices(pool, k=_RIVALS // 2)]
+
+    def _with_rivals(self, words: Words, count: int) -> list[Words]:
+        at, rivals = self._long_word(words), self._rng.choices(self._vocabulary, k=count)
+        return [(*words[:at], rival, *words[at + 1 :]) for rival in rivals]
+
+    def _long_word(self, words: Words) -> int:
+        """The place of the longer of two."""
+        places = self._rng.sample(range(len(words)), min(2, len(words)))
+        return max(places, key=lambda at: len(words[at]))

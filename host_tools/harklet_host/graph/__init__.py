@@ -39,12 +39,13 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
     description = {
         **{name: 0 if node is None else cells[node] for name, node in entries.items()},
         "cells": (len(pages) - 1 << nodes.PAGE_SHIFT) + len(pages[-1]) // 4,
+        "choices": expansion.choices,
         "intents": [
             [intent.name, _flags(intent), automaton.list_slots.get(intent.name, [])]
             for intent in automaton.intents
         ],
     }
-    return Graph(description, pages, list(expansion.labels))
+    return Graph(description, pages, [label for label, _ in expansion.labels])
 
 
 def _flags(intent: Intent) -> int:

@@ -7,6 +7,7 @@ from harklet import layout, nodes
 from ..acoustics.units import Units
 from ..grammar.automaton import Automaton, Ending
 from ..tables.container import to_json
+from .choices import find_choices
 from .pauses import Pauses
 from .pronunciations import Pronouncer
 from .sounds import ANY, SILENCE, Branch, Sounds, Tree, least_cells
@@ -19,11 +20,14 @@ FILLERS_IN_DICTATION = {"uh": 12.0, "um": 10.0, "er": 12.0, "please": 10.0}
 
 
 class Expansion:
-    """`start` and `anywhere` are nodes of `store`, or None. `free` holds the dictation states."""
+    """`start` and `anywhere` are nodes of `store`, or None. `free` holds the dictation states.
+
+    The first `choices` labels are of words that decide a meaning, and so must be plainly heard.
+    """
 
     def __init__(self, automaton: Automaton, units: Units, free: Collection[int]) -> None:
         self.store = NodeStore()
-        self.labels: dict[bytes, int] = {}
+        self.labels: dict[tuple[bytes, bool], int] = {}
         self._automaton = automaton
         self._states = automaton.states
         self._free = free
@@ -31,6 +35,10 @@ class Expansion:
         self._pronouncer = Pronouncer(automaton.respellings, units)
         self._trees: dict[int, Tree] = {}
         self._unguarded = _before_any_gate(automaton)
+        self._choices = find_choices(self._states, self._unguarded, free)
+        for _, word in self._choices:
+            self._label([word.text, word.actions], is_choice=True)
+        self.choices = len(self.labels)
         self._pauses = self._pauses_with(FILLERS)
         free_words = {arc.word.spoken for n in free for arc in self._states[n].arcs if arc.word}
         self._free_pauses = self._pauses_with(
@@ -62,7 +70,7 @@ class Expansion:
             raise too_many_cells()
         branches = []
         for arc, word in arcs:
-            label = self._label([word.text, word.actions])
+            label = self._label([word.text, word.actions], (state, word) in self._choices)
             for phones, cost in self._pronouncer.numbered(word.spoken):
                 node = self.store.chain(nodes.WORD, label, self._after_word(arc.target, phones[-1]))
                 branches.append(Branch(phones, node, to_cost(arc.cost + cost)))
@@ -172,8 +180,8 @@ class Expansion:
         }
         return Pauses(self.store, self._sounds, fillers, self._label(["", []]))
 
-    def _label(self, content: list[object]) -> int:
-        number = self.labels.setdefault(to_json(content), len(self.labels))
+    def _label(self, content: list[object], is_choice: bool = False) -> int:
+        number = self.labels.setdefault((to_json(content), is_choice), len(self.labels))
         if number >= nodes.MAX_LABELS:
             raise GraphTooLarge(f"there are more than {nodes.MAX_LABELS:,} words, the limit")
         return number

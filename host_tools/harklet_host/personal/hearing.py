@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet.frontend import FrontEnd
+from harklet.kernels.classic import measure_height
 from harklet.portable import address
 
 from ..acoustics import filters
@@ -40,8 +41,9 @@ class _Sections:
 class Ear:
     """Gives the features that a fresh recogniser would have, with the front end of `sections`."""
 
-    def __init__(self, sections: list[tuple[bytes, bytes]]) -> None:
-        self._table = _Sections(sections)
+    def __init__(self, sections: list[tuple[bytes, bytes]], classic: bool = False) -> None:
+        """For a `classic` scorer they hold the height, which that scorer adds."""
+        self._table, self._classic = _Sections(sections), classic
         self._front_ends: dict[int, FrontEnd] = {}
 
     def hear(self, take: Take, earlier: Samples | None = None) -> Heard:
@@ -63,11 +65,14 @@ class Ear:
         front_end.reset()
         buffer, steps, taken = bytearray(samples.tobytes()), bytearray(), 0
         scratch = bytearray(front_end.scratch_bytes)
+        floor = bytearray(4)
         start, scratch_at = address(buffer), address(scratch)
         while taken < len(samples):
             taken += front_end.take(start + 2 * taken, len(samples) - taken)
             if not front_end.step_ready:
                 front_end.pad()
             front_end.compute(scratch_at)
+            if self._classic:
+                measure_height(address(floor), front_end.features_at)
             steps += front_end.features
         return np.frombuffer(steps, np.uint8).reshape(-1, _INPUTS)

@@ -1,10 +1,11 @@
 """Joins a model's sections and a graph into a table."""
 
 import itertools
+import json
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 
-from harklet import layout
+from harklet import layout, meaning
 
 from ..errors import HarkletError
 from .container import Section, pack, to_json
@@ -34,8 +35,13 @@ def write_table(
 
 
 def _shortened(label: bytes) -> bytes:
-    """A word with no actions is kept as its text alone."""
-    return label[1:-4] if label.endswith(b'",[]]') else label
+    """The two commonest kinds of word, as `Table.label` reads them."""
+    match json.loads(label):
+        case [str(text), []]:
+            return to_json(text)
+        case [str(text), [[meaning.WORDS, str(slot)]]]:
+            return to_json([text, slot])
+    return label
 
 
 def _batches(labels: Sequence[bytes]) -> Iterator[list[bytes]]:

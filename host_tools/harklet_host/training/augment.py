@@ -99,7 +99,7 @@ class Augmenter:
         rng = self._rng
         total = np.zeros((count, filters.BANDS), np.float32)
         for _ in range(1 + (rng.random() < 0.5)):
-            kind, below = rng.random(), rng.triangular(2, 14, 46)
+            kind, below = rng.random(), rng.triangular(1, 11, 45)
             if kind < 0.5:
                 sound = self._stretch(self._noise, count, rng.uniform(0.7, 1.5))
                 shifted = np.clip(

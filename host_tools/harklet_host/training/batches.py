@@ -11,14 +11,17 @@ from harklet_host.lexicon.phones import PHONES, VOWELS
 from harklet_host.training.augment import Augmenter
 from harklet_host.training.features import Floats, bands
 
-CHUNKS = 32
-STEPS = 128
+BATCH_STEPS = 4096
+# Short chunks are many scenes for a fresh recogniser. Long ones let its memory fill.
+CHUNK_STEPS, _CHUNK_CHANCES = (128, 256, 512), (0.64, 0.25, 0.11)
+_LONGEST_IDLE = 128
 _FASTEST, _SLOWEST = 1.1, 0.85
 _FROM_A_PAUSE = 0.4  # a chunk is heard as by a fresh recogniser, and those seldom start in speech
 _SNIPPETS = 0.7  # for each sentence
+_TRAILING_OFF = 0.4  # of recordings
+_SHORTEST_PAUSE = 5  # steps
 _IS_VOWEL = np.array([phone in VOWELS for phone in PHONES])
 _SHORTEST_SENTENCE = 50  # steps
-_SOURCE_STEPS = int(STEPS * _FASTEST) + 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Aligned:
 class Batch:
     """`states` follow the speech as recorded. Chunk `n` is heard `speeds[n]` times as fast."""
 
-    features: Floats  # (CHUNKS, STEPS, inputs)
+    features: Floats  # (chunks, steps, inputs)
     states: NDArray[np.uint16]
     speeds: NDArray[np.float64]
 
@@ -48,7 +51,18 @@ def _whole(recording: Aligned, rng: np.random.Generator) -> _Piece:
     start = max(spoken[0] - rng.integers(3, 20), 0)
     end = min(spoken[-1] + rng.integers(4, 20), len(recording.states))
     rows = recording.first_row + np.arange(start, end) * FRAMES_PER_STEP
-    return rows, recording.states[start:end], np.ones(end - start, np.float32)
+    states = recording.states[start:end]
+    fades = rng.random() < _TRAILING_OFF
+    return rows, states, _trailing_off(states, rng) if fades else np.ones(end - start, np.float32)
+
+
+def _trailing_off(states: NDArray[np.uint16], rng: np.random.Generator) -> Floats:
+    """Gains that sink towards each pause. Readers hold their voice up, and other people do not."""
+    spoken = np.flatnonzero(states)
+    ends = spoken[np.diff(spoken, append=np.inf) > _SHORTEST_PAUSE]
+    away = np.abs(np.arange(len(states))[:, None] - ends).min(axis=1)
+    decibels = rng.uniform(3, 15) * np.minimum(away / rng.uniform(12, 40) - 1, 0)
+    return np.asarray(10 ** ((decibels - decibels[spoken].max()) / 10), np.float32).clip(max=1)
 
 
 def _snippet(recording: Aligned, rng: np.random.Generator) -> _Piece:
@@ -95,7 +109,8 @@ def _join(recordings: list[Aligned], rng: np.random.Generator) -> _Piece:
         if len(recording.states) > _SHORTEST_SENTENCE and rng.random() < _SNIPPETS:
             own += [_idle(int(rng.integers(2, 12))), _snippet(recording, rng), _idle(6)]
         luck = rng.random()
-        own.append(_idle(int(rng.integers(STEPS if luck < 0.12 else 20 if luck < 0.4 else 1))))
+        longest = _LONGEST_IDLE if luck < 0.12 else 20 if luck < 0.4 else 1
+        own.append(_idle(int(rng.integers(longest))))
         decibels = rng.normal(0, 2) if rng.random() < 0.93 else rng.uniform(-8, 20)
         gain = np.float32(10 ** (decibels / 10) / recording.loudest)
         pieces += [(rows, states, gains * gain) for rows, states, gains in own]
@@ -108,19 +123,21 @@ def batches(
 ) -> Iterator[Batch]:
     """Epoch after epoch, without end."""
     rng = np.random.default_rng(seed)
-    heard: list[tuple[Floats, NDArray[np.uint16], float]] = []
+    waiting: dict[int, list[tuple[Floats, NDArray[np.uint16], float]]] = {}
     while True:
         rows, states, gains = _join(recordings, rng)
-        for start in rng.permutation(np.arange(0, len(rows), STEPS)):
+        lengths = rng.choice(CHUNK_STEPS, len(rows) // min(CHUNK_STEPS) + 1, p=_CHUNK_CHANCES)
+        spans = np.column_stack([lengths.cumsum() - lengths, lengths])
+        for start, length in rng.permutation(spans[spans[:, 0] < len(rows)]):
             if rng.random() < _FROM_A_PAUSE:
-                start += np.argmax(states[start : start + STEPS] == 0)
-            steps = (start + np.arange(_SOURCE_STEPS)) % len(rows)
+                start += np.argmax(states[start : start + length] == 0)
+            steps = (start + np.arange(int(length * _FASTEST) + 2)) % len(rows)
             speed = 1.0 if rng.random() < 0.3 else rng.uniform(_SLOWEST, _FASTEST)
-            source = ((np.arange(STEPS * FRAMES_PER_STEP) + 0.5) * speed).astype(np.int64)
+            source = ((np.arange(length * FRAMES_PER_STEP) + 0.5) * speed).astype(np.int64)
             step, within = steps[source // FRAMES_PER_STEP], source % FRAMES_PER_STEP
             speech = bands(frames, rows[step] + within, augmenter.warp()) * gains[step, None]
+            heard = waiting.setdefault(length, [])
             heard.append((augmenter.hear(speech), states[steps], speed))
-            if len(heard) == CHUNKS:
-                inputs, labels, speeds = zip(*heard, strict=True)
+            if len(heard) * length == BATCH_STEPS:
+                inputs, labels, speeds = zip(*waiting.pop(length), strict=True)
                 yield Batch(np.stack(inputs), np.stack(labels), np.array(speeds))
-                heard = []

@@ -15,7 +15,7 @@ from harklet_host.acoustics.network import PRIOR_WEIGHT
 from harklet_host.acoustics.units import Units
 from harklet_host.files import write_atomically
 from harklet_host.training import sequence
-from harklet_host.training.batches import CHUNKS, STEPS, Batch
+from harklet_host.training.batches import BATCH_STEPS, CHUNK_STEPS, Batch
 from harklet_host.training.lanes import LANES
 from harklet_host.training.muon import Muon
 from harklet_host.training.recipe import Schedule
@@ -24,6 +24,7 @@ _CHECKPOINT_BATCHES = 500
 _WARM_BATCHES = 100
 _SILENCE_PRIOR = 0.02  # well under its true share, or words would eat into the pauses and noises
 _LEAST_CHANCE = 1e-10
+_BOOST = 1.0  # nats a step, by which the true phones must beat their rivals
 
 
 class Objective:
@@ -37,7 +38,7 @@ class Objective:
         counts = np.bincount(used, minlength=self._senone_of.max() + 1) + 10.0
         counts[0] = min(counts[0], counts.sum() * _SILENCE_PRIOR)
         self.log_prior = torch.from_numpy(np.log(counts / counts.sum())).float()
-        self._room = np.empty((STEPS + 1, len(self._joins), 2, LANES), np.float32)
+        self._room = np.empty((max(CHUNK_STEPS) + 1, len(self._joins), 2, LANES), np.float32)
 
     def slope(self, logits: Tensor, batch: Batch, sequence_share: float) -> tuple[Tensor, float]:
         """The loss's slope at `logits`, which are in step with the batch; and the entropy."""
@@ -50,6 +51,7 @@ class Objective:
         )
         entropy = -float((true[:4] * chances[:4].log()).sum(-1).nan_to_num(0, 0, 0).mean())
         if sequence_share:
+            likelihoods.mul_((true * -_BOOST).exp_())
             rivals = self._joins, self._chances, self._room
             sequence.mix_in_rivals(chances.numpy(), likelihoods.numpy(), sequence_share, *rivals)
         slope = chances.mul_(true.sum(-1, keepdim=True)).sub_(true)
@@ -97,7 +99,7 @@ def fit(
         logits = net(torch.from_numpy(batch.features))[:, delay:]
         sequence_share = schedule.sequence * (number > schedule.sequence_after)
         slope, entropy = objective.slope(logits.detach(), batch, sequence_share)
-        logits.backward(slope.div_(CHUNKS * STEPS))
+        logits.backward(slope.div_(BATCH_STEPS))
         nn.utils.clip_grad_norm_(net.parameters(), 2.0, error_if_nonfinite=True, foreach=True)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = schedule.rate * min(number / _WARM_BATCHES, 1, left)

@@ -15,6 +15,7 @@ from harklet_host.calibration.calibrate import calibrate
 from harklet_host.calibration.scenes import Recordings
 from harklet_host.training import spectra, speech
 from harklet_host.training.augment import Sounds
+from harklet_host.training.batches import CHUNK_STEPS
 from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_objective, relabel
 from harklet_host.training.checkpoint import Checkpoint
 from harklet_host.training.fit import fit
@@ -43,7 +44,8 @@ def gather(recipe: Recipe, root: Path, work: Path) -> Material:
 def quantise(net: Net, recipe: Recipe, material: Material, labels: Labels, work: Path) -> Model:
     """The model, as yet with no calibration."""
     batches = partial(material.batches, labels.aligned)
-    typical = np.concatenate([batch.features for batch in islice(batches(0), _TYPICAL_BATCHES)])
+    short = (batch.features for batch in batches(0) if batch.features.shape[1] == CHUNK_STEPS[0])
+    typical = np.concatenate(list(islice(short, _TYPICAL_BATCHES)))
     quantised = Quantised(net, torch.from_numpy(typical), recipe.tuning.batches)
     checkpoint = work / f"{recipe.name}-tuning.pt"
     fit(quantised, net.delay, labels_objective(labels), batches, recipe.tuning, checkpoint)

@@ -26,10 +26,11 @@ _USUAL_WEIGHTS = {
     evidence.WORST_GAP: -100,
     evidence.LEAD: -250,  # these two keep pieces of running talk from passing for words
     evidence.TRAIL: -1000,
+    evidence.UNHEARD: -130,
 }
-# The trials hold no running talk and no pauses, and their lengths are those of the hidden words.
+# The trials hold no running talk, pauses or words left out. Their lengths are the hidden words'.
 _FIXED = (
-    *(evidence.LEAD, evidence.TRAIL, evidence.WORST_GAP),
+    *(evidence.LEAD, evidence.TRAIL, evidence.WORST_GAP, evidence.WORST_CHOICE, evidence.UNHEARD),
     *(evidence.FEW_PHONES, evidence.PHONES, evidence.FEW_STEPS),
 )
 _SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from harklet.kernels.classic import HEIGHT, TALLEST
+
 from ... import resources
 from ...acoustics.filters import FRAMES_PER_STEP
 from ...acoustics.packing_frontend import frontend_sections
@@ -19,6 +21,7 @@ _NONSENSE_SHARE = 0.2  # of the count of copies
 _LEAST_NONSENSE = 100
 _CLATTER = 40
 _TALK_REPEATS = 5  # so that it weighs about as much as the nonsense
+_AT_THE_PEAK = 160  # an energy feature
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def _copies_of(takes: list[Take]) -> int:
 
 
 def prepare(takes: list[Take], basis: Basis, with_background: bool = True) -> Iterator[Sample]:
-    ear, perturber = Ear(frontend_sections()), Perturber()
+    ear, perturber = Ear(frontend_sections(), classic=True), Perturber()
     spoken = [take for take in takes if take.words]
     copies = _copies_of(spoken)
 
@@ -63,6 +66,8 @@ def prepare(takes: list[Take], basis: Basis, with_background: bool = True) -> It
 def _other_voices(basis: Basis) -> Sample:
     """Without these, a voice unlike the user's fits a word or silence as well as anything."""
     steps = np.concatenate(np.load(resources.models() / "general.npy"))
+    rooms = np.random.default_rng(0).integers(40, 130, len(steps) // 3).repeat(3)  # under the peak
+    steps[:, HEIGHT] = 128 + np.clip(steps[:, -1].astype(int) - _AT_THE_PEAK + rooms, 0, TALLEST)
     middles = describe(np.tile(steps, FRAMES_PER_STEP), basis)[1::3]
     vectors = np.tile(middles, (_TALK_REPEATS, 1, 1))
     return Sample(vectors, slice(0, len(vectors)), None, True)
