@@ -44,7 +44,7 @@ WORTH_REPORTING = const(-48)  # below which a rejection is not even told of
 NEVER = const(-1024)
 
 _FEWEST_STEPS = const(4)  # of any command
-_SLOWEST_PHONE = const(10)  # steps
+_SLOWEST_PHONE = const(12)  # steps. After about a second, the network takes a held sound for noise
 _MUTE = const(10)  # a VOICE, up to which a sentence was made of silence or noise
 _NO_PAUSE = const(32)
 _PLAINLY_HEARD = const(50)  # by which a word beats silence, for an UNHEARD of 0
@@ -165,7 +165,7 @@ class Evidence:
             when, span = oldest, (until - oldest) & 255 or 1
         doubt = half(at, DOUBTS, until & 255) - half(at, DOUBTS, when & 255)
         measures[DOUBT] = ((doubt & 0xFFFF) << 2) // span
-        return steps > _SLOWEST_PHONE * (phones + 3)
+        return steps > _SLOWEST_PHONE * (phones + 1)
 
 
 def log_odds(measures: list[int], hazards: list[list[int]]) -> int:
