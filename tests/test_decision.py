@@ -56,11 +56,22 @@ def said(text, faint_phones=0, faintness=0):
     return steps
 
 
-def heard(source, *parts):
+def also_like(steps, word, cost):
+    """In every step, that word's sounds cost no more than that."""
+    phones = [MODEL.units.phones.index(phone) for phone in lexicon.pronounce(word)[0]]
+    most = np.full(MODEL.info["senones"], 255, np.uint8)
+    most[MODEL.units.first[phones]] = most[MODEL.units.second[phones]] = cost
+    return [np.minimum(np.frombuffer(costs, np.uint8), most).tobytes() for costs in steps]
+
+
+def steps_of(*parts):
     """The sound is never steady, so the recogniser never sleeps."""
     costs = [costs for part in (pause(20), *parts, pause(120)) for costs in part]
-    steps = (Step(100 + 60 * (number % 8 == 0), [each]) for number, each in enumerate(costs))
-    return [command.text for command in Replay(table(source)).hear(steps)]
+    return (Step(100 + 60 * (number % 8 == 0), [each]) for number, each in enumerate(costs))
+
+
+def heard(source, *parts):
+    return [command.text for command in Replay(table(source)).hear(steps_of(*parts))]
 
 
 @pytest.mark.parametrize("least", range(4, 44, 4))
@@ -108,3 +119,34 @@ def test_a_sentence_that_is_given_up_is_no_command_and_spoils_none(first, words,
 def test_one_command_follows_the_wake_phrase_whatever_the_pauses(text, wait, gap):
     parts = said("computer"), pause(wait), said(text), pause(gap), said(FAN)
     assert heard("<WAKE> = computer;" + HOUSE, *parts) == ["computer", text]
+
+
+@pytest.mark.parametrize(
+    ("source", "whole"),
+    [
+        ("public <fan> = turn (on | off) {state} the kitchen fan;", "turn off the kitchen fan"),
+        (
+            "public <a> = run the kitchen fan; public <b> = cut the kitchen fan;",
+            "cut the kitchen fan",
+        ),
+        (
+            "public <fan> = the kitchen fan for (1..9) {n} minutes;",
+            "the kitchen fan for two minutes",
+        ),
+    ],
+)
+def test_a_short_word_that_was_left_out_is_not_made_of_its_neighbours_sounds(source, whole):
+    missing = next(word for word in ("off", "cut", "two") if word in whole.split())
+    assert heard(source, also_like(said(whole.replace(missing, "")), missing, 18)) == []
+    assert heard(source, also_like(said(whole), missing, 18)) == [whole]
+
+
+def test_a_sentence_with_a_word_left_out_is_told_of_but_is_never_an_alternative():
+    rejected = []
+    fan = Replay(table("public <fan> = turn (on | off) {state} the kitchen fan;"), rejected.append)
+    assert fan.hear(steps_of(said("turn the kitchen fan"))) == []
+    assert [(c.text, c.slots, c.confidence) for c in rejected] == [("turn the kitchen fan", {}, 0)]
+
+    unclear = also_like(also_like(said("turn off the kitchen fan"), "turn", 4), "on", 8)
+    [command] = fan.hear(steps_of(unclear))
+    assert [other.text for other in command.alternatives] == ["turn on the kitchen fan"]

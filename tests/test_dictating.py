@@ -67,3 +67,16 @@ def test_silence_and_hiss_are_not_words(table, say):
     hiss = np.random.default_rng(0).normal(0, 30, 5 * audio.RATE).astype(np.int16)
     speech = np.concatenate([hiss, say("orange juice"), 0 * hiss, hiss])
     assert [phrase.text for phrase in harklet_host.recognize(table, speech)] == ["orange juice"]
+
+
+@pytest.mark.parametrize("voice", ["kal16", "rms", "slt"])
+def test_an_item_that_nobody_named_is_not_invented(say, voice):
+    shopping = harklet_host.build(resources.examples() / "shopping/shopping.gram", "pico2")
+
+    def heard(text):
+        return harklet_host.recognize(shopping, np.pad(say(text, voice), 8000))
+
+    assert heard("add to the shopping list") == []
+    [command] = heard("add ham to the shopping list")
+    assert command.slots == {"item": "ham"}
+    assert all("item" in reading.slots for reading in command.alternatives)

@@ -51,6 +51,13 @@ def test_a_fault_of_the_sound_is_named(spoil, message):
     assert message in fault
 
 
+def test_a_word_that_was_left_out_is_said_to_be():
+    samples = audio.read(DIM)
+    [said] = api.recognize(table(LAMP), samples)
+    text = explained(LAMP, np.pad(samples[round(16000 * said.words[1][1]) :], (8000, 0)))
+    assert text.startswith("No command was heard.") and "lacks a word" in text
+
+
 def test_half_a_command_is_said_to_be_cut_off():
     samples = audio.read(ON)
     [said] = api.recognize(table(LAMP), samples)

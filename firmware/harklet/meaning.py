@@ -18,6 +18,8 @@ DIGITS = const(3)  # (DIGITS, slot, times, plus)
 SCALE = const(4)  # (SCALE, slot, by) multiplies the last three digits: "hundred", "thousand"
 MINUS = const(5)  # (MINUS, slot)
 
+DECOY = const("")  # the slot of a sentence that the graph holds only so that it can be refused
+
 
 class _Item:
     def __init__(self) -> None:

@@ -45,6 +45,10 @@ class Reader:
         decoded: dict[int, Any] = {}  # readings share most labels, and JSON is slow
         for margin, records in readings(self._search, end, tail, most, widest):
             command = self._read(records, now, decoded)
+            if command.slots.pop(meaning.DECOY, 0):
+                if commands:
+                    continue
+                log_odds = evidence.NEVER
             meant = (command.intent, command.slots, self._dictation and command.text)
             # Of two meanings for the same words, the grammar has already chosen the first.
             if meant not in meanings and command.text not in meanings:

@@ -24,6 +24,7 @@ from .files import FilePath, read_bytes
 from .grammar import Grammar, load
 from .grammar.automaton import Automaton
 from .graph import GraphTooLarge, compile_graph
+from .graph.decoys import with_decoys
 from .graph.pronunciations import Pronouncer
 from .tables.writer import write_table
 from .usage import read_log, weigh
@@ -89,7 +90,7 @@ def table_for(
             dictation = dictation or _text_beside(grammar)
             table, _ = compile_dictation(automaton, dictation, model, profile, report)
         else:
-            table = compile_automaton(automaton, model)
+            table = compile_automaton(with_decoys(automaton, model.units), model)
     except GraphTooLarge as error:
         raise HarkletError(
             f"{name}: {error}; the board {profile.name} has "
@@ -116,7 +117,7 @@ def compile_grammar(grammar: Grammar, model: Model) -> bytes:
     """The table, whatever its size."""
     if takes_dictation(grammar.automaton):
         raise HarkletError(f"{grammar.name} takes dictation, so it must be built for a board")
-    return compile_automaton(grammar.automaton, model)
+    return compile_automaton(with_decoys(grammar.automaton, model.units), model)
 
 
 def compile_dictation(
@@ -131,6 +132,7 @@ def compile_dictation(
     only_dictation = automaton == free_speech()
     weight = WEIGHT_ALONE if only_dictation else WEIGHT_IN_A_COMMAND
     automaton = replace(automaton, respellings=language.respellings | automaton.respellings)
+    automaton = with_decoys(automaton, model.units)
 
     def table_with(candidate: LanguageModel) -> bytes:
         spliced, free = splice(automaton, candidate, language.spellings, weight)

@@ -104,6 +104,8 @@ def _apart(readings: list[Command], taken: list[Command]) -> list[Command]:
 
 
 def _why_refused(near: Command, speech_s: list[float]) -> str:
+    if not near.confidence:  # a decoy
+        return f'It sounded like "{near.text}", which lacks a word that the grammar needs.'
     opening = f'The nearest sentence is "{near.text}", but'
     # The first that fails, as its bad fit spills into the words after it.
     weak = [word for word in near.words if word[3] < _WEAK_WORD]

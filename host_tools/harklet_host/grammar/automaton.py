@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from harklet import meaning
+
 from ..lexicon.phones import Phones
 
 # One step in filling a slot, as the firmware's `meaning` module reads it.
@@ -9,6 +11,8 @@ Action = tuple[str | int, ...]
 # An arc whose word has this as `spoken` stands for one or more free words. A language model's
 # graph takes its place, and each of those words gets the arc's actions.
 DICTATION = "<DICTATION>"
+# The actions of a word that is there to be refused: see `graph.decoys`.
+DECOY: tuple[Action, ...] = ((meaning.VALUE, meaning.DECOY, 1),)
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,23 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from ..grammar.automaton import Arc, State, Word
+from ..grammar.automaton import DECOY, Arc, Automaton, State, Word
 
 _ARTICLES = ("a", "an", "the")  # often too slight to be heard
 _LONGEST_NAME = 4  # words, up to the one that fills a slot: "living room {room=2}"
+
+
+def before_any_gate(automaton: Automaton) -> set[int]:
+    """The states that some path reaches without passing a gate."""
+    states = automaton.states
+    found = set()
+    waiting = automaton.entries
+    while waiting:
+        state = waiting.pop()
+        if state not in found and states[state].only_intent is None:
+            found.add(state)
+            waiting.extend(arc.target for arc in states[state].arcs)
+    return found
 
 
 def find_choices(
@@ -21,7 +34,9 @@ def find_choices(
     grouped = set(free)
     for group in groups:  # grows by the states that the same words reach with different meanings
         arcs = [(number, arc, arc.word) for number in group for arc in states[number].arcs]
-        words = [(number, arc, word) for number, arc, word in arcs if word]
+        words = [
+            (number, arc, word) for number, arc, word in arcs if word and word.actions != DECOY
+        ]
         targets: dict[str, dict[int, None]] = defaultdict(dict)
         for _, arc, word in words:
             targets[word.spoken][arc.target] = None

@@ -7,7 +7,7 @@ from harklet import layout, nodes
 from ..acoustics.units import Units
 from ..grammar.automaton import Automaton, Ending
 from ..tables.container import to_json
-from .choices import find_choices
+from .choices import before_any_gate, find_choices
 from .pauses import Pauses
 from .pronunciations import Pronouncer
 from .sounds import ANY, SILENCE, Branch, Sounds, Tree, least_cells
@@ -34,7 +34,7 @@ class Expansion:
         self._sounds = Sounds(self.store, units)
         self._pronouncer = Pronouncer(automaton.respellings, units)
         self._trees: dict[int, Tree] = {}
-        self._unguarded = _before_any_gate(automaton)
+        self._unguarded = before_any_gate(automaton)
         self._choices = find_choices(self._states, self._unguarded, free)
         for _, word in self._choices:
             self._label([word.text, word.actions], is_choice=True)
@@ -185,16 +185,3 @@ class Expansion:
         if number >= nodes.MAX_LABELS:
             raise GraphTooLarge(f"there are more than {nodes.MAX_LABELS:,} words, the limit")
         return number
-
-
-def _before_any_gate(automaton: Automaton) -> set[int]:
-    """The states that some path reaches without passing a gate."""
-    states = automaton.states
-    found = set()
-    waiting = automaton.entries
-    while waiting:
-        state = waiting.pop()
-        if state not in found and states[state].only_intent is None:
-            found.add(state)
-            waiting.extend(arc.target for arc in states[state].arcs)
-    return found

@@ -6,12 +6,12 @@ from functools import cache
 from harklet import layout, nodes
 from harklet.table import Table
 
-from ..grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from ..grammar.automaton import DECOY, Arc, Automaton, Ending, Intent, State, Word
 from .reader import Node, read_nodes
 
 
 def read_automaton(table: Table) -> Automaton:
-    """Without costs or garbage. Each word is taken to be spoken as its text.
+    """Without costs, garbage or decoys. Each word is taken to be spoken as its text.
 
     A junction stays an empty arc, or each state of a language model would list every word again.
     """
@@ -41,7 +41,7 @@ def read_automaton(table: Table) -> Automaton:
             actions = tuple(map(tuple, actions))
             if kind == nodes.END:
                 state.endings.append(Ending(head, actions))
-            else:
+            elif actions != DECOY:
                 word = Word(head, head, actions)
                 state.arcs.append(Arc(word, state_at(cell for cell, _ in links)))
     described = table.grammar["intents"]
