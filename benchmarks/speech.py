@@ -50,16 +50,17 @@ class Speech:
         return (self.folder / f"grammars/{name}.gram").read_text(encoding="utf-8")
 
     def lamp_without_wake(self) -> str:
-        return _without(r"<WAKE> = .*;", self.grammar("lamp"))
+        return _replaced(r"<WAKE> = .*;", "", self.grammar("lamp"))
 
     def orders_without(self, drink: str) -> str:
         alternative = rf"(\[[^]]*\] )?{drink}"
-        return _without(rf"{alternative} \| | \| {alternative}(?=;)", self.grammar("orders"))
+        return _replaced(rf"{alternative} \| | \| {alternative}(?=;)", "", self.grammar("orders"))
 
     def orders_needing(self, words: str, place: str) -> str:
         """A grammar with one more slot, which no order fills. `place` is one of PLACES."""
         before, after = PLACES[place]
-        return self.grammar("orders").replace(before + after, f"{before} {words} {{more}} {after}")
+        more = f"{before} {words} {{more}} {after}"
+        return _replaced(re.escape(before + after), more, self.grammar("orders"))
 
     def clips(self, name: str) -> list[Clip]:
         return _clips(manifest.read(self.folder / "speech" / name)[:: self.every])
@@ -119,8 +120,8 @@ def _clips(entries: list[Entry]) -> list[Clip]:
     return [Clip(entry, _read(entry.audio), _read(entry.audio)) for entry in entries]
 
 
-def _without(pattern: str, grammar: str) -> str:
-    shorter, count = re.subn(pattern, "", grammar)
+def _replaced(pattern: str, new: str, grammar: str) -> str:
+    changed, count = re.subn(pattern, new, grammar)
     if count != 1:
         raise ValueError(f"the grammar has {count} matches of {pattern}")
-    return shorter
+    return changed

@@ -44,8 +44,8 @@ _LONGEST_TALK = const(500)  # that one keyword speaks for
 _HOPELESS = const(96)
 _AHEAD = const(-8)
 _OVERTAKEN = const(-64)
-_NO_PHONES = const(52)
-_FAINT_PHONE = const(36)
+_NO_PHONES = const(52)  # if it lacks only the last word: see `_allowance`
+_FAINT_PHONE = const(36)  # less, for each phone of that word
 
 _SENSITIVITY_RANGE = const(80)  # so that no setting accepts what is barely worth reporting
 
@@ -55,7 +55,7 @@ _KEYWORD = const(1)
 _WAKE = const(2)
 _CAREFUL = const(3)
 _ALWAYS = const(4)
-_SLIPS = const(3)  # a command's first rows of weights, which are for one word that is wrong
+SLIPS = const(3)  # a command's first rows of weights are for one wrong word, and the rest for talk
 
 
 class Decider:
@@ -161,37 +161,34 @@ class Decider:
         if age < ripe or search.get(tail, COST) == DROPPED:
             return
         end = search.follow(tail)
+        if age == ripe and not self._dictation:  # an older one has passed this already
+            hazards = self._hazards[_KEYWORD if urgent else _COMMAND]
+            trail = search.get(tail, TALLY) >> TRAIL_SHIFT
+            if self.evidence.weigh(end, trail, hazards, now) < WORTH_REPORTING:
+                search.put(tail, COST, DROPPED)
+                return
         rival = search.cheapest_older(age)
         behind = search.get(rival, COST) - search.get(tail, COST) if rival else _HOPELESS
-        odds = WORTH_REPORTING  # an older one has passed this already
-        if age == ripe and not self._dictation:
-            hazards = self._hazards[_KEYWORD if urgent else _COMMAND]
-            odds = self.evidence.weigh(end, search.get(tail, TALLY) >> TRAIL_SHIFT, hazards, now)
-        if odds >= WORTH_REPORTING:
-            flags, ending = self._flags(end)
-            can_go_on = ending & CAN_GO_ON
-            if urgent:
-                # A keyword gives way to a longer one; the wake phrase and <ALWAYS> to nothing.
-                yields = can_go_on or not flags & (WAKE | ALWAYS)
-                if (
-                    yields
-                    and behind < (_HOPELESS if can_go_on else _AHEAD)
-                    and age < 2 * _URGENT_STEPS
-                ):
-                    return
-                if not yields or behind > (_OVERTAKEN if can_go_on else _AHEAD):
-                    self._conclude(tail, urgent, now)
-            elif behind >= _AHEAD or behind > self._allowance(end, rival):
-                patience = _PHRASE_STEPS if self._dictation else OPEN_STEPS
-                if self.quiet == LONG_PAUSE:  # a faint last word was counted as part of it
-                    patience = 0
-                if behind < _AHEAD and age < patience + PAUSE_STEPS:
-                    return
-                if can_go_on and behind < _HOPELESS and age < patience:
-                    return
-                if self._dictation and self.quiet < _STOP_STEPS:
-                    return  # the next word has begun, and would be dropped with this phrase
+        flags, ending = self._flags(end)
+        can_go_on = ending & CAN_GO_ON
+        if urgent:
+            # A keyword gives way to a longer one; the wake phrase and <ALWAYS> to nothing.
+            yields = can_go_on or not flags & (WAKE | ALWAYS)
+            if yields and behind < (_HOPELESS if can_go_on else _AHEAD) and age < 2 * _URGENT_STEPS:
+                return
+            if not yields or behind > (_OVERTAKEN if can_go_on else _AHEAD):
                 self._conclude(tail, urgent, now)
+        elif behind >= _AHEAD or behind > self._allowance(end, rival):
+            patience = _PHRASE_STEPS if self._dictation else OPEN_STEPS
+            if self.quiet == LONG_PAUSE:  # a faint last word was counted as part of it
+                patience = 0
+            if behind < _AHEAD and age < patience + PAUSE_STEPS:
+                return
+            if can_go_on and behind < _HOPELESS and age < patience:
+                return
+            if self._dictation and self.quiet < _STOP_STEPS:
+                return  # the next word has begun, and would be dropped with this phrase
+            self._conclude(tail, urgent, now)
         search.put(tail, COST, DROPPED)
 
     def _allowance(self, end: int, rival: int) -> int:
@@ -221,7 +218,7 @@ class Decider:
             elif token and (flags & ALWAYS or ending & OPEN_ENDED):
                 kind = _KEYWORD
             # If a command follows at once, this is no stray talk: it can only be a slip.
-            hazards = self._hazards[kind] if token else self._hazards[_COMMAND][:_SLIPS]
+            hazards = self._hazards[kind] if token else self._hazards[_COMMAND][:SLIPS]
             odds = evidence.weigh(end, trail, hazards, now)
             begun = evidence.begun
             start = now - search.steps_since(begun)

@@ -70,12 +70,13 @@ class Scorer:
         """It works in the `scratch_bytes` at `work`."""
         codebook, first, last = self._ends
         entries, stream = work + self._list_offset, work + self._stream_offset
+        run_filter, run_dense = convolve, multiply  # a local is quicker to find
         pair_up(codebook, work)
         gather(FEATURES, entries, self._features_at, 0)
-        multiply(entries, work, first, stream)
+        run_dense(entries, work, first, stream)
         for taps, past, weights in self._blocks:
-            convolve(taps, past, stream, entries)
-            multiply(entries, work, weights, stream)
+            run_filter(taps, past, stream, entries)
+            run_dense(entries, work, weights, stream)
         gather(self._narrow, entries, stream, 1)
-        multiply(entries, work, last, stream)
+        run_dense(entries, work, last, stream)
         to_costs(self._senones, stream, self.costs_at)

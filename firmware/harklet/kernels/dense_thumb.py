@@ -224,6 +224,9 @@ def to_costs(r0, r1, r2) -> int:
     bls(LOOK)
     mov(r4, r5)
     b(LOOK)
+    label(TOO_FAR)
+    mov(r5, 255)
+    b(STORE)
     label(COSTS)
     sub(r0, 1)
     label(COST)
@@ -231,8 +234,7 @@ def to_costs(r0, r1, r2) -> int:
     data(2, 0x5ACD)  # ldrh r5, [r1, r3]
     sub(r5, r4, r5)
     cmp(r5, 255)
-    bls(STORE)
-    mov(r5, 255)
+    bhi(TOO_FAR)
     label(STORE)
     data(2, 0x5415)  # strb r5, [r2, r0]
     sub(r0, 1)
