@@ -34,7 +34,7 @@ class _FloatRecognizer(Recognizer):
         self._delay = net.delay
         padded = np.pad(samples, (0, 480 * (LONG_PAUSE + net.delay + 1)), "edge")
         frames = spectra.spectrum(padded.astype(np.float32))
-        scores = net.hear(features.features(features.bands(frames, np.arange(len(frames)))))[1]
+        scores = net.hear(features.features(features.bands(frames, np.arange(len(frames)))))
         costs = np.rint((scores.max(axis=1, keepdims=True) - scores) * NAT * SCORE_WEIGHT)
         self._costs = np.minimum(costs, 255).astype(np.uint8)
         self._scorer.step = lambda work: None

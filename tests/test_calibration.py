@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 
 from harklet import evidence
+from harklet.decision import SLIPS
 from harklet.kernels.search import GARBAGE_COST
 from harklet.result import chance
 from harklet.search import Search
 from harklet.table import Table
 from harklet_host import api, grammar
 from harklet_host.acoustics.model import Model
-from harklet_host.calibration.calibrate import Findings, Outcomes, fit
+from harklet_host.calibration.calibrate import fit
+from harklet_host.calibration.findings import Findings, Outcomes
 from harklet_host.calibration.logistic import fit_weights, row
 from harklet_host.evaluation.phrases import phrases_table
 
@@ -19,6 +21,7 @@ USUAL = row({evidence.ONE: 64, evidence.FEW_PHONES: 6, evidence.PHONES: 12, evid
 
 def sentences(seed, count, **means):
     measures = np.tile(USUAL, (count, 1))
+    measures[:, evidence.PHONES] = means.get("PHONES", 12)
     for name in ("STEP_COST", "DOUBT", "WORST_WORD", "WORST_GAP", "UNHEARD"):
         drawn = np.random.default_rng([seed, *name.encode()]).normal(means.get(name, 30), 8, count)
         measures[:, getattr(evidence, name)] = np.clip(drawn, 0, None)
@@ -53,10 +56,21 @@ def test_each_hazard_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate(
     slips = [sentences(1, 1000, **{name: 65}) for name in ("WORST_WORD", "WORST_GAP", "UNHEARD")]
     talk = sentences(2, 1000, DOUBT=70)
     wakes = sentences(3, 1000, STEP_COST=50)
-    findings = Findings(true, slips, Outcomes(true, slips[0]), talk, wakes, wake_hours=500)
+    findings = Findings(true, *slips, talk, Outcomes(true, slips[0]), wakes, wake_hours=500)
     model = fit(Model.load("small"), findings)
     commands, _, wake = model.info["calibration"]["weights"]
     assert accepted(true, commands) > 0.9
-    assert all(accepted(each, commands) < 0.2 for each in slips)
-    assert accepted(talk, commands) < 0.01
-    assert 0.02 < accepted(wakes, wake) * len(wakes) / 500 <= 0.07
+    assert all(accepted(each, commands[:SLIPS]) < 0.2 for each in slips)
+    assert accepted(talk, commands) < 0.01 < 0.5 < accepted(talk, commands[:SLIPS])
+    assert 0.01 < accepted(wakes, wake) * len(wakes) / 500 <= 0.03
+
+
+def test_length_does_not_excuse_a_long_sentence_that_fits_as_badly_as_talk():
+    true = sentences(0, 500) + sentences(1, 500, PHONES=24)
+    long_talk = sentences(2, 20, PHONES=24, STEP_COST=65)
+    talk = sentences(3, 3000, STEP_COST=65) + sentences(4, 3000, PHONES=8) + long_talk
+    findings = Findings(true, [], [], [], talk, Outcomes(), [], wake_hours=0)
+    commands = fit(Model.load("small"), findings).info["calibration"]["weights"][0][SLIPS:]
+    assert accepted(sentences(5, 500, PHONES=24), commands) > 0.9
+    unseen = sentences(6, 500, PHONES=24, STEP_COST=65)
+    assert accepted(unseen, commands) < accepted(unseen, commands[:1]) / 4

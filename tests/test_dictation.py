@@ -120,7 +120,8 @@ def test_the_graph_says_any_words_at_the_models_cost():
         words = (BEGIN, *text.split(), END)
         chances = [SHOPPING.probability(words[:at][-2:], words[at]) for at in range(1, len(words))]
         *word_costs, ending = (-4 * math.log(chance) for chance in chances)
-        expected = sum(max(c - WORD_BONUS, 0) for c in word_costs) + min(ending, MOST_ENDING_COST)
+        expected = sum(max(c - 4 * WORD_BONUS, 0) for c in word_costs)
+        expected += min(ending, MOST_ENDING_COST)
         assert cost == pytest.approx(expected, abs=0.5)
 
 

@@ -99,7 +99,10 @@ class Decider:
     def only(self, names: "tuple[str, ...]") -> None:
         intents = self._table.grammar["intents"]
         for name in names:
-            if not any(intent[0] == name for intent in intents):
+            for intent in intents:
+                if intent[0] == name:
+                    break
+            else:
                 raise ValueError("the grammar has no intent " + repr(name))
         for number, (name, flags, _) in enumerate(intents):
             self._search.enabled[number] = not names or name in names or flags & (WAKE | ALWAYS) > 0

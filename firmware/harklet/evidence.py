@@ -44,12 +44,16 @@ WORTH_REPORTING = const(-48)  # below which a rejection is not even told of
 NEVER = const(-1024)
 
 _FEWEST_STEPS = const(4)  # of any command
-_SLOWEST_PHONE = const(12)  # steps. After about a second, the network takes a held sound for noise
+_SLOWEST_PHONE = const(12)  # steps
 _MUTE = const(10)  # a VOICE, up to which a sentence was made of silence or noise
 _NO_PAUSE = const(32)
 _PLAINLY_HEARD = const(50)  # by which a word beats silence, for an UNHEARD of 0
 _HURRY_COST = const(24)  # for each step that a word has less than two for a phone
 _CLEARLY = const(8)  # louder: 6 dB
+_SUDDEN = const(24)  # 18 dB above the room before it
+_STEADY = const(_SUDDEN - _CLEARLY)
+_HELD_PHONES = const(3)
+_FAINT_TRAIL = const(12)
 _ECHO_STEPS = const(5)
 _MOST_LEAD = const(48)  # above this, a word came just before the sentence
 
@@ -82,21 +86,25 @@ class Evidence:
         measures[LEAD] = 0
         measures[TRAIL] = min(trail, _NO_PAUSE)
         odds = log_odds(measures, hazards)
-        lead = search.work[self.begun + LED_BY]
-        if odds < WORTH_REPORTING or not (lead or self._hush):
+        if odds < WORTH_REPORTING:
             return odds
-        start, until = now - search.steps_since(self.begun), now - search.steps_since(end)
-        if _stands_out(self.energies, start, until):
+        begun, energies, hush = self.begun, self.energies, self._hush
+        lead = search.work[begun + LED_BY]
+        start, until = now - search.steps_since(begun), now - search.steps_since(end)
+        # The network soon takes a held vowel for noise, so the word ends while the sound goes on.
+        ending = energies[until - 3 & 255] - _SUDDEN
+        is_held = 0 < energies[start - 4 & 255] < ending < energies[now & 255] - _STEADY
+        if is_held and trail < _FAINT_TRAIL and measures[PHONES] <= _HELD_PHONES:
+            return NEVER
+        if not (lead or hush) or _stands_out(energies, start, until):
             return odds
-        if self._hush and not search.follow(self.begun):
-            first = max(start - self._hush, self.answered + _ECHO_STEPS)
-            if _loudest(self.energies, first, start - 1) + _CLEARLY > _loudest(
-                self.energies, start, until
-            ):
+        if hush and not search.follow(begun):
+            first = max(start - hush, self.answered + _ECHO_STEPS)
+            if _loudest(energies, first, start - 1) + _CLEARLY > _loudest(energies, start, until):
                 lead = 255
         measures[LEAD] = min(lead, _NO_PAUSE)
         odds = log_odds(measures, hazards)
-        if lead > _MOST_LEAD and not search.get(self.begun, FROM_ANYWHERE):
+        if lead > _MOST_LEAD and not search.get(begun, FROM_ANYWHERE):
             return min(odds, WORTH_REPORTING)
         return odds
 

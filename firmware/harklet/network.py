@@ -31,15 +31,14 @@ class Scorer:
 
     def __init__(self, table: Table, features_at: int) -> None:
         self._sections = sections = table.sections(NETWORK)
-        self._senones: int = table.model["senones"]
+        senones: int = table.model["senones"]
         channels = GROUP * sections[1][0]
-        self._narrow = GROUP * sections[-2][0]
+        narrow = GROUP * sections[-2][0]
         self.delay = 0
         filters = range(2, len(sections) - 1, 2)  # the last is the narrowing's
         self._past = allocate(8 * channels * len(filters))
-        self.costs = allocate(self._senones)
+        self.costs = allocate(senones)
         self.costs_at = address(self.costs)
-        self._features_at = features_at
         self._blocks: list[tuple[int, int, int]] = []
         for n in filters:
             past_at = address(self._past) + 8 * channels * len(self._blocks)
@@ -50,10 +49,11 @@ class Scorer:
         self._ends = address(sections[0]), address(sections[1]), address(sections[-1])
 
         # The scratch holds the pairs, each run's sums, the list of activations, and the stream.
-        inputs = max(FEATURES, channels, self._narrow)
-        self._list_offset = _PAIRS_BYTES + 32 * (inputs // 8 + 1)
-        self._stream_offset = self._list_offset + 8 * (inputs + inputs // 8 + 1)
-        self.scratch_bytes = self._stream_offset + 2 * max(GROUP * sections[-1][0], inputs)
+        inputs = max(FEATURES, channels, narrow)
+        entries = _PAIRS_BYTES + 32 * (inputs // 8 + 1)
+        stream = entries + 8 * (inputs + inputs // 8 + 1)
+        self.scratch_bytes = stream + 2 * max(GROUP * sections[-1][0], inputs)
+        self._plan = features_at, narrow, senones, entries, stream  # quicker than five attributes
         self.reset()
 
     def reset(self) -> None:
@@ -69,14 +69,16 @@ class Scorer:
     def step(self, work: int) -> None:
         """It works in the `scratch_bytes` at `work`."""
         codebook, first, last = self._ends
-        entries, stream = work + self._list_offset, work + self._stream_offset
+        features_at, narrow, senones, entries, stream = self._plan
+        entries += work
+        stream += work
         run_filter, run_dense = convolve, multiply  # a local is quicker to find
         pair_up(codebook, work)
-        gather(FEATURES, entries, self._features_at, 0)
+        gather(FEATURES, entries, features_at, 0)
         run_dense(entries, work, first, stream)
         for taps, past, weights in self._blocks:
             run_filter(taps, past, stream, entries)
             run_dense(entries, work, weights, stream)
-        gather(self._narrow, entries, stream, 1)
+        gather(narrow, entries, stream, 1)
         run_dense(entries, work, last, stream)
-        to_costs(self._senones, stream, self.costs_at)
+        to_costs(senones, stream, self.costs_at)

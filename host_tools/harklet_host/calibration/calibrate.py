@@ -1,95 +1,54 @@
-"""Runs the firmware on trials, and fits its confidence to what was true in them."""
+"""Fits the firmware's confidence to what was true in trials."""
 
+import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-
-from tqdm import tqdm
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from harklet import evidence as measure
-from harklet.command import Command
 from harklet_host.acoustics.model import Model
+from harklet_host.calibration.findings import Findings, Measures, try_out
 from harklet_host.calibration.logistic import fit_weights, row
-from harklet_host.calibration.scenes import Recordings, Scenes, set_scenes
-from harklet_host.calibration.trials import Said, Trial, Trials
-from harklet_host.evaluation.phrases import phrases_table
-from harklet_host.evaluation.replay import Replay
+from harklet_host.calibration.scenes import Recordings, set_scenes
 
-Measures = Sequence[int]
+Weights = list[int]
 
 # Lenient weights, which let the trials' false sentences be seen at all.
 _ROUGH_COSTS = {measure.STEP_COST: -200, measure.PHONE_COST: -200, measure.DOUBT: -100}
 _ROUGH = row({measure.ONE: 640, measure.PHONES: 300, measure.TRAIL: -200} | _ROUGH_COSTS)
 _ROUGH_KEYWORD = row({measure.ONE: 80, measure.PHONES: 1500} | _ROUGH_COSTS)
 _SEARCH = {"word_cost": 8, "garbage_cost": 20}
-# The trials' keywords have no pauses around them, and most have too few words to have a worst.
+
 _CHOICES = measure.WORST_CHOICE, measure.UNHEARD  # only command trials have them as users do
+# A word that was left out is told by how faint it is. These would also refuse an accent.
+_FITS = measure.STEP_COST, measure.PHONE_COST, measure.WORST_WORD, measure.WORST_PHONES
+_NOT_FOR_LEFT_OUT = *_FITS, measure.WORST_CHOICE
+# The trials' keywords have no pauses around them, and most have too few words to have a worst.
 _NOT_FOR_WAKING = *_CHOICES, measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS
 _NOT_FOR_KEYWORDS = *_NOT_FOR_WAKING, measure.WORST_WORD, measure.WORST_PHONES, measure.WORST_GAP
 
-_ROUNDS = 2  # of keyword trials
-_UNSAID_GRAMMARS = 8
 # How much a false sentence of the trials counts, beside a true one.
-_SLIP_HAZARDS = 0.07, 0.2, 0.5  # in the order of `Findings.slips`
+_WRONG_WORD_HAZARD = 0.05
+_WORD_TOO_MANY_HAZARD = 0.12
+_LEFT_OUT_HAZARD = 0.2
+_LEFT_OUT_OF_KEYWORD_HAZARD = 0.5
 _KEYWORD_HAZARD = 0.17  # a trial has many more keywords listening than a real grammar
 _WAKE_HAZARD = 0.3
-_TALK_HAZARD = 0.3  # of a short word, which nothing could tell from the same sounds in talk
-_LONG_TALK_HAZARD = 5.0  # a board hears far more talk than the trials hold
-_SHORT_PHONES = 5
+# In talk, by the most phones. Nothing could tell a short word from the same sounds there, and
+# commands of two short words are the likeliest to be heard by chance.
+_TALK_HAZARDS = {5: 0.3, 9: 4.0, math.inf: 2.0}
+_LONG_PHONES, _LONG_TALK_HAZARD = 18, 4.0
 
 _WAKE_PHONES = 6
-_WAKE_GRAMMARS, _WAKE_PHRASES = 5, 30
-_WAKE_ALARMS_AN_HOUR = 0.06
-# A user pauses around a wake phrase. One false one in twenty has a pause before it, and one in
-# ten after it, which are worth 3 and 2.3 nats.
-_WAKE_PAUSE_WEIGHTS = {measure.LEAD: -384, measure.TRAIL: -295}
+_WAKE_ALARMS_AN_HOUR = 0.025
+# A pause comes before one false wake phrase in twenty, and is taken to come before nine true ones
+# in ten: odds of 5.1 nats. After it, one in ten and a half: 2.3 nats.
+_WAKE_PAUSES = {measure.LEAD: -650, measure.TRAIL: -295}
 # Log odds in 1/16 nat.
 _CAREFUL_NEED, _ALWAYS_NEED = 36, 26
 
 
-@dataclass
-class Outcomes:
-    """The measures of sentences that the firmware accepted, or thought worth rejecting."""
-
-    true: list[Measures] = field(default_factory=list)
-    false: list[Measures] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Findings:
-    """`slips` were heard in speech with one word wrong, with one more, and with one left out."""
-
-    commands: list[Measures]
-    slips: tuple[list[Measures], list[Measures], list[Measures]]
-    keywords: Outcomes
-    in_talk: list[Measures]
-    wakes_in_talk: list[Measures]
-    wake_hours: float  # the talk's, times the wake phrases that heard it
-
-
-def _heard(trials: Iterable[Trial], name: str) -> Iterator[tuple[Said, Command]]:
-    for trial in tqdm(trials, name, unit="grammar", mininterval=5):
-        rejected: list[Command] = []
-        replay = Replay(trial.table, rejected.append)
-        for said in trial.recordings:
-            yield from ((said, command) for command in replay.hear(said.steps) + rejected)
-            rejected.clear()
-            replay.reset()
-
-
-def _outcomes(trials: Iterable[Trial], name: str, anywhere: bool) -> Outcomes:
-    outcomes = Outcomes()
-    for said, command in _heard(trials, name):
-        truth = " ".join(said.words)
-        if f" {command.text} " in f" {truth} " if anywhere else command.text == truth:
-            outcomes.true.append(command.evidence)
-        # "nation" in "international" was said, but is not wanted: it teaches nothing.
-        elif not anywhere or command.text not in truth:
-            outcomes.false.append(command.evidence)
-    return outcomes
-
-
-def with_calibration(model: Model, weights: list[list[list[int]]], needs: list[int]) -> Model:
+def with_calibration(model: Model, weights: list[list[Weights]], needs: list[int]) -> Model:
     calibration = {**_SEARCH, "weights": weights, "needs": needs}
     return replace(model, info={**model.info, "calibration": calibration})
 
@@ -98,65 +57,73 @@ def roughly(model: Model) -> Model:
     return with_calibration(model, [[_ROUGH], [_ROUGH_KEYWORD], [_ROUGH_KEYWORD]], [0] * 5)
 
 
-def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
-    trials = Trials(model, scenes.sentences + scenes.words + scenes.talk, rng)
-    right, wrong, more, left_out = (
-        _outcomes(trials.commands(scenes.sentences + scenes.words, about), "trying commands", False)
-        for about in (trials.itself, trials.another_word, trials.a_word_less, trials.a_word_more)
-    )
-    keywords = trials.keywords(scenes.sentences * _ROUNDS)
-    unsaid = (trials.unsaid(scenes.talk) for _ in range(_UNSAID_GRAMMARS))
-    phrases = trials.wake_phrases(scenes.sentences, _WAKE_GRAMMARS * _WAKE_PHRASES)
-    wakes = (
-        Trial(phrases_table(phrases[at : at + _WAKE_PHRASES], model, anywhere=True), scenes.talk)
-        for at in range(0, len(phrases), _WAKE_PHRASES)
-    )
-    steps = sum(len(said.steps) for said in scenes.talk if said.words)
-    return Findings(
-        right.true,
-        (right.false + wrong.false, more.false, left_out.false),
-        _outcomes(keywords, "trying keywords", anywhere=True),
-        _outcomes(unsaid, "trying talk", anywhere=True).false,
-        _outcomes(wakes, "trying wake phrases", anywhere=True).false,
-        steps * model.info["step_ms"] / 3.6e6 * len(phrases),
-    )
+def _fitted(
+    true: list[Measures],
+    false: list[Measures],
+    hazard: float | list[float],
+    unused: Sequence[int] = (),
+    rough: Weights = _ROUGH,
+) -> Weights:
+    """The `rough` weights stand where the trials found nothing to learn from."""
+    return fit_weights(true, false, hazard, unused) if true and false else rough
 
 
-def _long(sentences: list[Measures]) -> list[Measures]:
-    return [measures for measures in sentences if measures[measure.PHONES] >= _WAKE_PHONES]
+def _changed(weights: Weights, changes: Mapping[int, int]) -> Weights:
+    return [changes.get(number, weight) for number, weight in enumerate(weights)]
 
 
-def _wake(findings: Findings) -> list[int]:
+def _of_length(sentences: list[Measures], phones: int) -> list[Measures]:
+    return [measures for measures in sentences if measures[measure.PHONES] >= phones]
+
+
+def _slips(findings: Findings) -> list[Weights]:
+    true = findings.commands
+    return [
+        _fitted(true, findings.wrong_word, _WRONG_WORD_HAZARD),
+        _fitted(true, findings.word_too_many, _WORD_TOO_MANY_HAZARD),
+        _fitted(true, findings.left_out, _LEFT_OUT_HAZARD, _NOT_FOR_LEFT_OUT),
+    ]
+
+
+def _talk(findings: Findings) -> list[Weights]:
+    """Length excuses a poor fit only so far, so long sentences have weights of their own."""
+    true, false = findings.commands, findings.in_talk
+    hazards = [
+        next(hazard for most, hazard in _TALK_HAZARDS.items() if each[measure.PHONES] <= most)
+        for each in false
+    ]
+    return [
+        _fitted(true, false, hazards, _CHOICES),
+        _fitted(true, _of_length(false, _LONG_PHONES), _LONG_TALK_HAZARD, _CHOICES),
+    ]
+
+
+def _keyword(findings: Findings) -> list[Weights]:
+    """A word may be left out of a key phrase too, and that needs no pauses around it."""
+    true, false = findings.keywords.true, findings.keywords.false
+    left_out = _fitted(findings.commands, findings.left_out, _LEFT_OUT_OF_KEYWORD_HAZARD)
+    return [
+        _fitted(true, false, _KEYWORD_HAZARD, _NOT_FOR_KEYWORDS, _ROUGH_KEYWORD),
+        _changed(left_out, {measure.LEAD: 0, measure.TRAIL: 0}),
+    ]
+
+
+def _wake(findings: Findings) -> list[Weights]:
     """Weights by which even odds give few enough false alarms."""
-    true, false = _long(findings.keywords.true), _long(findings.keywords.false)
-    weights = _ROUGH_KEYWORD
-    if true and false:
-        weights = fit_weights(true, false + findings.wakes_in_talk, _WAKE_HAZARD, _NOT_FOR_WAKING)
-    weights = row(dict(enumerate(weights)) | _WAKE_PAUSE_WEIGHTS)
+    true = _of_length(findings.keywords.true, _WAKE_PHONES)
+    false = _of_length(findings.keywords.false, _WAKE_PHONES) + findings.wakes_in_talk
+    weights = _fitted(true, false, _WAKE_HAZARD, _NOT_FOR_WAKING, _ROUGH_KEYWORD)
+    weights = _changed(weights, _WAKE_PAUSES)
     odds = sorted(measure.log_odds(list(each), [weights]) for each in findings.wakes_in_talk)
     allowed = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR)
     need = odds[-allowed - 1] + 1 if len(odds) > allowed else 0
     weights[measure.ONE] -= need << measure.WEIGHT_SHIFT >> 6
-    return weights
+    return [weights]
 
 
 def fit(model: Model, findings: Findings) -> Model:
-    commands, keywords = findings.commands, findings.keywords
-    keyword = _ROUGH_KEYWORD
-    hazards = [
-        fit_weights(commands, false, hazard) if commands and false else _ROUGH
-        for false, hazard in zip(findings.slips, _SLIP_HAZARDS, strict=True)
-    ]
-    if commands and findings.in_talk:
-        short = (measures[measure.PHONES] <= _SHORT_PHONES for measures in findings.in_talk)
-        hazard = [_TALK_HAZARD if each else _LONG_TALK_HAZARD for each in short]
-        hazards.append(fit_weights(commands, findings.in_talk, hazard, _CHOICES))
-    if keywords.true and keywords.false:
-        keyword = fit_weights(keywords.true, keywords.false, _KEYWORD_HAZARD, _NOT_FOR_KEYWORDS)
-    # A word may be left out of a key phrase too, and that needs no pauses around it.
-    left_out = row(dict(enumerate(hazards[2])) | {measure.LEAD: 0, measure.TRAIL: 0})
-    needs = [0, 0, 0, _CAREFUL_NEED, _ALWAYS_NEED]
-    return with_calibration(model, [hazards, [keyword, left_out], [_wake(findings)]], needs)
+    weights = [_slips(findings) + _talk(findings), _keyword(findings), _wake(findings)]
+    return with_calibration(model, weights, [0, 0, 0, _CAREFUL_NEED, _ALWAYS_NEED])
 
 
 def calibrate(model: Model, recordings: Recordings) -> Model:

@@ -19,7 +19,6 @@ _KEYWORDS_IN_GRAMMAR = 40
 _KEYWORD_PHONES = range(4, 11)
 _WAKE_PHONES = range(6, 11)
 _CHOICES = 10  # for each word of a sentence that nobody says
-_UNSAID_LENGTHS = (1, 2, 3, 3, 4, 5)
 
 
 @dataclass(frozen=True)
@@ -66,10 +65,10 @@ class Trials:
         found = list(dict.fromkeys(self._keywords(speech, _WAKE_PHONES)))
         return self._rng.sample(found, min(count, len(found)))
 
-    def unsaid(self, talk: Sequence[Said]) -> Trial:
+    def unsaid(self, talk: Sequence[Said], lengths: Sequence[int]) -> Trial:
         """A grammar of many sentences of random words, common ones among them."""
         states = [State()]
-        for length in _UNSAID_LENGTHS:
+        for length in lengths:
             before = states[0]
             for place in range(length, 0, -1):
                 pool = self._vocabulary if place % 2 else self._common

@@ -12,7 +12,8 @@ from .ngrams import BEGIN, END, LanguageModel, Ngram
 WEIGHT_ALONE = 2.5
 WEIGHT_IN_A_COMMAND = 1.5
 # In nats.
-WORD_BONUS = 2.0  # or the weight would drop short words
+WORD_BONUS = 1.6  # for each unit of weight, which would otherwise drop short words
+LETTER_BONUS = 0.8  # or "a" would be heard in any breath
 MOST_ENDING_COST = 5.5  # a speaker may stop anywhere, and the decoder drops an ending 6 behind
 MOST_WORD_COST = 18.0  # or a rare word would fall out of the beam before it is heard
 
@@ -47,6 +48,11 @@ def splice(
     return replace(automaton, states=states), free
 
 
+def _word_cost(word: str, probability: float, weight: float) -> float:
+    bonus = WORD_BONUS if len(word) > 1 else LETTER_BONUS
+    return min(weight * max(-math.log(probability) - bonus, 0), MOST_WORD_COST)
+
+
 def _is_dictation(arc: Arc) -> bool:
     return arc.word is not None and arc.word.spoken == DICTATION
 
@@ -75,7 +81,7 @@ def _states(
             Arc(
                 Word(word, spellings.get(word, word), actions),
                 state_after((*history, word)),
-                min(max(cost(model.listed[*history, word]) - WORD_BONUS, 0), MOST_WORD_COST),
+                _word_cost(word, model.listed[*history, word], weight),
             )
             for word in model.followers.get(history, [])
             if word != END

@@ -4,18 +4,17 @@ import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from harklet_host.acoustics.filters import FRAMES_PER_STEP
 from harklet_host.acoustics.units import Units
 from harklet_host.files import write_atomically
 from harklet_host.training import flat_start, tying
 from harklet_host.training.augment import Augmenter, Sounds
 from harklet_host.training.batches import Aligned, Batch, batches
-from harklet_host.training.features import Floats, bands, features
 from harklet_host.training.fit import Objective, fit
 from harklet_host.training.net import Net
 from harklet_host.training.recipe import Schedule, Shape
@@ -24,6 +23,7 @@ from harklet_host.training.speech import Recording, align_all
 # Few blocks, so that it cannot hear a phone far from where it is.
 _ALIGNER = Shape(channels=128, delays=[2, 1, 1, 1], narrow=64)
 _BABBLE_RECORDINGS = 600
+_FEWEST_CHUNKS = 400  # to tie senones by
 
 
 @dataclass(frozen=True)
@@ -76,14 +76,18 @@ def _kept(path: Path, make: Callable[[], Labels]) -> Labels:
     return labels
 
 
-def _tie(material: Material, aligned: list[Aligned], net: Net, senones: int) -> Units:
-    def vectors(recording: Aligned) -> Floats:
-        rows = recording.first_row + np.arange(len(recording.states) * FRAMES_PER_STEP)
-        inputs = features(bands(material.speech[0].frames, rows))
-        return np.hstack([net.hear(inputs)[0], flat_start.cepstra(inputs) / 16])
-
-    every = len(aligned) // 8000 + 1
-    return tying.tie(((vectors(r), r.states) for r in aligned[::every]), senones)
+def _tie(material: Material, labels: Labels, net: Net, senones: int) -> Units:
+    """By what `net` makes of the speech in rooms and noise, where it has rivals."""
+    chunks = (
+        chunk
+        for batch in material.batches(labels.aligned, 0)
+        for chunk in zip(batch.features, batch.states, batch.speeds, strict=True)
+    )
+    examples = (
+        (net.hear(inputs), states[((np.arange(len(inputs)) + 0.5) * speed).astype(int)])
+        for inputs, states, speed in islice(chunks, max(len(labels.aligned) // 2, _FEWEST_CHUNKS))
+    )
+    return tying.tie(examples, labels.units, senones)
 
 
 def bootstrap(material: Material, senones: int, rounds: list[int], work: Path) -> Labels:
@@ -101,8 +105,8 @@ def bootstrap(material: Material, senones: int, rounds: list[int], work: Path) -
         )
         last = number == len(rounds) - 1
         speech = material.speech if last else material.sample(14_000 * (number + 1))
-        aligned = align_all(speech, lambda x: net.hear(x)[1], labels.units, 0.97 if last else 0.9)
-        return Labels(_tie(material, aligned, net, senones), aligned)
+        aligned = align_all(speech, net.hear, labels.units, 0.97 if last else 0.9)
+        return Labels(_tie(material, Labels(labels.units, aligned), net, senones), aligned)
 
     labels = _kept(work / "flat.labels", start)
     for number in range(len(rounds)):
@@ -114,6 +118,6 @@ def relabel(material: Material, net: Net, units: Units, work: Path) -> Labels:
     """Align all the speech by a network that is already trained."""
 
     def align() -> Labels:
-        return Labels(units, align_all(material.speech, lambda x: net.hear(x)[1], units, 0.975))
+        return Labels(units, align_all(material.speech, net.hear, units, 0.975))
 
     return _kept(work / "realigned.labels", align)

@@ -49,15 +49,15 @@ class Objective:
                 likelihoods.numpy(), batch.states, batch.speeds, self._senone_of, self._phones
             )
         )
-        entropy = -float((true[:4] * chances[:4].log()).sum(-1).nan_to_num(0, 0, 0).mean())
+        # A chunk whose labels are beyond belief overflows the sums, and is left out.
+        true[~(true.sum(-1).amax(-1) < 1.01)] = 0
+        entropy = -float((true[:4] * chances[:4].log()).sum(-1).mean())
         if sequence_share:
             likelihoods.mul_((true * -_BOOST).exp_())
             rivals = self._joins, self._chances, self._room
             sequence.mix_in_rivals(chances.numpy(), likelihoods.numpy(), sequence_share, *rivals)
         slope = chances.mul_(true.sum(-1, keepdim=True)).sub_(true)
-        # A chunk whose labels are beyond belief overflows the sums, and is left out.
-        slope[~(slope.sum((1, 2)).abs() < 1)] = 0
-        return slope, entropy
+        return slope.nan_to_num_(0, 0, 0), entropy
 
 
 def _optimisers(net: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:

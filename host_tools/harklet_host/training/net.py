@@ -72,10 +72,9 @@ class Net(nn.Module):
         return linear(self.stages(features)[-1], self.last.weight, self.last.bias)
 
     @torch.no_grad()
-    def hear(self, features: Floats) -> tuple[Floats, Floats]:
-        """One recording's narrow layer and scores, in step with its features."""
+    def hear(self, features: Floats) -> Floats:
+        """One recording's scores, in step with its features."""
         padded = np.pad(features, ((0, self.delay + -len(features) % 32), (0, 0)), "edge")
         narrow = self.stages(torch.from_numpy(padded)[None])[-1][0]
         scores = linear(narrow, self.last.weight, self.last.bias - self.handicaps())
-        span = slice(self.delay, self.delay + len(features))
-        return narrow[span].numpy(), scores[span].numpy()
+        return scores[self.delay : self.delay + len(features)].numpy()

@@ -60,7 +60,8 @@ def run(recipe: Recipe, root: Path, work: Path) -> Model:
         earlier = Checkpoint.load(recipe.start)
         labels, start = relabel(material, earlier.net, earlier.units, work), earlier.net
     else:
-        labels = bootstrap(material, recipe.senones, recipe.aligner_batches, work)
+        folder = work / f"{recipe.senones}-senones"
+        labels = bootstrap(material, recipe.senones, recipe.aligner_batches, folder)
     progress = work / f"{recipe.name}.pt"
     net = material.train(recipe.network, labels, recipe.training, progress, start)
     Checkpoint(net, labels.units).save(work / f"{recipe.name}-float.pt")

@@ -1,9 +1,10 @@
-"""Merges the contexts of each half phone that sound alike, until few enough senones are left."""
+"""Merges the contexts of each half phone that are mistaken for the same sounds."""
 
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse, special
 from scipy.cluster import hierarchy
 
 from harklet_host.acoustics.units import Units
@@ -12,27 +13,31 @@ from harklet_host.training.features import Floats
 
 _PRIOR_STEPS = 8  # a rare context leans this much on how that neighbour colours other phones
 _COUNT_POWER = 0.7  # under 1, so that the corpora's commonest words do not take all the senones
+_TEMPERATURE = 1.5  # so that faint rivals count too
 
 Doubles = NDArray[np.float64]
+Example = tuple[Floats, NDArray[np.uint16]]  # for each step: the senones' scores, and the state
 
 
-def _statistics(examples: Iterable[tuple[Floats, NDArray[np.uint16]]]) -> tuple[Doubles, Doubles]:
-    """Each state's count and mean, in a space where the spread within a state is a sphere."""
-    vectors, states = (np.concatenate(parts) for parts in zip(*examples, strict=True))
-    vectors, states = vectors[states > 0], states[states > 0]
+def _rivals(examples: Iterable[Example], scored: Units) -> tuple[Doubles, Doubles]:
+    """Each state's count, and the root of the mean chance that other phones' senones get in it."""
     size = len(PHONES)
-    counts = np.bincount(states, minlength=2 * size * size).astype(np.float64)
-    sums = np.column_stack([np.bincount(states, column, len(counts)) for column in vectors.T])
-    spread = vectors - (sums / np.maximum(counts, 1)[:, None]).astype(np.float32)[states]
-    variances, axes = np.linalg.eigh(spread.T @ spread / len(spread))
-    sums = (sums @ axes / np.sqrt(variances + 0.02 * variances.mean())).reshape(2, size, size, -1)
-    counts = counts.reshape(2, size, size, 1)
+    counts, sums = np.zeros((2, size, size, 1)), np.zeros((2, size, size, scored.second.max() + 1))
+    for scores, states in examples:
+        steps = np.flatnonzero(states)
+        member = sparse.csr_array(
+            (np.ones(len(steps)), (states[steps], steps)), (counts.size, len(states))
+        )
+        counts += member.sum(axis=1).reshape(counts.shape)
+        sums += (member @ special.softmax(scores / _TEMPERATURE, axis=1)).reshape(sums.shape)
     of_phone = sums.sum(2, keepdims=True) / (counts.sum(2, keepdims=True) + 1)
     colouring = (sums - counts * of_phone).sum(1, keepdims=True) / (
         counts.sum(1, keepdims=True) + 1
     )
     means = (sums + _PRIOR_STEPS * (of_phone + colouring)) / (counts + _PRIOR_STEPS)
-    return counts[..., 0], means
+    for phone in range(size):
+        means[:, phone, :, np.append(scored.first[phone], scored.second[phone])] = 0
+    return counts[..., 0], np.sqrt(means.clip(0))
 
 
 def _merges(weights: Doubles, means: Doubles) -> Doubles:
@@ -52,9 +57,9 @@ def _merges(weights: Doubles, means: Doubles) -> Doubles:
     return np.array(rows, np.float64)
 
 
-def tie(examples: Iterable[tuple[Floats, NDArray[np.uint16]]], senones: int) -> Units:
-    """`examples` pairs a recording's vectors, one for each step, with its aligned states."""
-    counts, means = _statistics(examples)
+def tie(examples: Iterable[Example], scored: Units, senones: int) -> Units:
+    """New units, from the scores that a network gives to the `scored` ones."""
+    counts, means = _rivals(examples, scored)
     halves = [(half, phone) for phone in range(1, len(PHONES)) for half in (0, 1)]
     trees = [_merges(counts[half] ** _COUNT_POWER + 0.1, means[half]) for half in halves]
     losses = np.concatenate([tree[:, 2] for tree in trees])

@@ -1,0 +1,89 @@
+"""Runs the firmware on trials, and sorts what it heard into true and false."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from tqdm import tqdm
+
+from harklet.command import Command
+from harklet_host.acoustics.model import Model
+from harklet_host.calibration.scenes import Scenes
+from harklet_host.calibration.trials import Said, Trial, Trials
+from harklet_host.evaluation.phrases import phrases_table
+from harklet_host.evaluation.replay import Replay
+
+Measures = Sequence[int]
+
+_ROUNDS = 2  # of keyword trials
+# Each grammar's sentences, in words. Talk seldom passes for a long one, so those are tried apart.
+_UNSAID_GRAMMARS = [(1, 2, 3, 3, 4, 5)] * 6 + [(4, 5, 6, 7, 8)] * 6
+_WAKE_GRAMMARS, _WAKE_PHRASES = 5, 30
+
+
+@dataclass
+class Outcomes:
+    """The measures of sentences that the firmware accepted, or thought worth rejecting."""
+
+    true: list[Measures] = field(default_factory=list)
+    false: list[Measures] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Findings:
+    commands: list[Measures]
+    wrong_word: list[Measures]
+    word_too_many: list[Measures]
+    left_out: list[Measures]
+    in_talk: list[Measures]
+    keywords: Outcomes
+    wakes_in_talk: list[Measures]
+    wake_hours: float  # the talk's, times the wake phrases that heard it
+
+
+def _heard(trials: Iterable[Trial], name: str) -> Iterator[tuple[Said, Command]]:
+    for trial in tqdm(trials, name, unit="grammar", mininterval=5):
+        rejected: list[Command] = []
+        replay = Replay(trial.table, rejected.append)
+        for said in trial.recordings:
+            yield from ((said, command) for command in replay.hear(said.steps) + rejected)
+            rejected.clear()
+            replay.reset()
+
+
+def _outcomes(trials: Iterable[Trial], name: str, anywhere: bool) -> Outcomes:
+    outcomes = Outcomes()
+    for said, command in _heard(trials, name):
+        truth = " ".join(said.words)
+        if f" {command.text} " in f" {truth} " if anywhere else command.text == truth:
+            outcomes.true.append(command.evidence)
+        # "nation" in "international" was said, but is not wanted: it teaches nothing.
+        elif not anywhere or command.text not in truth:
+            outcomes.false.append(command.evidence)
+    return outcomes
+
+
+def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
+    trials = Trials(model, scenes.sentences + scenes.words + scenes.talk, rng)
+    right, wrong, more, left_out = (
+        _outcomes(trials.commands(scenes.sentences + scenes.words, about), "trying commands", False)
+        for about in (trials.itself, trials.another_word, trials.a_word_less, trials.a_word_more)
+    )
+    keywords = trials.keywords(scenes.sentences * _ROUNDS)
+    unsaid = (trials.unsaid(scenes.talk, lengths) for lengths in _UNSAID_GRAMMARS)
+    phrases = trials.wake_phrases(scenes.sentences, _WAKE_GRAMMARS * _WAKE_PHRASES)
+    wakes = (
+        Trial(phrases_table(phrases[at : at + _WAKE_PHRASES], model, anywhere=True), scenes.talk)
+        for at in range(0, len(phrases), _WAKE_PHRASES)
+    )
+    steps = sum(len(said.steps) for said in scenes.talk if said.words)
+    return Findings(
+        commands=right.true,
+        wrong_word=right.false + wrong.false,
+        word_too_many=more.false,
+        left_out=left_out.false,
+        keywords=_outcomes(keywords, "trying keywords", anywhere=True),
+        in_talk=_outcomes(unsaid, "trying talk", anywhere=True).false,
+        wakes_in_talk=_outcomes(wakes, "trying wake phrases", anywhere=True).false,
+        wake_hours=steps * model.info["step_ms"] / 3.6e6 * len(phrases),
+    )
