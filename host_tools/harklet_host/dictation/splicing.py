@@ -12,8 +12,8 @@ from .ngrams import BEGIN, END, LanguageModel, Ngram
 WEIGHT_ALONE = 2.5
 WEIGHT_IN_A_COMMAND = 1.5
 # In nats.
-WORD_BONUS = 1.6  # for each unit of weight, which would otherwise drop short words
-LETTER_BONUS = 0.8  # or "a" would be heard in any breath
+WORD_BONUS = 1.4  # for each unit of weight, which would otherwise drop short words
+LETTER_BONUS = 1.0  # for a word of one letter, or "a" would be heard in any breath
 MOST_ENDING_COST = 5.5  # a speaker may stop anywhere, and the decoder drops an ending 6 behind
 MOST_WORD_COST = 18.0  # or a rare word would fall out of the beam before it is heard
 
