@@ -16,6 +16,7 @@ from harklet_host import grammar
 from harklet_host.grammar.report import explain
 from harklet_host.grammar.sentences import Sentences
 from harklet_host.graph import compile_graph
+from harklet_host.graph.decoys import with_decoys
 from harklet_host.lexicon import numbers
 
 LONGEST = 4
@@ -105,6 +106,21 @@ def test_a_grammar_and_its_built_graph_have_the_same_sentences_and_slots(first, 
         assert len({arc.word for arc in state.arcs}) == len(state.arcs)
     for text in {text for text, intent, _ in expected if intent == "a"}:
         assert parses(automaton, text)[0][1] == "a"
+
+
+@settings(max_examples=100)
+@given(trees, trees)
+def test_decoys_take_no_sentence_away_and_never_beat_a_true_one(first, second):
+    assume(tags_in(first) is not None and tags_in(second) is not None)
+    automaton = grammar.loads(f"<a> = {written(first)}; <b> = {written(second)};").automaton
+    plain = list(sentences(compile_graph(automaton, UNITS), LONGEST))
+    true, decoys = [], []
+    for sentence in sentences(compile_graph(with_decoys(automaton, UNITS), UNITS), LONGEST):
+        is_decoy = meaning.DECOY in meaning.read(sentence.labels, ())[1]
+        (decoys if is_decoy else true).append(sentence)
+    assert {(s.intent, repr(s.labels)) for s in true} == {(s.intent, repr(s.labels)) for s in plain}
+    cheapest = {s.text: s.cost for s in sorted(true, key=lambda s: -s.cost)}
+    assert all(decoy.cost > cheapest.get(decoy.text, 0) for decoy in decoys)
 
 
 def heard(automaton, words):
