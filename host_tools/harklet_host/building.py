@@ -86,11 +86,11 @@ def table_for(
         )
     advice = f"The largest rules are {grammar.largest_rules()}" if grammar else "Add fewer words"
     try:
-        if takes_dictation(automaton):
+        if grammar and not takes_dictation(automaton):
+            table = compile_grammar(grammar, model)
+        else:
             dictation = dictation or _text_beside(grammar)
             table, _ = compile_dictation(automaton, dictation, model, profile, report)
-        else:
-            table = compile_automaton(with_decoys(automaton, model.units), model)
     except GraphTooLarge as error:
         raise HarkletError(
             f"{name}: {error}; the board {profile.name} has "

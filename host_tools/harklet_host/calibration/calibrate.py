@@ -41,8 +41,8 @@ _LONG_PHONES, _LONG_TALK_HAZARD = 18, 4.0
 
 _WAKE_PHONES = 6
 _WAKE_ALARMS_AN_HOUR = 0.025
-# A pause comes before one false wake phrase in twenty, and is taken to come before nine true ones
-# in ten: odds of 5.1 nats. After it, one in ten and a half: 2.3 nats.
+# A pause comes before 5 % of false wake phrases and, we take it, 90 % of true ones: 5.1 nats.
+# One comes after 10 % and 50 % of them: 2.3 nats.
 _WAKE_PAUSES = {measure.LEAD: -650, measure.TRAIL: -295}
 # Log odds in 1/16 nat.
 _CAREFUL_NEED, _ALWAYS_NEED = 36, 26

@@ -28,7 +28,7 @@ def with_decoys(automaton: Automaton, units: Units) -> Automaton:
     def is_easily_invented(number: int, word: Word) -> bool:
         return word.spoken == DICTATION or (
             (number, word) in choices
-            and any(len(phones) <= _MOST_PHONES for phones, _ in pronouncer(word.spoken))
+            and any(len(phones) <= _MOST_PHONES for phones, _ in pronouncer.numbered(word.spoken))
         )
 
     states = list(automaton.states)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import special
 from scipy.cluster import hierarchy
 
 from harklet_host.acoustics.units import Units
@@ -24,12 +24,10 @@ def _rivals(examples: Iterable[Example], scored: Units) -> tuple[Doubles, Double
     size = len(PHONES)
     counts, sums = np.zeros((2, size, size, 1)), np.zeros((2, size, size, scored.second.max() + 1))
     for scores, states in examples:
-        steps = np.flatnonzero(states)
-        member = sparse.csr_array(
-            (np.ones(len(steps)), (states[steps], steps)), (counts.size, len(states))
-        )
-        counts += member.sum(axis=1).reshape(counts.shape)
-        sums += (member @ special.softmax(scores / _TEMPERATURE, axis=1)).reshape(sums.shape)
+        spoken = states > 0
+        places = np.unravel_index(states[spoken], (2, size, size))
+        np.add.at(counts, places, 1)
+        np.add.at(sums, places, special.softmax(scores[spoken] / _TEMPERATURE, axis=1))
     of_phone = sums.sum(2, keepdims=True) / (counts.sum(2, keepdims=True) + 1)
     colouring = (sums - counts * of_phone).sum(1, keepdims=True) / (
         counts.sum(1, keepdims=True) + 1
