@@ -83,7 +83,7 @@ def scorer(portable, load, case):
             network.step(portable.address(scratch))
 
     # Twins may keep a run's sums elsewhere than under the list.
-    pairs, listed = memoryview(scratch)[:1024], memoryview(scratch)[network._plan[3] :]
+    pairs, listed = memoryview(scratch)[:1024], memoryview(scratch)[network._plan[-2] :]
     buffers = [network._past, network.costs, pairs, listed]
     return watched(module, "pair_up gather convolve multiply to_costs", buffers, run)
 

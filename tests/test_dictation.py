@@ -140,7 +140,7 @@ def test_words_are_added_and_kept_with_their_sounds(tmp_path):
         tmp_path, "milk\nmilk and tea\n", words=tmp_path / "words", most_words=3
     )
     assert set(model.words) == {"milk", "zigbee", "roomba"}
-    assert b'"Zigbee"' in table
+    assert b"Zigbee" in table
     assert "Kept 3 of 5 words" in report
     assert "'and', 'tea'" in report
 

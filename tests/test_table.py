@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graph_paths import MODEL, UNITS, phrases, table_of
-from harklet import layout, nodes
+from harklet import layout, meaning, nodes
 from harklet.kernels import validate
 from harklet.nodes import BRIEF, CALL, END, FALLS, GATE, JUNCTION, RETURN, SOUND, TAIL, WORD
 from harklet.table import Table, TableError
@@ -44,6 +44,16 @@ def test_a_table_gives_back_what_was_written():
     assert table.pages == GRAPH.pages
     assert table.sections(b"FAKE") == [b"weights!"]
     assert [table.label(n) for n in range(len(GRAPH.labels))] == list(map(json.loads, GRAPH.labels))
+
+
+_TEXTS = st.text('a é[]"\t\\,', max_size=4)
+
+
+@given(_TEXTS, st.none() | _TEXTS)
+def test_a_word_and_its_slot_come_back_whatever_their_characters(text, slot):
+    label = [text, [] if slot is None else [[meaning.WORDS, slot]]]
+    labels = [json.dumps(label).encode()] * len(GRAPH.labels)
+    assert Table(table_of(replace(GRAPH, labels=labels))).label(1) == label
 
 
 def test_labels_fill_several_sections():

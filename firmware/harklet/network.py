@@ -46,14 +46,15 @@ class Scorer:
             self.delay += sections[n][_DELAY]
             sections[n + 1][_ADDS] = n != filters[-1]
         sections[1][_ADDS] = sections[-1][_ADDS] = 0
-        self._ends = address(sections[0]), address(sections[1]), address(sections[-1])
 
         # The scratch holds the pairs, each run's sums, the list of activations, and the stream.
         inputs = max(FEATURES, channels, narrow)
         entries = _PAIRS_BYTES + 32 * (inputs // 8 + 1)
         stream = entries + 8 * (inputs + inputs // 8 + 1)
         self.scratch_bytes = stream + 2 * max(GROUP * sections[-1][0], inputs)
-        self._plan = features_at, narrow, senones, entries, stream  # quicker than five attributes
+        codebook, first, last = address(sections[0]), address(sections[1]), address(sections[-1])
+        # One tuple is quicker than eight attributes.
+        self._plan = codebook, first, last, features_at, narrow, senones, entries, stream
         self.reset()
 
     def reset(self) -> None:
@@ -68,8 +69,7 @@ class Scorer:
 
     def step(self, work: int) -> None:
         """It works in the `scratch_bytes` at `work`."""
-        codebook, first, last = self._ends
-        features_at, narrow, senones, entries, stream = self._plan
+        codebook, first, last, features_at, narrow, senones, entries, stream = self._plan
         entries += work
         stream += work
         run_filter, run_dense = convolve, multiply  # a local is quicker to find

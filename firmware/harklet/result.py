@@ -42,7 +42,7 @@ class Reader:
         commands: list[Command] = []
         shares: list[float] = []
         meanings: list[object] = []
-        decoded: dict[int, Any] = {}  # readings share most labels, and JSON is slow
+        decoded: dict[int, Any] = {}  # readings share most labels, and decoding is slow
         for margin, records in readings(self._search, end, tail, most, widest):
             command = self._read(records, now, decoded)
             if command.slots.pop(meaning.DECOY, 0):

@@ -53,9 +53,10 @@ class Table:
             count = section[0] | section[1] << 8
             if number < count:
                 start, end = struct.unpack_from("<HH", section, 2 + 2 * number)
-                label = json.loads(bytes(memoryview(section)[start:end]))
-                if isinstance(label, str):
-                    return [label, []]
-                return [label[0], [[WORDS, label[1]]]] if isinstance(label[1], str) else label
+                label = str(memoryview(section)[start:end], "utf-8")
+                if label[:1] == "[":
+                    return json.loads(label)
+                parts = label.split("\t")
+                return [parts[0], [[WORDS, parts[1]]] if parts[1:] else []]
             number -= count
         raise IndexError

@@ -35,13 +35,16 @@ def write_table(
 
 
 def _shortened(label: bytes) -> bytes:
-    """The two commonest kinds of word, as `Table.label` reads them."""
+    """The two commonest kinds of word need no JSON, unless their text could be mistaken."""
     match json.loads(label):
         case [str(text), []]:
-            return to_json(text)
+            parts = [text]
         case [str(text), [[meaning.WORDS, str(slot)]]]:
-            return to_json([text, slot])
-    return label
+            parts = [text, slot]
+        case _:
+            return label
+    is_plain = not text.startswith("[") and "\t" not in "".join(parts)
+    return "\t".join(parts).encode() if is_plain else label
 
 
 def _batches(labels: Sequence[bytes]) -> Iterator[list[bytes]]:
