@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 
 from harklet_host import api, audio, grammar
-from harklet_host.acoustics import alignment
+from harklet_host.acoustics import alignment, sequence
+from harklet_host.acoustics.lanes import LANES
 from harklet_host.acoustics.model import Model
+from harklet_host.acoustics.objective import Objective
 from harklet_host.acoustics.units import Units
 from harklet_host.training import corpora, recipe
 
@@ -158,10 +160,22 @@ def test_the_aligner_finds_the_best_of_all_paths(seed):
     assert alignment.align(scores[:1], said, UNITS) is None
 
 
-def test_both_occupancies_share_out_each_step_and_follow_clear_evidence():
-    from harklet_host.training import sequence
-    from harklet_host.training.lanes import LANES
+def test_a_chunk_that_overflows_is_left_out_and_spoils_no_other():
+    states = np.tile(np.array([0, 0, 3, 3, 14, 7, 7, 7, 15, 0, 0, 0], np.uint16), (LANES, 1))
+    objective = Objective(UNITS, list(states), states.shape[1])
+    sound = np.random.default_rng(0).dirichlet(np.ones(13), states.shape).astype(np.float32)
+    spoiled = sound.copy()
+    spoiled[2, 5] = np.inf
+    right, slope = (
+        objective.slope(sound.copy(), each.copy(), states, np.ones(LANES), 0.7)[0]
+        for each in (sound, spoiled)
+    )
+    assert right[2].any() and right.sum(axis=2) == pytest.approx(0, abs=1e-3)
+    right[2] = 0
+    assert np.array_equal(slope, right)
 
+
+def test_both_occupancies_share_out_each_step_and_follow_clear_evidence():
     states = np.array([0, 0, 3, 3, 14, 7, 7, 7, 15, 0, 0, 0], np.uint16)
     senones = alignment.senone_map(UNITS)
     clear = np.eye(13, dtype=np.float32)[senones[states]] + 1e-4

@@ -15,7 +15,7 @@ from harklet_host.files import write_atomically
 from harklet_host.training import flat_start, tying
 from harklet_host.training.augment import Augmenter, Sounds
 from harklet_host.training.batches import Aligned, Batch, batches
-from harklet_host.training.fit import Objective, fit
+from harklet_host.training.fit import Loss, fit
 from harklet_host.training.net import Net
 from harklet_host.training.recipe import Schedule, Shape
 from harklet_host.training.speech import Recording, align_all
@@ -58,15 +58,15 @@ class Material:
         start: Net | None = None,
     ) -> Net:
         torch.manual_seed(0)
-        objective = labels_objective(labels)
-        net = start if start and start.shape == shape else Net(shape, len(objective.log_prior))
-        fit(net, net.delay, objective, partial(self.batches, labels.aligned), schedule, checkpoint)
-        net.log_prior.copy_(objective.log_prior)
+        loss = labels_loss(labels)
+        net = start if start and start.shape == shape else Net(shape, len(loss.log_prior))
+        fit(net, net.delay, loss, partial(self.batches, labels.aligned), schedule, checkpoint)
+        net.log_prior.copy_(loss.log_prior)
         return net
 
 
-def labels_objective(labels: Labels) -> Objective:
-    return Objective(labels.units, [recording.states for recording in labels.aligned])
+def labels_loss(labels: Labels) -> Loss:
+    return Loss(labels.units, [recording.states for recording in labels.aligned])
 
 
 def _kept(path: Path, make: Callable[[], Labels]) -> Labels:

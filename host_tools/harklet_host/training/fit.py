@@ -6,58 +6,43 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import tqdm
 
 from harklet_host.acoustics.alignment import senone_map
 from harklet_host.acoustics.network import PRIOR_WEIGHT
+from harklet_host.acoustics.objective import LEAST_CHANCE, Objective, States
 from harklet_host.acoustics.units import Units
 from harklet_host.files import write_atomically
-from harklet_host.training import sequence
 from harklet_host.training.batches import BATCH_STEPS, CHUNK_STEPS, Batch
-from harklet_host.training.lanes import LANES
 from harklet_host.training.muon import Muon
 from harklet_host.training.recipe import Schedule
 
 _CHECKPOINT_BATCHES = 500
 _WARM_BATCHES = 100
 _SILENCE_PRIOR = 0.02  # well under its true share, or words would eat into the pauses and noises
-_LEAST_CHANCE = 1e-10
-_BOOST = 1.0  # nats a step, by which the true phones must beat their rivals
 
 
-class Objective:
-    """Cross-entropy against the true phones' occupancy, mixed with lattice-free MMI."""
+class Loss:
+    """The objective at a network's logits, with the senones' priors in `alignments`."""
 
-    def __init__(self, units: Units, alignments: list[NDArray[np.uint16]]) -> None:
-        self._phones = len(units.phones)
-        self._senone_of = senone_map(units)
-        self._joins, self._chances = sequence.phone_bigram(alignments, units)
-        used = self._senone_of[np.concatenate(alignments)]
-        counts = np.bincount(used, minlength=self._senone_of.max() + 1) + 10.0
+    def __init__(self, units: Units, alignments: list[States]) -> None:
+        self._objective = Objective(units, alignments, max(CHUNK_STEPS))
+        senone_of = senone_map(units)
+        used = senone_of[np.concatenate(alignments)]
+        counts = np.bincount(used, minlength=senone_of.max() + 1) + 10.0
         counts[0] = min(counts[0], counts.sum() * _SILENCE_PRIOR)
         self.log_prior = torch.from_numpy(np.log(counts / counts.sum())).float()
-        self._room = np.empty((max(CHUNK_STEPS) + 1, len(self._joins), 2, LANES), np.float32)
 
     def slope(self, logits: Tensor, batch: Batch, sequence_share: float) -> tuple[Tensor, float]:
-        """The loss's slope at `logits`, which are in step with the batch; and the entropy."""
-        chances = logits.softmax(-1).clamp_(min=_LEAST_CHANCE)
+        """The slope at `logits`, which are in step with the batch; and the entropy."""
+        chances = logits.softmax(-1).clamp_(min=LEAST_CHANCE)
         likelihoods = chances * (-PRIOR_WEIGHT * self.log_prior).exp()
-        true = torch.from_numpy(
-            sequence.true_occupancy(
-                likelihoods.numpy(), batch.states, batch.speeds, self._senone_of, self._phones
-            )
+        surprise = -chances[:4].log().numpy()
+        slope, true = self._objective.slope(
+            chances.numpy(), likelihoods.numpy(), batch.states, batch.speeds, sequence_share
         )
-        # A chunk whose labels are beyond belief overflows the sums, and is left out.
-        true[~(true.sum(-1).amax(-1) < 1.01)] = 0
-        entropy = -float((true[:4] * chances[:4].log()).sum(-1).mean())
-        if sequence_share:
-            likelihoods.mul_((true * -_BOOST).exp_())
-            rivals = self._joins, self._chances, self._room
-            sequence.mix_in_rivals(chances.numpy(), likelihoods.numpy(), sequence_share, *rivals)
-        slope = chances.mul_(true.sum(-1, keepdim=True)).sub_(true)
-        return slope.nan_to_num_(0, 0, 0), entropy
+        return torch.from_numpy(slope), float((true[:4] * surprise).sum(-1).mean())
 
 
 def _optimisers(net: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
@@ -73,7 +58,7 @@ def _optimisers(net: nn.Module, schedule: Schedule) -> list[torch.optim.Optimize
 def fit(
     net: nn.Module,
     delay: int,
-    objective: Objective,
+    loss: Loss,
     source: Callable[[int], Iterator[Batch]],
     schedule: Schedule,
     checkpoint: Path,
@@ -98,7 +83,7 @@ def fit(
         left = (schedule.batches - number + 1) / (schedule.batches * schedule.falling)
         logits = net(torch.from_numpy(batch.features))[:, delay:]
         sequence_share = schedule.sequence * (number > schedule.sequence_after)
-        slope, entropy = objective.slope(logits.detach(), batch, sequence_share)
+        slope, entropy = loss.slope(logits.detach(), batch, sequence_share)
         logits.backward(slope.div_(BATCH_STEPS))
         nn.utils.clip_grad_norm_(net.parameters(), 2.0, error_if_nonfinite=True, foreach=True)
         for optimiser in optimisers:

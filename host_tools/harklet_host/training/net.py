@@ -5,14 +5,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from harklet_host.acoustics.network import PRIOR_WEIGHT, TAPS
+from harklet_host.acoustics.network import PRIOR_WEIGHT, SILENCE_BONUS, TAPS
 from harklet_host.training.block import run_block
 from harklet_host.training.features import INPUTS, Floats
 from harklet_host.training.recipe import Shape
 
 INPUT_SCALE = 1 / 24  # brings features near unit variance
 _MOST_HALVINGS = 6  # a longer memory would not fill within a chunk
-_SILENCE_BONUS = 0.6  # nats, against words heard in clatter
 
 
 class Layer(nn.Module):
@@ -56,7 +55,7 @@ class Net(nn.Module):
     def handicaps(self) -> Tensor:
         """What is taken from each logit to make it a score."""
         handicaps = PRIOR_WEIGHT * self.log_prior
-        handicaps[0] -= _SILENCE_BONUS
+        handicaps[0] -= SILENCE_BONUS
         return handicaps
 
     def stages(self, features: Tensor) -> list[Tensor]:

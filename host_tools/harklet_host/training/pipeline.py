@@ -16,7 +16,7 @@ from harklet_host.calibration.scenes import Recordings
 from harklet_host.training import spectra, speech
 from harklet_host.training.augment import Sounds
 from harklet_host.training.batches import CHUNK_STEPS
-from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_objective, relabel
+from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_loss, relabel
 from harklet_host.training.checkpoint import Checkpoint
 from harklet_host.training.fit import fit
 from harklet_host.training.net import Net
@@ -48,7 +48,7 @@ def quantise(net: Net, recipe: Recipe, material: Material, labels: Labels, work:
     typical = np.concatenate(list(islice(short, _TYPICAL_BATCHES)))
     quantised = Quantised(net, torch.from_numpy(typical), recipe.tuning.batches)
     checkpoint = work / f"{recipe.name}-tuning.pt"
-    fit(quantised, net.delay, labels_objective(labels), batches, recipe.tuning, checkpoint)
+    fit(quantised, net.delay, labels_loss(labels), batches, recipe.tuning, checkpoint)
     info = {"scorer": "network", "step_ms": 30, "senones": len(net.log_prior)}
     return Model(info, frontend_sections() + network_sections(quantised.integers()), labels.units)
 

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet_host.acoustics.alignment import SKIP_NATS
+from harklet_host.acoustics.lanes import LANES, load, spread, store
 from harklet_host.acoustics.units import Units
-from harklet_host.training.features import Floats
-from harklet_host.training.lanes import LANES, load, spread, store
+
+Floats = NDArray[np.float32]
 
 _SKIP = float(np.exp(-SKIP_NATS))
 _SLACK_STEPS = 1  # how far the true path may stray from its alignment
