@@ -1,13 +1,14 @@
 """The figures. Each function yields rows of a name and a value, for one recogniser."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 import numpy as np
 
 from harklet_host import audio
+from harklet_host.evaluation.muffling import muffle
 from harklet_host.evaluation.outcomes import Outcome, hear
 from harklet_host.evaluation.replay import Replay, score
 from harklet_host.evaluation.summary import share, summarize
@@ -145,25 +146,29 @@ def false_alarms(engine: Harklet, setting: Setting) -> Rows:
         "orders.gram": setting.speech.grammar("orders"),
         "lamp.gram without its wake phrase": setting.speech.lamp_without_wake(),
         **{f'"{phrase}"': f"<WAKE> = {phrase};" for phrase in WAKE_PHRASES},
+        "words.gram": setting.speech.grammar("words"),
+        "calls.gram": setting.speech.grammar("calls"),
     }
-    kinds = {}
+    kinds: dict[str, Iterable[audio.Samples]] = {}
     if setting.background:
-        kinds["other speech"] = [Path(row["path"]) for row in read_listing(setting.background)]
+        files = [Path(row["path"]) for row in read_listing(setting.background)]
+        kinds["other speech"] = chain.from_iterable(map(audio.stream, files))
+        kinds["muffled speech"] = map(muffle, map(audio.read, files[::5]), count())
     if setting.noise:
         sounds = (".wav", ".flac", ".ogg", ".mp3")
-        kinds["noise and music"] = sorted(f for f in setting.noise.rglob("*") if f.suffix in sounds)
-    for kind, files in kinds.items():
+        files = sorted(file for file in setting.noise.rglob("*") if file.suffix in sounds)
+        kinds["noise and music"] = chain.from_iterable(map(audio.stream, files))
+    for kind, blocks in kinds.items():
         tables = {name: engine.table(text) for name, text in grammars.items()}
         replays = {name: Replay(table) for name, table in tables.items()}
-        blocks = (block for file in files for block in audio.stream(file))
         steps = score(tables["orders.gram"], blocks)
         alarms, hours = dict.fromkeys(grammars, 0), 0.0
         while hours < setting.hours and (minute := list(islice(steps, _STEPS_A_MINUTE))):
             hours += len(minute) / _STEPS_A_MINUTE / 60
             for name, replay in replays.items():
                 alarms[name] += len(replay.hear(minute))
-        for name, count in alarms.items():
-            yield f"False alarms in {kind}: {name}", f"{count} in {hours:.1f} h"
+        for name, number in alarms.items():
+            yield f"False alarms in {kind}: {name}", f"{number} in {hours:.1f} h"
 
 
 def _right(outcomes: Sequence[Outcome]) -> str:

@@ -34,7 +34,7 @@ def test_orders_joined_in_unbroken_noise(small, speech):
     assert 100 * summarize(figures.joined_outcomes(small, speech, draw=0)).accuracy >= 82 - 3
 
 
-@pytest.mark.parametrize(("place", "most"), [("first", 0.2), ("middle", 0.2), ("last", 0.05)])
+@pytest.mark.parametrize(("place", "most"), [("first", 0.1), ("middle", 0.08), ("last", 0.05)])
 def test_a_slot_that_was_left_out_is_seldom_invented(small, speech, place, most):
     outcomes = figures.left_out_outcomes(small, speech, place)
     assert np.mean([bool(outcome.commands) for outcome in outcomes]) <= most

@@ -52,11 +52,11 @@ def test_of_sentences_given_a_confidence_that_share_is_true():
 
 
 def test_each_hazard_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate():
-    true = sentences(0, 1000)
-    slips = [sentences(1, 1000, **{name: 65}) for name in ("WORST_WORD", "WORST_GAP", "UNHEARD")]
-    talk = sentences(2, 1000, DOUBT=70)
+    true = sentences(0, 5000)
+    slips = [sentences(1, 5000, **{name: 65}) for name in ("WORST_WORD", "WORST_GAP", "UNHEARD")]
+    talk = sentences(2, 5000, DOUBT=70)
     wakes = sentences(3, 1000, STEP_COST=50)
-    findings = Findings(true, *slips, talk, Outcomes(true, slips[0]), wakes, wake_hours=500)
+    findings = Findings(true, *slips, talk, [], Outcomes(true, slips[0]), wakes, wake_hours=500)
     model = fit(Model.load("small"), findings)
     commands, _, wake = model.info["calibration"]["weights"]
     assert accepted(true, commands) > 0.9
@@ -69,8 +69,30 @@ def test_length_does_not_excuse_a_long_sentence_that_fits_as_badly_as_talk():
     true = sentences(0, 500) + sentences(1, 500, PHONES=24)
     long_talk = sentences(2, 20, PHONES=24, STEP_COST=65)
     talk = sentences(3, 3000, STEP_COST=65) + sentences(4, 3000, PHONES=8) + long_talk
-    findings = Findings(true, [], [], [], talk, Outcomes(), [], wake_hours=0)
+    findings = Findings(true, [], [], [], talk, [], Outcomes(), [], wake_hours=0)
     commands = fit(Model.load("small"), findings).info["calibration"]["weights"][0][SLIPS:]
     assert accepted(sentences(5, 500, PHONES=24), commands) > 0.9
     unseen = sentences(6, 500, PHONES=24, STEP_COST=65)
     assert accepted(unseen, commands) < accepted(unseen, commands[:1]) / 4
+
+
+@pytest.mark.parametrize("shift", [100, 1000])
+def test_a_fit_does_not_depend_on_where_a_measure_lies(shift):
+    true, false = np.array(sentences(0, 2000)), np.array(sentences(1, 40, STEP_COST=50, DOUBT=40))
+    moved = row({evidence.DOUBT: shift, evidence.WORST_GAP: shift})
+    here, there = (fit_weights(list(true + by), list(false + by), 2.0) for by in (0, moved))
+    assert there[1:] == pytest.approx(here[1:], abs=1)
+
+
+def test_an_accent_that_raises_every_cost_is_not_taken_for_a_wrong_word():
+    def speakers(seed, wrong_by, accents=range(0, 60, 10)):
+        return [
+            each
+            for n in accents
+            for each in sentences(seed + n, 200, STEP_COST=20 + n, WORST_WORD=30 + n + wrong_by)
+        ]
+
+    findings = Findings(speakers(0, 0), speakers(1, 45) * 10, [], [], [], [], Outcomes(), [], 0)
+    wrong_word = fit(Model.load("small"), findings).info["calibration"]["weights"][0][:1]
+    assert accepted(speakers(2, 0, [50]), wrong_word) > 0.9
+    assert accepted(speakers(3, 45, [0]), wrong_word) < 0.2

@@ -141,6 +141,13 @@ def test_a_short_word_that_was_left_out_is_not_made_of_its_neighbours_sounds(sou
     assert heard(source, also_like(said(whole), missing, 18)) == [whole]
 
 
+@pytest.mark.parametrize("rest", ["a white horse", "the other hand"])
+def test_a_short_command_that_begins_another_sentence_is_refused(rest):
+    source = "public <a> = on | off;"
+    assert heard(source, said("on")) == ["on"]
+    assert heard(source, said("on " + rest)) == []
+
+
 def test_a_sentence_with_a_word_left_out_is_told_of_but_is_never_an_alternative():
     rejected = []
     fan = Replay(table("public <fan> = turn (on | off) {state} the kitchen fan;"), rejected.append)

@@ -51,7 +51,7 @@ _PLAINLY_HEARD = const(50)  # by which a word beats silence, for an UNHEARD of 0
 _HURRY_COST = const(24)  # for each step that a word has less than two for a phone
 _CLEARLY = const(8)  # louder: 6 dB
 _SUDDEN = const(24)  # 18 dB above the room before it
-_STEADY = const(_SUDDEN - _CLEARLY)
+_STEADY = const(12)  # above that room: within 9 dB of the loudest
 _HELD_PHONES = const(3)
 _FAINT_TRAIL = const(12)
 _ECHO_STEPS = const(5)
@@ -92,10 +92,10 @@ class Evidence:
         lead = search.work[begun + LED_BY]
         start, until = now - search.steps_since(begun), now - search.steps_since(end)
         # The network soon takes a held vowel for noise, so the word ends while the sound goes on.
-        ending = energies[until - 3 & 255] - _SUDDEN
-        is_held = 0 < energies[start - 4 & 255] < ending < energies[now & 255] - _STEADY
-        if is_held and trail < _FAINT_TRAIL and measures[PHONES] <= _HELD_PHONES:
-            return NEVER
+        if trail < _FAINT_TRAIL and measures[PHONES] <= _HELD_PHONES:
+            room = _loudest(energies, start, until) - _SUDDEN
+            if 0 < energies[start - 4 & 255] < room < energies[now & 255] - _STEADY:
+                return NEVER
         if not (lead or hush) or _stands_out(energies, start, until):
             return odds
         if hush and not search.follow(begun):

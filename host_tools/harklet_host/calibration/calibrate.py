@@ -5,6 +5,9 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from harklet import evidence as measure
 from harklet_host.acoustics.model import Model
 from harklet_host.calibration.findings import Findings, Measures, try_out
@@ -20,24 +23,25 @@ _ROUGH_KEYWORD = row({measure.ONE: 80, measure.PHONES: 1500} | _ROUGH_COSTS)
 _SEARCH = {"word_cost": 8, "garbage_cost": 20}
 
 _CHOICES = measure.WORST_CHOICE, measure.UNHEARD  # only command trials have them as users do
+# An accent or noise raises every word's cost, and a slip only one: so these may excuse the worst.
+_MEANS = measure.STEP_COST, measure.PHONE_COST
 # A word that was left out is told by how faint it is. These would also refuse an accent.
-_FITS = measure.STEP_COST, measure.PHONE_COST, measure.WORST_WORD, measure.WORST_PHONES
-_NOT_FOR_LEFT_OUT = *_FITS, measure.WORST_CHOICE
-# The trials' keywords have no pauses around them, and most have too few words to have a worst.
-_NOT_FOR_WAKING = *_CHOICES, measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS
-_NOT_FOR_KEYWORDS = *_NOT_FOR_WAKING, measure.WORST_WORD, measure.WORST_PHONES, measure.WORST_GAP
+_NOT_FOR_LEFT_OUT = *_MEANS, measure.WORST_WORD, measure.WORST_PHONES, measure.WORST_CHOICE
+# The trials' keywords have no pauses around them.
+_NOT_FOR_KEYWORDS = *_CHOICES, measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS
 
 # How much a false sentence of the trials counts, beside a true one.
-_WRONG_WORD_HAZARD = 0.05
-_WORD_TOO_MANY_HAZARD = 0.12
+_WRONG_WORD_HAZARD = 0.04
+_WORD_TOO_MANY_HAZARD = 0.06
 _LEFT_OUT_HAZARD = 0.2
 _LEFT_OUT_OF_KEYWORD_HAZARD = 0.5
-_KEYWORD_HAZARD = 0.17  # a trial has many more keywords listening than a real grammar
+_KEYWORD_HAZARD = 0.13  # a trial has many more keywords listening than a real grammar
 _WAKE_HAZARD = 0.3
 # In talk, by the most phones. Nothing could tell a short word from the same sounds there, and
 # commands of two short words are the likeliest to be heard by chance.
-_TALK_HAZARDS = {5: 0.3, 9: 4.0, math.inf: 2.0}
-_LONG_PHONES, _LONG_TALK_HAZARD = 18, 4.0
+_TALK_HAZARDS = {5: 0.2, 9: 4.0, math.inf: 0.7}
+_LONG_PHONES, _LONG_TALK_HAZARD = 18, 1.5
+_MUFFLED_SHARE = 0.5  # of those, for talk in another room
 
 _WAKE_PHONES = 6
 _WAKE_ALARMS_AN_HOUR = 0.025
@@ -60,12 +64,15 @@ def roughly(model: Model) -> Model:
 def _fitted(
     true: list[Measures],
     false: list[Measures],
-    hazard: float | list[float],
+    hazard: ArrayLike,
     unused: Sequence[int] = (),
     rough: Weights = _ROUGH,
+    either_way: Sequence[int] = (),
 ) -> Weights:
     """The `rough` weights stand where the trials found nothing to learn from."""
-    return fit_weights(true, false, hazard, unused) if true and false else rough
+    if true and false and np.any(hazard):
+        return fit_weights(true, false, hazard, unused, either_way=either_way)
+    return rough
 
 
 def _changed(weights: Weights, changes: Mapping[int, int]) -> Weights:
@@ -79,23 +86,20 @@ def _of_length(sentences: list[Measures], phones: int) -> list[Measures]:
 def _slips(findings: Findings) -> list[Weights]:
     true = findings.commands
     return [
-        _fitted(true, findings.wrong_word, _WRONG_WORD_HAZARD),
-        _fitted(true, findings.word_too_many, _WORD_TOO_MANY_HAZARD),
+        _fitted(true, findings.wrong_word, _WRONG_WORD_HAZARD, either_way=_MEANS),
+        _fitted(true, findings.word_too_many, _WORD_TOO_MANY_HAZARD, either_way=_MEANS),
         _fitted(true, findings.left_out, _LEFT_OUT_HAZARD, _NOT_FOR_LEFT_OUT),
     ]
 
 
 def _talk(findings: Findings) -> list[Weights]:
     """Length excuses a poor fit only so far, so long sentences have weights of their own."""
-    true, false = findings.commands, findings.in_talk
-    hazards = [
-        next(hazard for most, hazard in _TALK_HAZARDS.items() if each[measure.PHONES] <= most)
-        for each in false
-    ]
-    return [
-        _fitted(true, false, hazards, _CHOICES),
-        _fitted(true, _of_length(false, _LONG_PHONES), _LONG_TALK_HAZARD, _CHOICES),
-    ]
+    true, false = findings.commands, findings.in_talk + findings.in_muffled_talk
+    shares = np.where(np.arange(len(false)) < len(findings.in_talk), 1, _MUFFLED_SHARE)
+    phones = np.array([each[measure.PHONES] for each in false])
+    by_length = np.select([phones <= most for most in _TALK_HAZARDS], list(_TALK_HAZARDS.values()))
+    of_long_ones = _LONG_TALK_HAZARD * (phones >= _LONG_PHONES)
+    return [_fitted(true, false, shares * each, _CHOICES) for each in (by_length, of_long_ones)]
 
 
 def _keyword(findings: Findings) -> list[Weights]:
@@ -112,7 +116,7 @@ def _wake(findings: Findings) -> list[Weights]:
     """Weights by which even odds give few enough false alarms."""
     true = _of_length(findings.keywords.true, _WAKE_PHONES)
     false = _of_length(findings.keywords.false, _WAKE_PHONES) + findings.wakes_in_talk
-    weights = _fitted(true, false, _WAKE_HAZARD, _NOT_FOR_WAKING, _ROUGH_KEYWORD)
+    weights = _fitted(true, false, _WAKE_HAZARD, _NOT_FOR_KEYWORDS, _ROUGH_KEYWORD)
     weights = _changed(weights, _WAKE_PAUSES)
     odds = sorted(measure.log_odds(list(each), [weights]) for each in findings.wakes_in_talk)
     allowed = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR)

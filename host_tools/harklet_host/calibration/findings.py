@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from tqdm import tqdm
 
@@ -16,9 +17,10 @@ from harklet_host.evaluation.replay import Replay
 Measures = Sequence[int]
 
 _ROUNDS = 2  # of keyword trials
+_MUFFLED_KEYWORD_GRAMMARS = 2
 # Each grammar's sentences, in words. Talk seldom passes for a long one, so those are tried apart.
 _UNSAID_GRAMMARS = [(1, 2, 3, 3, 4, 5)] * 6 + [(4, 5, 6, 7, 8)] * 6
-_WAKE_GRAMMARS, _WAKE_PHRASES = 5, 30
+_WAKE_GRAMMARS, _WAKE_PHRASES = 15, 30
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Findings:
     word_too_many: list[Measures]
     left_out: list[Measures]
     in_talk: list[Measures]
+    in_muffled_talk: list[Measures]
     keywords: Outcomes
     wakes_in_talk: list[Measures]
     wake_hours: float  # the talk's, times the wake phrases that heard it
@@ -65,12 +68,21 @@ def _outcomes(trials: Iterable[Trial], name: str, anywhere: bool) -> Outcomes:
 
 def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
     trials = Trials(model, scenes.sentences + scenes.words + scenes.talk, rng)
-    right, wrong, more, left_out = (
+    ways = trials.itself, trials.another_word, trials.a_word_less, trials.a_word_more, trials.an_end
+    right, wrong, more, left_out, ends = (
         _outcomes(trials.commands(scenes.sentences + scenes.words, about), "trying commands", False)
-        for about in (trials.itself, trials.another_word, trials.a_word_less, trials.a_word_more)
+        for about in ways
     )
-    keywords = trials.keywords(scenes.sentences * _ROUNDS)
-    unsaid = (trials.unsaid(scenes.talk, lengths) for lengths in _UNSAID_GRAMMARS)
+    in_talk, in_muffled_talk = (
+        _outcomes((trials.unsaid(talk, sizes) for sizes in _UNSAID_GRAMMARS), "trying talk", True)
+        for talk in (scenes.talk, scenes.muffled)
+    )
+    keywords = _outcomes(trials.keywords(scenes.sentences * _ROUNDS), "trying keywords", True)
+    far_off = (
+        Trial(trial.table, scenes.muffled)
+        for trial in islice(trials.keywords(scenes.sentences), _MUFFLED_KEYWORD_GRAMMARS)
+    )
+    keywords.false += _outcomes(far_off, "trying keywords", anywhere=True).false
     phrases = trials.wake_phrases(scenes.sentences, _WAKE_GRAMMARS * _WAKE_PHRASES)
     wakes = (
         Trial(phrases_table(phrases[at : at + _WAKE_PHRASES], model, anywhere=True), scenes.talk)
@@ -80,10 +92,11 @@ def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
     return Findings(
         commands=right.true,
         wrong_word=right.false + wrong.false,
-        word_too_many=more.false,
+        word_too_many=more.false + ends.false,
         left_out=left_out.false,
-        keywords=_outcomes(keywords, "trying keywords", anywhere=True),
-        in_talk=_outcomes(unsaid, "trying talk", anywhere=True).false,
+        in_talk=in_talk.false,
+        in_muffled_talk=in_muffled_talk.false,
+        keywords=keywords,
         wakes_in_talk=_outcomes(wakes, "trying wake phrases", anywhere=True).false,
         wake_hours=steps * model.info["step_ms"] / 3.6e6 * len(phrases),
     )

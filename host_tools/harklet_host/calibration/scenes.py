@@ -1,4 +1,4 @@
-"""Held-out recordings as a board might hear them: in noise, on the telephone, or a word alone."""
+"""Held-out recordings as a board might hear them: in noise, on the telephone, alone or far off."""
 
 import random
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from tqdm import tqdm
 from harklet_host import audio, lexicon
 from harklet_host.acoustics.model import Model
 from harklet_host.calibration.trials import Said
+from harklet_host.evaluation.muffling import muffle
 from harklet_host.evaluation.noise import Noise
 from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.evaluation.replay import Replay, score
@@ -42,6 +43,7 @@ class Scenes:
     sentences: list[Said]
     words: list[Said]
     talk: list[Said]  # and noise, which has no words
+    muffled: list[Said]
 
 
 class Stage:
@@ -93,4 +95,9 @@ def set_scenes(model: Model, recordings: Recordings, rng: random.Random) -> Scen
     talk += sentences[::_SCENES]
     sounds = (_read(path)[: _SOUND_SECONDS * audio.RATE] for path in recordings.sounds[::2])
     talk += [stage.plain((), sound) for sound in sounds]
-    return Scenes(sentences, [stage.anywhere((word,), sound) for word, sound in single], talk)
+    words_alone = [stage.anywhere((word,), sound) for word, sound in single]
+    muffled = [
+        stage.plain(tuple(lexicon.spoken(text)), muffle(audio.read(path), rng.getrandbits(32)))
+        for path, text in (recordings.talk + recordings.speech)[::3]
+    ]
+    return Scenes(sentences, words_alone, talk, muffled)

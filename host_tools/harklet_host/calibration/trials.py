@@ -93,7 +93,7 @@ class Trials:
         return keywords
 
     def itself(self, words: Words) -> list[Words]:
-        """What a grammar holds of one recording. This and the next three are for `commands`."""
+        """What a grammar holds of one recording. This and the next four are for `commands`."""
         return [words, *self._with_rivals(words, _RIVALS)]
 
     def another_word(self, words: Words) -> list[Words]:
@@ -103,6 +103,11 @@ class Trials:
     def a_word_less(self, words: Words) -> list[Words]:
         at = self._rng.choice((0, len(words) - 1, self._long_word(words), self._long_word(words)))
         return [(*words[:at], *words[at + 1 :])] if len(words) > 1 else []
+
+    def an_end(self, words: Words) -> list[Words]:
+        """A short command is likelier than a long one to begin or end some other sentence."""
+        size = self._rng.choice((1, 1, 2))
+        return [words[:size], words[-size:]] if len(words) > size else []
 
     def a_word_more(self, words: Words) -> list[Words]:
         rng = self._rng
