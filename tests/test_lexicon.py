@@ -98,6 +98,19 @@ def test_accents_that_drop_their_rs_or_say_caught_as_cot(word, variants):
     assert [" ".join(way) for way in found] == variants
 
 
+@pytest.mark.parametrize(
+    ("word", "way"),
+    [
+        ("cappuccino", "K AE P AX CH IY N OW"),
+        ("hotel", "HH OW T EH L"),
+        ("tomorrow", "T AX M AA R OW"),
+        ("computer", "K AX M P Y UW T ER"),
+    ],
+)
+def test_hurry_wears_down_only_a_weak_inner_vowel(word, way):
+    assert " ".join(lexicon.hurried(word)[0]) == way
+
+
 @pytest.fixture(scope="module")
 def split():
     return training.split_dictionary()

@@ -30,6 +30,8 @@ class Pronouncer:
         if word not in self._respellings and word in self._units.learned:
             return [(phones, 0.0) for phones in self._units.learned[word]]
         ways = dict.fromkeys(self._respellings.get(word) or lexicon.pronounce(word), 0.0)
+        if word not in self._respellings:
+            ways |= {way: ACCENT_COST for way in lexicon.hurried(word) if way not in ways}
         for phones in list(ways):
             for variant in lexicon.accent_variants(phones):
                 ways.setdefault(variant, ACCENT_COST)
