@@ -19,7 +19,7 @@ from .refinement import refine
 from .scorer import BACKGROUND, SILENCES, Classic, Vocabulary, lay_out
 from .sharpening import sharpen
 
-_STEPS_PER_PHONE = 2.6
+_STEPS_PER_PHONE = 2.1
 _PHONES_PER_WORD = 7  # the most, on average
 _FEW_WORDS = 10  # which must fit the smallest board, so their rows of costs are held to
 _FEW_WORDS_BYTES = 24_000
@@ -69,13 +69,14 @@ class Learner:
         counts = self._flat_counts(spoken)
         for _ in range(_ROUNDS):
             _, counts = expect(examples, self._scores(counts + other))
-        rivals = hmm.any_of(list(self.vocabulary.values()))
-        scores = refine(examples, self._scores(counts + other), rivals, self._neighbourhoods)
+        scores = self._scores(counts + other)
         if self._has_many_takes:
             codes = np.concatenate([self._codes[n] for n in used])
             shares = np.concatenate([self._shares(n, scores) for n in used])
             scores = sharpen(codes, shares, scores, self._neighbourhoods)
-        else:
+        rivals = hmm.any_of(list(self.vocabulary.values()))
+        scores = refine(examples, scores, rivals, self._neighbourhoods)
+        if not self._has_many_takes:
             scores[0, :, BACKGROUND.start : BACKGROUND.stop] += _BACKGROUND_BONUS
         recorded_share = np.mean([not self._samples[n].is_copy for n in spoken])
         steps = (counts + other)[0].sum(axis=0) * recorded_share

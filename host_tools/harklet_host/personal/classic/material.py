@@ -17,9 +17,8 @@ from .cepstra import Basis, Vectors, describe
 
 _SECONDS_WANTED = 400  # of speech, copies included
 _MOST_COPIES = 16
-_NONSENSE_SHARE = 0.2  # of the count of copies
 _LEAST_NONSENSE = 100
-_CLATTER = 40
+_CLATTER = 300
 _TALK_REPEATS = 5  # so that it weighs about as much as the nonsense
 _AT_THE_PEAK = 160  # an energy feature
 
@@ -56,7 +55,7 @@ def prepare(takes: list[Take], basis: Basis, with_background: bool = True) -> It
         for _ in range(copies if take.words else min(copies, 2)):
             yield sample(perturber.altered(take), take)
     if with_background:
-        for _ in range(max(round(_NONSENSE_SHARE * copies * len(spoken)), _LEAST_NONSENSE)):
+        for _ in range(max(copies * len(spoken), _LEAST_NONSENSE)):
             yield sample(perturber.nonsense(spoken), None)
         for _ in range(_CLATTER):
             yield sample(perturber.clatter(spoken[0].rate), None)

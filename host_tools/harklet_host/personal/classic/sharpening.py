@@ -11,7 +11,7 @@ from .baum_welch import gather, one_hot
 from .hmm import Indices, Reals
 from .scorer import BACKGROUND, SILENCES
 
-_PASSES = 3
+_PASSES = 6
 _BATCH_STEPS = 512
 _RATE = 0.007  # nats: the root mean square of a score's first changes
 _WEIGHT = 0.78  # of the scores, as neighbouring steps are not independent either
