@@ -56,7 +56,7 @@ def test_each_hazard_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate(
     slips = [sentences(1, 5000, **{name: 65}) for name in ("WORST_WORD", "WORST_GAP", "UNHEARD")]
     talk = sentences(2, 5000, DOUBT=70)
     wakes = sentences(3, 1000, STEP_COST=50)
-    findings = Findings(true, *slips, talk, [], Outcomes(true, slips[0]), wakes, wake_hours=500)
+    findings = Findings(true, *slips, talk, [], Outcomes(true, slips[0]), wakes, [], wake_hours=500)
     model = fit(Model.load("small"), findings)
     commands, _, wake = model.info["calibration"]["weights"]
     assert accepted(true, commands) > 0.9
@@ -65,11 +65,19 @@ def test_each_hazard_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate(
     assert 0.01 < accepted(wakes, wake) * len(wakes) / 500 <= 0.03
 
 
+def test_a_wake_phrase_is_not_heard_in_muffled_talk_where_every_sound_is_cheap():
+    keywords = Outcomes(sentences(0, 2000), [])
+    plain, muffled = sentences(1, 2000, STEP_COST=80), sentences(2, 2000, STEP_COST=20, DOUBT=90)
+    findings = Findings([], [], [], [], [], [], keywords, plain, muffled, wake_hours=500)
+    wake = fit(Model.load("small"), findings).info["calibration"]["weights"][2]
+    assert accepted(muffled, wake) < 0.05 < 0.8 < accepted(keywords.true, wake)
+
+
 def test_length_does_not_excuse_a_long_sentence_that_fits_as_badly_as_talk():
     true = sentences(0, 500) + sentences(1, 500, PHONES=24)
     long_talk = sentences(2, 20, PHONES=24, STEP_COST=65)
     talk = sentences(3, 3000, STEP_COST=65) + sentences(4, 3000, PHONES=8) + long_talk
-    findings = Findings(true, [], [], [], talk, [], Outcomes(), [], wake_hours=0)
+    findings = Findings(true, [], [], [], talk, [], Outcomes(), [], [], wake_hours=0)
     commands = fit(Model.load("small"), findings).info["calibration"]["weights"][0][SLIPS:]
     assert accepted(sentences(5, 500, PHONES=24), commands) > 0.9
     unseen = sentences(6, 500, PHONES=24, STEP_COST=65)
@@ -82,6 +90,8 @@ def test_a_fit_does_not_depend_on_where_a_measure_lies(shift):
     moved = row({evidence.DOUBT: shift, evidence.WORST_GAP: shift})
     here, there = (fit_weights(list(true + by), list(false + by), 2.0) for by in (0, moved))
     assert there[1:] == pytest.approx(here[1:], abs=1)
+    rounding = shift + 64  # of the two moved weights and the bias
+    assert (true[0] + moved) @ there == pytest.approx(true[0] @ here, abs=rounding)
 
 
 def test_an_accent_that_raises_every_cost_is_not_taken_for_a_wrong_word():
@@ -92,7 +102,7 @@ def test_an_accent_that_raises_every_cost_is_not_taken_for_a_wrong_word():
             for each in sentences(seed + n, 200, STEP_COST=20 + n, WORST_WORD=30 + n + wrong_by)
         ]
 
-    findings = Findings(speakers(0, 0), speakers(1, 45) * 10, [], [], [], [], Outcomes(), [], 0)
+    findings = Findings(speakers(0, 0), speakers(1, 45) * 10, [], [], [], [], Outcomes(), [], [], 0)
     wrong_word = fit(Model.load("small"), findings).info["calibration"]["weights"][0][:1]
     assert accepted(speakers(2, 0, [50]), wrong_word) > 0.9
     assert accepted(speakers(3, 45, [0]), wrong_word) < 0.2

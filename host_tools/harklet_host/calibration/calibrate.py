@@ -116,12 +116,14 @@ def _wake(findings: Findings) -> list[Weights]:
     """Weights by which even odds give few enough false alarms."""
     true = _of_length(findings.keywords.true, _WAKE_PHONES)
     false = _of_length(findings.keywords.false, _WAKE_PHONES) + findings.wakes_in_talk
+    false += findings.wakes_in_muffled_talk
     weights = _fitted(true, false, _WAKE_HAZARD, _NOT_FOR_KEYWORDS, _ROUGH_KEYWORD)
     weights = _changed(weights, _WAKE_PAUSES)
-    odds = sorted(measure.log_odds(list(each), [weights]) for each in findings.wakes_in_talk)
-    allowed = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR)
-    need = odds[-allowed - 1] + 1 if len(odds) > allowed else 0
-    weights[measure.ONE] -= need << measure.WEIGHT_SHIFT >> 6
+    allowed, needs = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR), []
+    for alarms in findings.wakes_in_talk, findings.wakes_in_muffled_talk:
+        odds = sorted(measure.log_odds(list(each), [weights]) for each in alarms)
+        needs += [odds[-allowed - 1] + 1] if len(odds) > allowed else []
+    weights[measure.ONE] -= max(needs, default=0) << measure.WEIGHT_SHIFT >> 6
     return [weights]
 
 

@@ -41,6 +41,7 @@ class Findings:
     in_muffled_talk: list[Measures]
     keywords: Outcomes
     wakes_in_talk: list[Measures]
+    wakes_in_muffled_talk: list[Measures]
     wake_hours: float  # the talk's, times the wake phrases that heard it
 
 
@@ -84,9 +85,13 @@ def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
     )
     keywords.false += _outcomes(far_off, "trying keywords", anywhere=True).false
     phrases = trials.wake_phrases(scenes.sentences, _WAKE_GRAMMARS * _WAKE_PHRASES)
-    wakes = (
-        Trial(phrases_table(phrases[at : at + _WAKE_PHRASES], model, anywhere=True), scenes.talk)
+    wake_tables = [
+        phrases_table(phrases[at : at + _WAKE_PHRASES], model, anywhere=True)
         for at in range(0, len(phrases), _WAKE_PHRASES)
+    ]
+    wakes, muffled_wakes = (
+        _outcomes((Trial(table, talk) for table in wake_tables), "trying wake phrases", True)
+        for talk in (scenes.talk, scenes.muffled)
     )
     steps = sum(len(said.steps) for said in scenes.talk if said.words)
     return Findings(
@@ -97,6 +102,7 @@ def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
         in_talk=in_talk.false,
         in_muffled_talk=in_muffled_talk.false,
         keywords=keywords,
-        wakes_in_talk=_outcomes(wakes, "trying wake phrases", anywhere=True).false,
+        wakes_in_talk=wakes.false,
+        wakes_in_muffled_talk=muffled_wakes.false,
         wake_hours=steps * model.info["step_ms"] / 3.6e6 * len(phrases),
     )
