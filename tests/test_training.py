@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from harklet_host import api, audio, grammar
+from harklet_host import api, audio, grammar, resources
 from harklet_host.acoustics import alignment, sequence
 from harklet_host.acoustics.lanes import LANES
 from harklet_host.acoustics.model import Model
@@ -84,9 +84,49 @@ def test_a_recipe_trains_a_model_that_recognises_and_then_resumes(torch, tool, c
     assert (tmp_path / "first.model").read_bytes() == (tmp_path / "second.model").read_bytes()
 
     (tmp_path / "work").rename(tmp_path / "old")
-    (tmp_path / "tiny.toml").write_text(CARRYING_ON + RECIPE.replace("250", "60"))
+    reshaped = RECIPE.replace("250", "60").replace("96", "112").replace("row = 32", "row = 16")
+    (tmp_path / "tiny.toml").write_text(CARRYING_ON + reshaped)
     assert "flat start" not in train("third.model").stderr
     assert words_right("third.model") >= 4
+    assert Model.load(tmp_path / "third.model").info["senones"] == 112
+
+
+@pytest.mark.parametrize("name", ["small", "large"])
+def test_a_shipped_recipe_can_carry_on_from_its_checkpoint(torch, name):
+    from harklet_host.training.checkpoint import Checkpoint
+
+    shipped = recipe.Recipe.read(resources.models() / f"{name}.toml")
+    earlier = Checkpoint.load(resources.models() / f"{name}.pt")
+    assert (earlier.net.shape, len(earlier.net.log_prior)) == (shipped.network, shipped.senones)
+    assert np.array_equal(earlier.units.second, Model.load(name).units.second)
+
+
+def test_a_network_that_is_given_finer_senones_hears_as_it_did(torch):
+    from harklet_host.training.checkpoint import Checkpoint
+    from harklet_host.training.net import Net
+    from harklet_host.training.reshaping import reshaped
+
+    torch.manual_seed(0)
+    coarse = Units(PHONES, (UNITS.first + 2) // 3, (UNITS.second + 2) // 3)
+    old = Net(recipe.Shape(16, [1, 0], 32), 5)
+    features = 20 * torch.randn(2, 40, old.first.in_features)
+    states = [np.arange(18, dtype=np.uint16)]
+    shape = recipe.Shape(16, [1, 0], 4)
+    new = reshaped(Checkpoint(old, coarse), shape, UNITS, states, torch.zeros(13), features)
+    before, after = (net.hear(features[0].numpy()) for net in (old, new))
+    before = before[:, (np.arange(13) + 2) // 3]
+    assert before.std(axis=0).min() > 0.1
+    assert after - after[:, :1] == pytest.approx(before - before[:, :1], abs=1e-3)
+
+
+def test_no_sound_can_make_the_blocks_of_a_network_in_training_run_away(torch):
+    from harklet_host.training.net import Net
+
+    torch.manual_seed(0)
+    net = Net(recipe.Shape(16, [1, 0, 0], 8), 5)
+    features = 20 * torch.randn(2, 40, net.first.in_features)
+    usual = net(features).abs().max()
+    assert net(1e4 * features[:1]).abs().max() < 100 * usual
 
 
 def test_the_firmware_computes_what_training_tunes(torch, shared):
@@ -126,9 +166,9 @@ def test_the_fused_block_has_the_slopes_of_plain_torch(torch):
     fading = rates * (1 - rates) ** ages.clamp(min=0) * (ages >= 0)
     memory = torch.einsum("tsc,nsc->ntc", fading, past[:, :12])
     recent = (past[:, 1:].unfold(1, 4, 1) * taps[1:].T).sum(-1)
-    active = (memory * taps[0] + recent + tap_bias).relu()
+    active = (memory * taps[0] + recent + tap_bias).clamp(0, 1.5)
     plain = past[:, 2:-2] + active @ weight.T + bias
-    fused, slope = Block.apply(*given, 2, False), torch.randn(plain.shape)
+    fused, slope = Block.apply(*given, 2, 1.5, False), torch.randn(plain.shape)
     pairs = zip(*(torch.autograd.grad(out, given, slope) for out in (plain, fused)), strict=True)
     for expected, found in [(plain, fused), *pairs]:
         assert (found - expected).norm() < 1e-4 * expected.norm()
@@ -235,10 +275,10 @@ def test_both_occupancies_share_out_each_step_and_follow_clear_evidence():
             "A. TWO",
             "fa",
         ),
-        # The second speaker is in the corpus's test split.
+        # The second speaker is in the corpus's test split. The third file is a Mac's note.
         (
             "speech_commands",
-            {"up/004ae714_nohash_0.wav": "", "up/bb05582b_nohash_3.wav": ""},
+            {f"up/{name}_nohash_0.wav": "" for name in ("004ae714", "bb05582b", "._004ae714")},
             "up",
             "004ae714",
         ),

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from harklet_host.acoustics.network import MAX_ACTIVATION, TAPS
+from harklet_host.acoustics.network import TAPS
 from harklet_host.training.features import Floats
 
-_ZERO, _HALF, _FULL = np.float32(0), np.float32(0.5), np.float32(MAX_ACTIVATION)
+_ZERO, _HALF = np.float32(0), np.float32(0.5)
 _PAST, _RATE = TAPS - 1, TAPS + 1
 _kernel: Callable[[Any], Any] = numba.njit(cache=True, fastmath=True, error_model="numpy")
 
@@ -33,7 +33,13 @@ def _remember(past: Floats, rates: Floats, memory: Floats) -> None:
 
 @_kernel
 def _forward(
-    stream: Floats, taps: Floats, weight: Floats, bias: Floats, delay: int, whole: bool
+    stream: Floats,
+    taps: Floats,
+    weight: Floats,
+    bias: Floats,
+    delay: int,
+    ceiling: np.float32,
+    whole: bool,
 ) -> tuple[Floats, Floats]:
     """`taps` ends with their bias and the memory's rate. Returns the activations and the output."""
     chunks, steps, channels = stream.shape
@@ -49,7 +55,7 @@ def _forward(
                 total = taps[TAPS, c] + memory[t + 1, c] * taps[0, c]
                 for k in range(1, TAPS):
                     total += past[t + k, c] * taps[k, c]
-                into[c] = max(min(np.floor(total + _HALF), _FULL) if whole else total, _ZERO)
+                into[c] = max(min(np.floor(total + _HALF) if whole else total, ceiling), _ZERO)
         np.dot(active[n], weight.T, out[n])
         for t in range(steps):
             into, row = out[n, t], past[t + _PAST - max(delay, 0)]
@@ -60,7 +66,13 @@ def _forward(
 
 @_kernel
 def _backward(
-    stream: Floats, taps: Floats, weight: Floats, active: Floats, slope: Floats, delay: int
+    stream: Floats,
+    taps: Floats,
+    weight: Floats,
+    active: Floats,
+    slope: Floats,
+    delay: int,
+    ceiling: np.float32,
 ) -> tuple[Floats, Floats, Floats, Floats]:
     chunks, steps, channels = stream.shape
     to_stream, to_taps = np.empty_like(stream), np.zeros_like(taps)
@@ -76,7 +88,7 @@ def _backward(
             for c in range(len(given)):
                 to_bias[c] += given[c]
             for c in range(channels):
-                row[c] *= np.float32((passed[c] != _ZERO) & (passed[c] != _FULL))
+                row[c] *= np.float32((passed[c] != _ZERO) & (passed[c] != ceiling))
                 to_taps[TAPS, c] += row[c]
         _remember(stream[n], rates, memory[_PAST:])
         for t in range(steps - 1, _PAST - 1, -1):
@@ -111,7 +123,7 @@ def _floats(tensor: Tensor) -> Floats:
 
 
 class Block(torch.autograd.Function):
-    """Filter, rectify and multiply; then add to the stream, unless `delay` is None."""
+    """Filter, clamp and multiply; then add to the stream, unless `delay` is None."""
 
     @staticmethod
     def forward(
@@ -123,21 +135,22 @@ class Block(torch.autograd.Function):
         weight: Tensor,
         bias: Tensor,
         delay: int | None,
+        ceiling: float,
         whole: bool,
     ) -> Tensor:
         filters = torch.vstack([taps, tap_bias, rates])
         inputs = _floats(stream), _floats(filters), _floats(weight)
-        steps = -1 if delay is None else delay
-        active, out = _forward(*inputs, _floats(bias), steps, whole)
-        saved.values = inputs, active, steps
+        limits = -1 if delay is None else delay, np.float32(ceiling)
+        active, out = _forward(*inputs, _floats(bias), *limits, whole)
+        saved.values = inputs, active, limits
         return torch.from_numpy(out)
 
     @staticmethod
     def backward(saved: Any, *slopes: Tensor) -> tuple[Tensor | None, ...]:
-        inputs, active, steps = saved.values
-        to_inputs = _backward(*inputs, active, _floats(slopes[0]), steps)
+        inputs, active, limits = saved.values
+        to_inputs = _backward(*inputs, active, _floats(slopes[0]), *limits)
         to_stream, to_taps, to_weight, to_bias = map(torch.from_numpy, to_inputs)
-        return to_stream, to_taps[:TAPS], *to_taps[TAPS:], to_weight, to_bias, None, None
+        return to_stream, to_taps[:TAPS], *to_taps[TAPS:], to_weight, to_bias, None, None, None
 
 
 run_block: Callable[..., Tensor] = Block.apply

@@ -14,7 +14,8 @@ from harklet_host.acoustics.units import Units
 from harklet_host.files import write_atomically
 from harklet_host.training import flat_start, tying
 from harklet_host.training.augment import Augmenter, Sounds
-from harklet_host.training.batches import Aligned, Batch, batches
+from harklet_host.training.batches import CHUNK_STEPS, Aligned, Batch, batches
+from harklet_host.training.checkpoint import Checkpoint
 from harklet_host.training.fit import Loss, fit
 from harklet_host.training.net import Net
 from harklet_host.training.recipe import Schedule, Shape
@@ -23,6 +24,7 @@ from harklet_host.training.speech import Recording, align_all
 # Few blocks, so that it cannot hear a phone far from where it is.
 _ALIGNER = Shape(channels=128, delays=[2, 1, 1, 1], narrow=64)
 _BABBLE_RECORDINGS = 600
+_TYPICAL_BATCHES = 4
 _FEWEST_CHUNKS = 400  # to tie senones by
 
 
@@ -49,6 +51,12 @@ class Material:
         )
         return batches(frames, aligned, Augmenter(self.noise, Sounds(frames, talk), seed), seed)
 
+    def typical(self, aligned: list[Aligned]) -> torch.Tensor:
+        """The features of some short chunks."""
+        every = (batch.features for batch in self.batches(aligned, 0))
+        short = (features for features in every if features.shape[1] == CHUNK_STEPS[0])
+        return torch.from_numpy(np.concatenate(list(islice(short, _TYPICAL_BATCHES))))
+
     def train(
         self,
         shape: Shape,
@@ -59,7 +67,7 @@ class Material:
     ) -> Net:
         torch.manual_seed(0)
         loss = labels_loss(labels)
-        net = start if start and start.shape == shape else Net(shape, len(loss.log_prior))
+        net = start or Net(shape, len(loss.log_prior))
         fit(net, net.delay, loss, partial(self.batches, labels.aligned), schedule, checkpoint)
         net.log_prior.copy_(loss.log_prior)
         return net
@@ -114,10 +122,14 @@ def bootstrap(material: Material, senones: int, rounds: list[int], work: Path) -
     return labels
 
 
-def relabel(material: Material, net: Net, units: Units, work: Path) -> Labels:
-    """Align all the speech by a network that is already trained."""
+def relabel(material: Material, earlier: Checkpoint, senones: int, work: Path) -> Labels:
+    """Align all the speech by a trained network. Its senones stay, if there are as many."""
 
     def align() -> Labels:
-        return Labels(units, align_all(material.speech, net.hear, units, 0.975))
+        net, units = earlier.net, earlier.units
+        labels = Labels(units, align_all(material.speech, net.hear, units, 0.975))
+        if senones == len(net.log_prior):
+            return labels
+        return Labels(_tie(material, labels, net, senones), labels.aligned)
 
     return _kept(work / "realigned.labels", align)

@@ -104,4 +104,5 @@ READERS: dict[str, Callable[[Path], Iterator[Utterance]]] = {
 
 def read(layout: str, root: Path) -> list[Utterance]:
     """The utterances whose audio is present, so that part of a corpus will do."""
-    return [utterance for utterance in READERS[layout](root) if utterance.audio.exists()]
+    # A Mac leaves a hidden file of the same ending beside each one that it copies.
+    return [u for u in READERS[layout](root) if u.audio.exists() and u.audio.name[0] != "."]

@@ -5,17 +5,26 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from harklet_host.acoustics.network import PRIOR_WEIGHT, SILENCE_BONUS, TAPS
+from harklet_host.acoustics.network import MAX_ACTIVATION, PRIOR_WEIGHT, SILENCE_BONUS, TAPS
 from harklet_host.training.block import run_block
 from harklet_host.training.features import INPUTS, Floats
 from harklet_host.training.recipe import Shape
 
 INPUT_SCALE = 1 / 24  # brings features near unit variance
 _MOST_HALVINGS = 6  # a longer memory would not fill within a chunk
+MEAN_ACTIVATION = 12  # of those above zero, in integers. Larger ones cost more partial sums
+_FOLLOWING = 0.01  # of the way that a ceiling moves in a batch
+_NO_CEILING = 1e30
 
 
 class Layer(nn.Module):
-    """A depthwise filter, and the dense layer that follows it."""
+    """A depthwise filter, and the dense layer that follows it.
+
+    Activations meet a ceiling, as in the firmware. Without it the blocks of a deep network come to
+    amplify one another on some rare sound, which no loss sees and no integer holds.
+    """
+
+    ceiling: Tensor
 
     def __init__(self, channels: int, rows: int, delay: int, gain: float) -> None:
         super().__init__()
@@ -26,6 +35,7 @@ class Layer(nn.Module):
         self.slowness = nn.Parameter(torch.rand(channels) * 2 - 1)
         self.weight = nn.Parameter(torch.randn(rows, channels) * gain / channels**0.5)
         self.bias = nn.Parameter(torch.zeros(rows))
+        self.register_buffer("ceiling", torch.tensor(_NO_CEILING))
 
     def halvings(self) -> Tensor:
         """Of each channel's rate: its memory is of about 2 to that power steps."""
@@ -33,8 +43,20 @@ class Layer(nn.Module):
 
     def activations(self, stream: Tensor) -> Tensor:
         """What enters the dense layer."""
-        same, rates = torch.eye(stream.shape[-1]), 2 ** -self.halvings()
-        return run_block(stream, self.taps, self.tap_bias, rates, same, 0 * same[0], None, False)
+        same = torch.eye(stream.shape[-1])
+        return self.forward(stream, same, 0 * same[0], None)
+
+    def forward(self, stream: Tensor, weight: Tensor, bias: Tensor, delay: int | None) -> Tensor:
+        filters = self.taps, self.tap_bias, 2 ** -self.halvings()
+        return run_block(stream, *filters, weight, bias, delay, float(self.ceiling), False)
+
+    @torch.no_grad()
+    def follow(self, stream: Tensor) -> None:
+        """Keep the ceiling in step with the usual activation."""
+        fresh = bool(self.ceiling == _NO_CEILING)
+        active = self.activations(stream if fresh else stream[:1])
+        usual = active.sum() / (active.count_nonzero() + 1)
+        self.ceiling.lerp_(usual * MAX_ACTIVATION / MEAN_ACTIVATION, 1 if fresh else _FOLLOWING)
 
 
 class Net(nn.Module):
@@ -62,13 +84,15 @@ class Net(nn.Module):
         """What enters each layer, and then what enters `last`."""
         values = [linear(features, self.first.weight * INPUT_SCALE, self.first.bias)]
         for layer, delay in zip(self.layers, [*self.delays, None], strict=True):
-            weights = layer.taps, layer.tap_bias, 2 ** -layer.halvings(), layer.weight, layer.bias
-            values.append(run_block(values[-1], *weights, delay, False))
+            values.append(layer(values[-1], layer.weight, layer.bias, delay))
         return values
 
     def forward(self, features: Tensor) -> Tensor:
-        """Logits (chunks, steps, senones), `delay` steps late."""
-        return linear(self.stages(features)[-1], self.last.weight, self.last.bias)
+        """Logits (chunks, steps, senones) to learn from, `delay` steps late."""
+        *streams, narrow = self.stages(features)
+        for layer, stream in zip(self.layers, streams, strict=True):
+            layer.follow(stream)
+        return linear(narrow, self.last.weight, self.last.bias)
 
     @torch.no_grad()
     def hear(self, features: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +14,14 @@ from harklet_host.calibration.calibrate import calibrate
 from harklet_host.calibration.scenes import Recordings
 from harklet_host.training import spectra, speech
 from harklet_host.training.augment import Sounds
-from harklet_host.training.batches import CHUNK_STEPS
 from harklet_host.training.bootstrap import Labels, Material, bootstrap, labels_loss, relabel
 from harklet_host.training.checkpoint import Checkpoint
 from harklet_host.training.fit import fit
 from harklet_host.training.net import Net
 from harklet_host.training.quantise import Quantised
 from harklet_host.training.recipe import Recipe, held_out
+from harklet_host.training.reshaping import reshaped
 
-_TYPICAL_BATCHES = 4
 _MOST_OF_A_SPEAKER = 40
 
 
@@ -44,21 +42,35 @@ def gather(recipe: Recipe, root: Path, work: Path) -> Material:
 def quantise(net: Net, recipe: Recipe, material: Material, labels: Labels, work: Path) -> Model:
     """The model, as yet with no calibration."""
     batches = partial(material.batches, labels.aligned)
-    short = (batch.features for batch in batches(0) if batch.features.shape[1] == CHUNK_STEPS[0])
-    typical = np.concatenate(list(islice(short, _TYPICAL_BATCHES)))
-    quantised = Quantised(net, torch.from_numpy(typical), recipe.tuning.batches)
+    quantised = Quantised(net, material.typical(labels.aligned), recipe.tuning.batches)
     checkpoint = work / f"{recipe.name}-tuning.pt"
     fit(quantised, net.delay, labels_loss(labels), batches, recipe.tuning, checkpoint)
     info = {"scorer": "network", "step_ms": 30, "senones": len(net.log_prior)}
     return Model(info, frontend_sections() + network_sections(quantised.integers()), labels.units)
 
 
+def _carried_on(
+    earlier: Checkpoint, recipe: Recipe, material: Material, labels: Labels
+) -> Net | None:
+    """The network to start from, if its blocks are those of the recipe."""
+    old, new = earlier.net.shape, recipe.network
+    if (old.channels, old.delays) != (new.channels, new.delays) or new.narrow > old.narrow:
+        return None
+    if old == new and recipe.senones == len(earlier.net.log_prior):
+        return earlier.net
+    torch.manual_seed(0)
+    states, log_prior = [each.states for each in labels.aligned], labels_loss(labels).log_prior
+    return reshaped(earlier, new, labels.units, states, log_prior, material.typical(labels.aligned))
+
+
 def run(recipe: Recipe, root: Path, work: Path) -> Model:
     """Every stage is kept in `work`, so a second run goes on from the first."""
+    root = root.resolve()  # the spectra are kept by their paths
     material, start = gather(recipe, root, work), None
     if recipe.start:
         earlier = Checkpoint.load(recipe.start)
-        labels, start = relabel(material, earlier.net, earlier.units, work), earlier.net
+        labels = relabel(material, earlier, recipe.senones, work / recipe.name)
+        start = _carried_on(earlier, recipe, material, labels)
     else:
         folder = work / f"{recipe.senones}-senones"
         labels = bootstrap(material, recipe.senones, recipe.aligner_batches, folder)

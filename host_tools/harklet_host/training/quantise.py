@@ -7,13 +7,12 @@ from torch.nn.functional import cross_entropy, linear
 
 from harklet.nodes import NAT
 from harklet_host.acoustics import network
-from harklet_host.acoustics.network import SCORE_WEIGHT
+from harklet_host.acoustics.network import MAX_ACTIVATION, SCORE_WEIGHT
 from harklet_host.training import rounding
 from harklet_host.training.block import run_block
-from harklet_host.training.net import INPUT_SCALE, Layer, Net
+from harklet_host.training.net import INPUT_SCALE, MEAN_ACTIVATION, Layer, Net
 
 _STREAM_PEAK = 8000  # a quarter of 16 bits
-_MEAN_ACTIVATION = 12  # of those above zero. Larger ones cost the board more partial sums
 _NARROW_SPREAD = 24
 _SCORE_UNIT = NAT * SCORE_WEIGHT
 _ROUNDS = 24
@@ -138,7 +137,7 @@ class Quantised(nn.Module):
         narrow_unit = _NARROW_SPREAD / float(narrow.square().mean().sqrt())
         typical = self._inputs(streams, narrow)
         self.filter_units = [
-            _MEAN_ACTIVATION / float(active[active > 0].mean()) for active in typical[1:-1]
+            MEAN_ACTIVATION / float(active[active > 0].mean()) for active in typical[1:-1]
         ]
         layers: list[Layer | nn.Linear] = [net.first, *net.layers, net.last]
         weights = [layer.weight.detach().numpy() for layer in net.layers]
@@ -178,7 +177,7 @@ class Quantised(nn.Module):
         ):
             taps, shifts, tap_bias = _filter_parts(layer, self.stream_unit, unit)
             filters = taps / 2**shifts, tap_bias, 2 ** -layer.halvings().detach().round()
-            values.append(run_block(values[-1], *filters, *dense(), delay, True))
+            values.append(run_block(values[-1], *filters, *dense(), delay, MAX_ACTIVATION, True))
         return values
 
     def forward(self, features: Tensor) -> Tensor:
