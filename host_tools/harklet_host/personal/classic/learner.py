@@ -19,7 +19,7 @@ from .refinement import refine
 from .scorer import BACKGROUND, SILENCES, Classic, Vocabulary, lay_out
 from .sharpening import sharpen
 
-_STEPS_PER_PHONE = 2.1
+_STEPS_PER_PHONE, _STEPS_WITH_MANY_TAKES = 2.6, 2.1
 _PHONES_PER_WORD = 7  # the most, on average
 _FEW_WORDS = 10  # which must fit the smallest board, so their rows of costs are held to
 _FEW_WORDS_BYTES = 24_000
@@ -35,9 +35,10 @@ class Learner:
     def __init__(self, samples: list[Sample], basis: Basis) -> None:
         self._samples, self._basis = samples, basis
         takes = [sample.take for sample in samples if sample.take and not sample.is_copy]
-        self.vocabulary = _vocabulary(takes)
-        said = sum(len(take.words) for take in takes)
-        self._has_many_takes = said >= _MANY_TAKES * len(self.vocabulary)
+        said = [word for take in takes for word in take.words]
+        self._has_many_takes = len(said) >= _MANY_TAKES * len(set(said))
+        steps_per_phone = _STEPS_WITH_MANY_TAKES if self._has_many_takes else _STEPS_PER_PHONE
+        self.vocabulary = _vocabulary(takes, steps_per_phone)
         self._senones = max(span.stop for span in self.vocabulary.values())
         spoken = [s.vectors[max(s.speech.start - 2, 0) : s.speech.stop + 2] for s in samples]
         self._codebooks = codebooks.learn(np.concatenate(spoken), self._streams())
@@ -113,7 +114,7 @@ class Learner:
         return counts
 
 
-def _vocabulary(takes: list[Take]) -> Vocabulary:
+def _vocabulary(takes: list[Take], steps_per_phone: float) -> Vocabulary:
     """Longer words get more phones. A sentence's time is shared out by its words' letters."""
     seconds = defaultdict(list)
     for take in takes:
@@ -121,9 +122,7 @@ def _vocabulary(takes: list[Take]) -> Vocabulary:
         for word in take.words:
             seconds[word].append(take.seconds * (len(word) + 2) / letters)
     words = sorted(seconds)
-    phones = (
-        np.array([np.median(seconds[word]) for word in words]) / STEP_SECONDS / _STEPS_PER_PHONE
-    )
+    phones = np.array([np.median(seconds[word]) for word in words]) / STEP_SECONDS / steps_per_phone
     phones = np.clip(np.rint(phones), 3, 24)
     phones *= min(1, _PHONES_PER_WORD * max(len(words), _FEW_WORDS) / phones.sum())
     return lay_out({word: max(int(count), 2) for word, count in zip(words, phones, strict=True)})

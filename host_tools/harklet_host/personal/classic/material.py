@@ -17,9 +17,10 @@ from .cepstra import Basis, Vectors, describe
 
 _SECONDS_WANTED = 400  # of speech, copies included
 _MOST_COPIES = 16
+_COPIES_A_NONSENSE = 5
 _LEAST_NONSENSE = 100
-_CLATTER = 300
-_TALK_REPEATS = 5  # so that it weighs about as much as the nonsense
+_LEAST_CLATTER, _TAKES_A_CLATTER = 40, 5
+_LEAST_TALK, _TAKES_A_TALK = 5, 60  # repeats, so that it weighs about as much as the nonsense
 _AT_THE_PEAK = 160  # an energy feature
 
 
@@ -55,18 +56,19 @@ def prepare(takes: list[Take], basis: Basis, with_background: bool = True) -> It
         for _ in range(copies if take.words else min(copies, 2)):
             yield sample(perturber.altered(take), take)
     if with_background:
-        for _ in range(max(copies * len(spoken), _LEAST_NONSENSE)):
+        count = len(spoken)
+        for _ in range(max(round(count * copies / _COPIES_A_NONSENSE), count, _LEAST_NONSENSE)):
             yield sample(perturber.nonsense(spoken), None)
-        for _ in range(_CLATTER):
+        for _ in range(max(count // _TAKES_A_CLATTER, _LEAST_CLATTER)):
             yield sample(perturber.clatter(spoken[0].rate), None)
-        yield _other_voices(basis)
+        yield _other_voices(basis, max(count // _TAKES_A_TALK, _LEAST_TALK))
 
 
-def _other_voices(basis: Basis) -> Sample:
+def _other_voices(basis: Basis, repeats: int) -> Sample:
     """Without these, a voice unlike the user's fits a word or silence as well as anything."""
     steps = np.concatenate(np.load(resources.models() / "general.npy"))
     rooms = np.random.default_rng(0).integers(40, 130, len(steps) // 3).repeat(3)  # under the peak
     steps[:, HEIGHT] = 128 + np.clip(steps[:, -1].astype(int) - _AT_THE_PEAK + rooms, 0, TALLEST)
     middles = describe(np.tile(steps, FRAMES_PER_STEP), basis)[1::3]
-    vectors = np.tile(middles, (_TALK_REPEATS, 1, 1))
+    vectors = np.tile(middles, (repeats, 1, 1))
     return Sample(vectors, slice(0, len(vectors)), None, True)
