@@ -80,3 +80,19 @@ def test_an_item_that_nobody_named_is_not_invented(say, voice):
     [command] = heard("add ham to the shopping list")
     assert command.slots == {"item": "ham"}
     assert all("item" in reading.slots for reading in command.alternatives)
+
+
+@pytest.mark.parametrize("voice", ["rms", "slt"])
+def test_a_hesitation_is_no_item_and_no_part_of_one(say, voice):
+    shopping = harklet_host.build(resources.examples() / "shopping/shopping.gram", "pico2")
+
+    def items(*parts):
+        sounds = (say(part, voice) for part in parts)
+        sounds = (s[slice(*np.flatnonzero(np.abs(s) > 200)[[0, -1]])] for s in sounds)
+        speech = np.pad(np.concatenate([np.pad(sound, 1000) for sound in sounds]), 8000)
+        return [command.slots["item"] for command in harklet_host.recognize(shopping, speech)]
+
+    for filler in "um", "er":
+        assert items("add", filler, "rice to the list") == ["rice"]
+        assert items("add", filler, "to the shopping list") == []
+    assert items("add", "a bag of rice to the list") == ["a bag of rice"]

@@ -13,6 +13,7 @@ from .choices import before_any_gate, find_choices
 from .pronunciations import Pronouncer
 
 _COST = 5.0  # nats above the dearest true word, so that one which is only faint still wins
+_COST_PAST_DICTATION = 2.0  # so that with an "uh" it beats the item "a"
 _MOST_PHONES = 3  # a longer word can seldom be invented without the confidence showing it
 _MOST_DECOYS = 12  # from one state, or a list of full names would double
 
@@ -48,7 +49,8 @@ def with_decoys(automaton: Automaton, units: Units) -> Automaton:
 def _decoys(state: State, targets: Counter[int], states: list[State]) -> list[Arc]:
     """The commonest words that follow those `targets`, other than the state's own."""
     own = {DICTATION, *(arc.word.spoken for arc in state.arcs if arc.word)}
-    cost = _COST + max(arc.cost for arc in state.arcs)
+    is_free = any(arc.word and arc.word.spoken == DICTATION for arc in state.arcs)
+    cost = (_COST_PAST_DICTATION if is_free else _COST) + max(arc.cost for arc in state.arcs)
     found: Counter[Arc] = Counter()
     for target, count in targets.most_common(_MOST_DECOYS):
         for arc in states[target].arcs[:_MOST_DECOYS]:

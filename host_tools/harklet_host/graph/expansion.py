@@ -30,7 +30,9 @@ class Expansion:
         self.labels: dict[tuple[bytes, bool], int] = {}
         self._automaton = automaton
         self._states = automaton.states
-        self._free = free
+        # People hesitate before the free words of a command, so fillers are not dearer there.
+        fixed = (state for number, state in enumerate(self._states) if number not in free)
+        self._free = set(free) - {arc.target for state in fixed for arc in state.arcs}
         self._sounds = Sounds(self.store, units)
         self._pronouncer = Pronouncer(automaton.respellings, units)
         self._trees: dict[int, Tree] = {}

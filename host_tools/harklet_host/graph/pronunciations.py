@@ -11,7 +11,11 @@ ACCENT_COST = 1.5  # nats
 MAX_PHONES = 60  # the search counts a word's phones in six bits
 
 # A dictionary spells these as a reader would say them, not as a hesitation sounds.
-_HESITATIONS: dict[str, list[Phones]] = {"uh": [("AH",)], "um": [("AH", "M")], "er": [("ER",)]}
+_HESITATIONS: dict[str, list[Phones]] = {
+    "uh": [("AH",), ("AX",)],
+    "um": [("AH", "M"), ("AX", "M")],
+    "er": [("ER",)],
+}
 
 
 class Pronouncer:
