@@ -30,9 +30,7 @@ class Expansion:
         self.labels: dict[tuple[bytes, bool], int] = {}
         self._automaton = automaton
         self._states = automaton.states
-        # People hesitate before the free words of a command, so fillers are not dearer there.
-        fixed = (state for number, state in enumerate(self._states) if number not in free)
-        self._free = set(free) - {arc.target for state in fixed for arc in state.arcs}
+        self._free = free
         self._sounds = Sounds(self.store, units)
         self._pronouncer = Pronouncer(automaton.respellings, units)
         self._trees: dict[int, Tree] = {}
@@ -46,6 +44,10 @@ class Expansion:
         self._free_pauses = self._pauses_with(
             {word: cost for word, cost in FILLERS_IN_DICTATION.items() if word not in free_words}
         )
+        # People hesitate before a command's free words, and some free word fits any mumble.
+        self._opening_pauses = self._pauses_with(FILLERS, mumbled=True)
+        fixed = (state for number, state in enumerate(self._states) if number not in free)
+        self._after_fixed_words = {arc.target for state in fixed for arc in state.arcs}
 
         self.start = self.anywhere = None
         if automaton.start is not None:
@@ -172,13 +174,15 @@ class Expansion:
         return any(arc.word or self._has_words(arc.target) for arc in self._states[state].arcs)
 
     def _pauses_at(self, state: int) -> Pauses:
-        return self._free_pauses if state in self._free else self._pauses
+        if state not in self._free:
+            return self._pauses
+        return self._opening_pauses if state in self._after_fixed_words else self._free_pauses
 
-    def _pauses_with(self, costs: dict[str, float]) -> Pauses:
+    def _pauses_with(self, costs: dict[str, float], mumbled: bool = False) -> Pauses:
         fillers = {
             phones: to_cost(cost)
             for word, cost in costs.items()
-            for phones in self._pronouncer.filler(word)
+            for phones in self._pronouncer.filler(word, mumbled)
         }
         return Pauses(self.store, self._sounds, fillers, self._label(["", []]))
 

@@ -11,11 +11,8 @@ ACCENT_COST = 1.5  # nats
 MAX_PHONES = 60  # the search counts a word's phones in six bits
 
 # A dictionary spells these as a reader would say them, not as a hesitation sounds.
-_HESITATIONS: dict[str, list[Phones]] = {
-    "uh": [("AH",), ("AX",)],
-    "um": [("AH", "M"), ("AX", "M")],
-    "er": [("ER",)],
-}
+_HESITATIONS: dict[str, list[Phones]] = {"uh": [("AH",)], "um": [("AH", "M")], "er": [("ER",)]}
+_MUMBLES: dict[str, list[Phones]] = {"uh": [("AX",)], "um": [("AX", "M")]}
 
 
 class Pronouncer:
@@ -58,11 +55,12 @@ class Pronouncer:
             self._numbered[word] = ways
         return self._numbered[word]
 
-    def filler(self, word: str) -> list[tuple[int, ...]]:
+    def filler(self, word: str, mumbled: bool) -> list[tuple[int, ...]]:
         """Nothing for a model of a user's own words, which knows no fillers."""
         if self._units.lexicon is not None:
             return []
-        return [self._number(way) for way in _HESITATIONS.get(word) or lexicon.pronounce(word)]
+        ways = [*(_HESITATIONS.get(word) or lexicon.pronounce(word))]
+        return [self._number(way) for way in ways + _MUMBLES.get(word, []) * mumbled]
 
     def _number(self, phones: Phones) -> tuple[int, ...]:
         return tuple(map(self._numbers.__getitem__, phones))
