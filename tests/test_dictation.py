@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graph_paths import MODEL, UNITS
+from graph_paths import MODEL, UNITS, senones_of, walk
 from graph_sentences import sentences
 from harklet import meaning
 from harklet.table import Table
@@ -18,7 +18,13 @@ from harklet_host.dictation.language import Dictation, Language
 from harklet_host.dictation.ngrams import BEGIN, END, add_words, estimate, mix, restrict
 from harklet_host.dictation.pruning import keep, rank
 from harklet_host.dictation.sources import from_prose, read_source
-from harklet_host.dictation.splicing import MOST_ENDING_COST, WORD_BONUS, free_speech, splice
+from harklet_host.dictation.splicing import (
+    LETTER_BONUS,
+    MOST_ENDING_COST,
+    WORD_BONUS,
+    free_speech,
+    splice,
+)
 from harklet_host.errors import HarkletError
 from harklet_host.graph import compile_graph
 
@@ -120,9 +126,21 @@ def test_the_graph_says_any_words_at_the_models_cost():
         words = (BEGIN, *text.split(), END)
         chances = [SHOPPING.probability(words[:at][-2:], words[at]) for at in range(1, len(words))]
         *word_costs, ending = (-4 * math.log(chance) for chance in chances)
-        expected = sum(max(c - 4 * WORD_BONUS, 0) for c in word_costs)
+        bonuses = (4 * (WORD_BONUS + LETTER_BONUS * len(word)) for word in text.split())
+        expected = sum(max(c - bonus, 0) for c, bonus in zip(word_costs, bonuses, strict=True))
         expected += min(ending, MOST_ENDING_COST)
         assert cost == pytest.approx(expected, abs=0.5)
+
+
+def test_a_free_word_costs_more_in_its_rarer_way_and_a_fixed_word_does_not():
+    command = grammar.loads("public <add> = either add <DICTATION>;").automaton
+    automaton, free = splice(command, estimate([["either"]]), {}, 1)
+    graph = compile_graph(automaton, UNITS, free)
+    usual, fixed_rarer, free_rarer = (
+        min(walk(graph, senones_of(said)).values())
+        for said in ("either add either", "AY.DH.ER add either", "either add AY.DH.ER")
+    )
+    assert usual == fixed_rarer < free_rarer
 
 
 def test_dictated_words_fill_a_slot():

@@ -15,16 +15,18 @@ from harklet.search import Search
 from harklet.table import Table
 from harklet_host import api, grammar
 from harklet_host.acoustics.model import Model
+from harklet_host.building import compile_automaton
 from harklet_host.graph import compile_graph
 from harklet_host.graph.reader import read_nodes
 
 MODEL = Model.load("small")
 CHOICES = "public <a> = (sue | fee) (me | law) [key];"
+FILLER = 0  # its label, in a grammar with no slots
 
 
-def searched(source, costs):
+def searched(source, costs, dictation=False):
     """The search after those steps, and its tail. Sentences begin in the first step alone."""
-    table = Table(api.compile_grammar(grammar.loads(source, "test"), MODEL))
+    table = Table(compile_automaton(grammar.loads(source, "test").automaton, MODEL, (), dictation))
     given_costs = allocate(costs.shape[1])
     search = Search(table, address(given_costs))
     search.enabled[0] = 1
@@ -37,7 +39,7 @@ def searched(source, costs):
     return search, tails & 0x7FFF
 
 
-def best_by_sentence(source, costs):
+def best_by_sentence(source, costs, skip_cost):
     """Every sentence's least cost, by Viterbi over (node, return, labels) with no pruning."""
     graph = compile_graph(grammar.loads(source, "test").automaton, MODEL.units)
     graph_nodes = read_nodes(graph)
@@ -51,7 +53,7 @@ def best_by_sentence(source, costs):
         elif kind == nodes.RETURN:
             yield from leave(back, 0, labels, cost)
         elif kind == nodes.BRIEF or kind > nodes.TAIL:
-            cost += nodes.SKIP_COST * (kind == nodes.BRIEF)
+            cost += skip_cost * (kind == nodes.BRIEF)
             cost += MODEL.info["calibration"]["word_cost"] * (kind == nodes.WORD)
             said = (value,) if kind == nodes.WORD and not back else ()
             yield from leave(node, back, labels + said, cost)
@@ -77,17 +79,19 @@ def random_costs(seed, steps):
 
 def words_of(search, records):
     labels = (search.get(record, k.LABEL) for record in records)
-    return tuple(label for label in labels if label < k.ENDED)
+    return tuple(label for label in labels if FILLER < label < k.ENDED)
 
 
+@pytest.mark.parametrize("dictation", [False, True])
 @settings(max_examples=15)
 @given(st.integers(0, 10**6), st.integers(6, 11))
-def test_the_best_reading_is_that_of_exhaustive_search(seed, steps):
+def test_the_best_reading_is_that_of_exhaustive_search(dictation, seed, steps):
     costs = random_costs(seed, steps)
     costs[:, 0] = 40
-    expected = best_by_sentence(CHOICES, costs)
+    skip_cost = nodes.HURRIED_SKIP_COST if dictation else nodes.SKIP_COST
+    expected = best_by_sentence(CHOICES, costs, skip_cost)
     least, second = sorted(expected.values())[:2]
-    search, tail = searched(CHOICES, costs)
+    search, tail = searched(CHOICES, costs, dictation)
     (_, best), (margin, rival) = readings(search, search.follow(tail), tail, 2, 254)
     assert expected[words_of(search, best)] == least
     # A rival is a real path, though not always its sentence's best. Margins are rounded down.

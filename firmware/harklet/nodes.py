@@ -30,7 +30,7 @@ MAX_HOP_SENONE = const(1023)
 
 # Kinds that take at least one step of sound, and may be stayed in.
 SOUND = const(0)  # value: a senone
-BRIEF = const(1)  # value: a senone. May also be passed in no time, at SKIP_COST
+BRIEF = const(1)  # value: a senone. May also be passed in no time, at a skip's cost
 GARBAGE = const(2)  # any sound
 TAIL = const(3)  # what follows a sentence. No arcs. value: 1 if no pause need follow, else 0
 # Kinds that take no time. They form no cycle, and no run of them is longer than MAX_RUN.
@@ -44,5 +44,6 @@ KINDS = const(10)
 
 MAX_RUN = const(32)
 SKIP_COST = const(12)
+HURRIED_SKIP_COST = const(3)  # in dictation, as running speech has many short phones
 SILENCE = const(0)  # the senone
 MAX_LABELS = const(16384)

@@ -3,7 +3,7 @@
 from struct import pack_into
 
 from .kernels import search as k
-from .nodes import LARGE_GRAPH
+from .nodes import HURRIED_SKIP_COST, LARGE_GRAPH, SKIP_COST
 from .portable import address, allocate, const
 from .table import Table
 
@@ -38,9 +38,11 @@ class Search:
         offsets = [k.HEADER_BYTES, spare, self.records, middle, order, stack]
         sizes = [slots - 1, tokens, self._record_room]
         entries = [grammar["start"], grammar["anywhere"], 1]
-        # Dictation pays for its language, so a background that pays nothing would outrun it.
-        costs = [tuning["word_cost"], 255 if grammar.get("dictation") else tuning["garbage_cost"]]
-        pack_into("<14I", self.work, 0, *(offsets + sizes + entries + costs))
+        costs = [tuning["word_cost"], SKIP_COST, tuning["garbage_cost"]]
+        if grammar.get("dictation"):
+            costs[1] = HURRIED_SKIP_COST
+            costs[2] = 255  # it pays for its language, so a cheap background would outrun it
+        pack_into("<12I2HI", self.work, 0, *(offsets + sizes + entries + costs))
         self._pages = table.pages
         for number, page in enumerate(self._pages):
             at = address(page)

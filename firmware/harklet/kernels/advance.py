@@ -61,7 +61,6 @@ _GATE = const(6)
 _END = const(7)
 _CALL = const(8)
 _GO_BACK = const(9)
-_SKIP_COST = const(12)
 
 _TOLERANCE = const(16)  # of silence's cost in a tail, above which it counts
 _EFFORT_PER_TOKEN = const(40)  # the cap on a step's work: a node takes 4, and a pruned arc 1
@@ -196,7 +195,7 @@ def advance(cell: ptr16, token: ptr16, costs: ptr8, enabled: ptr8) -> int:
                 if staying:
                     staying = 0
                 elif kind == _BRIEF:
-                    cost += _SKIP_COST
+                    cost += work[_WORD_COST] >> 16
                 else:
                     head = 0
             elif kind == _GATE:
@@ -210,7 +209,7 @@ def advance(cell: ptr16, token: ptr16, costs: ptr8, enabled: ptr8) -> int:
                 number = work[_RECORD_COUNT]
                 label = cell[1]
                 if kind == _WORD:
-                    cost += work[_WORD_COST]
+                    cost += work[_WORD_COST] & 0xFFFF
                 if cost < bound and number < work[_RECORD_ROOM] and (kind != _GO_BACK or back != 0):
                     work[_RECORD_COUNT] = number + 1
                     token = ptr16(records + (number << 4))

@@ -9,13 +9,13 @@ from .ngrams import BEGIN, END, LanguageModel, Ngram
 
 # The sounds' costs count the same evidence several times, so the language's are weighted to match.
 # In a command they weigh less, since there they also count against hearing no command at all.
-WEIGHT_ALONE = 2.5
+WEIGHT_ALONE = 3.0
 WEIGHT_IN_A_COMMAND = 1.5
-# In nats.
-WORD_BONUS = 1.4  # for each unit of weight, which would otherwise drop short words
-LETTER_BONUS = 1.0  # for a word of one letter, or "a" would be heard in any breath
+# In nats. The bonuses are for each unit of weight, which would otherwise favour few, short words.
+WORD_BONUS = 0.4
+LETTER_BONUS = 0.22
 MOST_ENDING_COST = 5.5  # a speaker may stop anywhere, and the decoder drops an ending 6 behind
-MOST_WORD_COST = 18.0  # or a rare word would fall out of the beam before it is heard
+MOST_WORD_COST = 16.0  # or a rare word would fall out of the beam before it is heard
 
 
 def free_speech() -> Automaton:
@@ -49,7 +49,7 @@ def splice(
 
 
 def _word_cost(word: str, probability: float, weight: float) -> float:
-    bonus = WORD_BONUS if len(word) > 1 else LETTER_BONUS
+    bonus = WORD_BONUS + LETTER_BONUS * len(word)
     return min(weight * max(-math.log(probability) - bonus, 0), MOST_WORD_COST)
 
 

@@ -17,6 +17,8 @@ from .store import GraphTooLarge, Link, NodeStore, to_cost, too_many_cells
 # in for "a" and "her".
 FILLERS = {"uh": 2.0, "um": 2.0, "er": 2.0, "please": 2.0}
 FILLERS_IN_DICTATION = {"uh": 12.0, "um": 10.0, "er": 12.0, "please": 10.0}
+# For a free word that is not said in its usual way, or "our" would often stand in for "are".
+RARER_WAY_COST = 2.0
 
 
 class Expansion:
@@ -75,7 +77,9 @@ class Expansion:
         branches = []
         for arc, word in arcs:
             label = self._label([word.text, word.actions], (state, word) in self._choices)
-            for phones, cost in self._pronouncer.numbered(word.spoken):
+            for rank, (phones, cost) in enumerate(self._pronouncer.numbered(word.spoken)):
+                if rank and state in self._free:
+                    cost += RARER_WAY_COST
                 node = self.store.chain(nodes.WORD, label, self._after_word(arc.target, phones[-1]))
                 branches.append(Branch(phones, node, to_cost(arc.cost + cost)))
         self._trees[state] = self._sounds.tree(branches)
