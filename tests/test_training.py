@@ -215,6 +215,18 @@ def test_a_chunk_that_overflows_is_left_out_and_spoils_no_other():
     assert np.array_equal(slope, right)
 
 
+def test_a_network_that_is_right_and_certain_is_pushed_no_further():
+    # The rivals lack a join that their alignments never hold, so they cannot take the true path.
+    only_the_first_phone = np.tile(np.array([0, 3, 12], np.uint16), 100_000)
+    states = np.tile(np.array([0, 0, 3, 3, 14, 7, 7, 7, 15, 0, 0, 0], np.uint16), (LANES, 1))
+    objective = Objective(UNITS, [only_the_first_phone], states.shape[1])
+    right = np.eye(13, dtype=np.float32)[alignment.senone_map(UNITS)[states]]
+    certain = np.maximum(right, sequence.LEAST_CHANCE)
+    slope, true = objective.slope(certain.copy(), certain.copy(), states, np.ones(LANES), 0.7)
+    assert true == pytest.approx(right, abs=1e-3)
+    assert slope == pytest.approx(0, abs=1e-3)
+
+
 def test_both_occupancies_share_out_each_step_and_follow_clear_evidence():
     states = np.array([0, 0, 3, 3, 14, 7, 7, 7, 15, 0, 0, 0], np.uint16)
     senones = alignment.senone_map(UNITS)

@@ -11,7 +11,6 @@ from harklet_host.acoustics.units import Units
 
 States = NDArray[np.uint16]
 
-LEAST_CHANCE = 1e-10
 _BOOST = np.float32(1)  # nats a step, by which the true phones must beat their rivals
 
 

@@ -14,6 +14,7 @@ from harklet_host.acoustics.units import Units
 
 Floats = NDArray[np.float32]
 
+LEAST_CHANCE = np.float32(1e-10)  # a floor under each senone's, so that some path always remains
 _SKIP = float(np.exp(-SKIP_NATS))
 _SLACK_STEPS = 1  # how far the true path may stray from its alignment
 _RAREST_JOIN = 1e-5  # of all joins; rarer ones are left out, for speed
@@ -161,9 +162,13 @@ def mix_in_rivals(
     join_chances: Floats,
     room: Floats,
 ) -> None:
-    """Move `chances` (chunks, steps, senones) by `share` toward the rivals' occupancy."""
+    """Move `chances` (chunks, steps, senones) by `share` toward the rivals' occupancy.
+
+    Rivals on a senone at the least chance are left out. Pushing it further down would change no
+    likelihood, so the push would never end, and the network would diverge.
+    """
     chunks, steps, senones = chances.shape
-    by_lane, kept = np.empty((steps, senones, LANES), np.float32), np.float32(1 - share)
+    by_lane, moved = np.empty((steps, senones, LANES), np.float32), np.empty(senones, np.float32)
     for first in range(0, chunks, LANES):
         for t in range(steps):
             for lane in range(LANES):
@@ -179,5 +184,10 @@ def mix_in_rivals(
             store(scales, 0, spread(share) / total)
             for lane in range(LANES):
                 row, scale = chances[first + lane, t], scales[lane]
+                kept = np.float32(1)
                 for senone in range(senones):
-                    row[senone] = row[senone] * kept + occupancy[t, senone, lane] * scale
+                    counts = np.float32(row[senone] > LEAST_CHANCE)
+                    moved[senone] = occupancy[t, senone, lane] * scale * counts
+                    kept -= moved[senone]
+                for senone in range(senones):
+                    row[senone] = row[senone] * kept + moved[senone]

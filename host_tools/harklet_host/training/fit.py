@@ -11,7 +11,8 @@ from tqdm import tqdm
 
 from harklet_host.acoustics.alignment import senone_map
 from harklet_host.acoustics.network import PRIOR_WEIGHT
-from harklet_host.acoustics.objective import LEAST_CHANCE, Objective, States
+from harklet_host.acoustics.objective import Objective, States
+from harklet_host.acoustics.sequence import LEAST_CHANCE
 from harklet_host.acoustics.units import Units
 from harklet_host.files import write_atomically
 from harklet_host.training.batches import BATCH_STEPS, CHUNK_STEPS, Batch
@@ -36,7 +37,7 @@ class Loss:
 
     def slope(self, logits: Tensor, batch: Batch, sequence_share: float) -> tuple[Tensor, float]:
         """The slope at `logits`, which are in step with the batch; and the entropy."""
-        chances = logits.softmax(-1).clamp_(min=LEAST_CHANCE)
+        chances = logits.softmax(-1).clamp_(min=float(LEAST_CHANCE))
         likelihoods = chances * (-PRIOR_WEIGHT * self.log_prior).exp()
         surprise = -chances[:4].log().numpy()
         slope, true = self._objective.slope(

@@ -20,8 +20,7 @@ _NO_CEILING = 1e30
 class Layer(nn.Module):
     """A depthwise filter, and the dense layer that follows it.
 
-    Activations meet a ceiling, as in the firmware. Without it the blocks of a deep network come to
-    amplify one another on some rare sound, which no loss sees and no integer holds.
+    Activations meet a ceiling, as in the firmware, so that it learns only what integers hold.
     """
 
     ceiling: Tensor

@@ -12,8 +12,9 @@ from ...acoustics.filters import FEATURES
 from ...acoustics.lanes import LANES
 from ...acoustics.model import Model
 from ...acoustics.network import PRIOR_WEIGHT, SCORE_WEIGHT, SILENCE_BONUS
-from ...acoustics.objective import LEAST_CHANCE, Objective, States
+from ...acoustics.objective import Objective, States
 from ...acoustics.packing_network import network_sections, read_network
+from ...acoustics.sequence import LEAST_CHANCE
 from ...graph.pronunciations import Pronouncer
 from ..hearing import STEP_SECONDS, Ear, Features, Heard
 from ..perturbation import Perturber
