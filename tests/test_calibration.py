@@ -84,6 +84,16 @@ def test_length_does_not_excuse_a_long_sentence_that_fits_as_badly_as_talk():
     assert accepted(unseen, commands) < accepted(unseen, commands[:1]) / 4
 
 
+def test_caution_refuses_more_of_the_talk_that_passes_for_a_sentence():
+    talk = sentences(1, 3000, STEP_COST=45)
+    findings = Findings(sentences(0, 3000), [], [], [], talk, [], Outcomes(), [], [], wake_hours=0)
+    usual, cautious = (
+        fit(Model.load("small"), findings, caution).info["calibration"]["weights"][0][SLIPS:]
+        for caution in (1, 4)
+    )
+    assert 0 < accepted(talk, cautious) < accepted(talk, usual) / 2
+
+
 @pytest.mark.parametrize("shift", [100, 1000])
 def test_a_fit_does_not_depend_on_where_a_measure_lies(shift):
     true, false = np.array(sentences(0, 2000)), np.array(sentences(1, 40, STEP_COST=50, DOUBT=40))

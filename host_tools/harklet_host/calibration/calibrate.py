@@ -39,7 +39,8 @@ _KEYWORD_HAZARD = 0.13  # a trial has many more keywords listening than a real g
 _WAKE_HAZARD = 0.3
 # In talk, by the most phones. Nothing could tell a short word from the same sounds there, and
 # commands of two short words are the likeliest to be heard by chance.
-_TALK_HAZARDS = {5: 0.2, 9: 4.0, math.inf: 0.7}
+_SHORT_PHONES = 9
+_TALK_HAZARDS = {5: 0.2, _SHORT_PHONES: 4.0, math.inf: 0.7}
 _LONG_PHONES, _LONG_TALK_HAZARD = 18, 1.5
 _MUFFLED_SHARE = 0.5  # of those, for talk in another room
 
@@ -92,12 +93,13 @@ def _slips(findings: Findings) -> list[Weights]:
     ]
 
 
-def _talk(findings: Findings) -> list[Weights]:
+def _talk(findings: Findings, caution: float) -> list[Weights]:
     """Length excuses a poor fit only so far, so long sentences have weights of their own."""
     true, false = findings.commands, findings.in_talk + findings.in_muffled_talk
     shares = np.where(np.arange(len(false)) < len(findings.in_talk), 1, _MUFFLED_SHARE)
     phones = np.array([each[measure.PHONES] for each in false])
     by_length = np.select([phones <= most for most in _TALK_HAZARDS], list(_TALK_HAZARDS.values()))
+    by_length[phones > _SHORT_PHONES] *= caution
     of_long_ones = _LONG_TALK_HAZARD * (phones >= _LONG_PHONES)
     return [_fitted(true, false, shares * each, _CHOICES) for each in (by_length, of_long_ones)]
 
@@ -127,11 +129,12 @@ def _wake(findings: Findings) -> list[Weights]:
     return [weights]
 
 
-def fit(model: Model, findings: Findings) -> Model:
-    weights = [_slips(findings) + _talk(findings), _keyword(findings), _wake(findings)]
+def fit(model: Model, findings: Findings, caution: float = 1.0) -> Model:
+    """`caution` multiplies the hazard of talk that passes for more than a short command."""
+    weights = [_slips(findings) + _talk(findings, caution), _keyword(findings), _wake(findings)]
     return with_calibration(model, weights, [0, 0, 0, _CAREFUL_NEED, _ALWAYS_NEED])
 
 
-def calibrate(model: Model, recordings: Recordings) -> Model:
+def calibrate(model: Model, recordings: Recordings, caution: float = 1.0) -> Model:
     rng, rough = random.Random(0), roughly(model)
-    return fit(model, try_out(rough, set_scenes(rough, recordings, rng), rng))
+    return fit(model, try_out(rough, set_scenes(rough, recordings, rng), rng), caution)

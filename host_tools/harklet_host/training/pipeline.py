@@ -78,7 +78,7 @@ def run(recipe: Recipe, root: Path, work: Path) -> Model:
     net = material.train(recipe.network, labels, recipe.training, progress, start)
     Checkpoint(net, labels.units).save(work / f"{recipe.name}-float.pt")
     model = quantise(net, recipe, material, labels, work)
-    return calibrate(model, recordings_to_calibrate(recipe, root))
+    return calibrate(model, recordings_to_calibrate(recipe, root), recipe.caution)
 
 
 def recordings_to_calibrate(recipe: Recipe, root: Path) -> Recordings:

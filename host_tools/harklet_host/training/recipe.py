@@ -66,6 +66,7 @@ class Recipe:
     training: Schedule
     tuning: Schedule  # through the integer arithmetic
     talk: list[Corpus] = field(default_factory=list)  # in which no command may be heard
+    caution: float = 1.0  # against such commands, for a network with accuracy to spare
     start: Path | None = None  # a checkpoint to carry on from, in place of a flat start
 
     def unheard(self, root: Path) -> Iterator[tuple[Corpus, corpora.Utterance]]:
