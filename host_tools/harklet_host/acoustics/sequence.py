@@ -14,7 +14,9 @@ from harklet_host.acoustics.units import Units
 
 Floats = NDArray[np.float32]
 
-LEAST_CHANCE = np.float32(1e-10)  # a floor under each senone's, so that some path always remains
+# A floor under each senone's chance, so that some path always remains. In 64 bits it would lie
+# just below a chance that was raised to it.
+LEAST_CHANCE = np.float32(1e-10)
 _SKIP = float(np.exp(-SKIP_NATS))
 _SLACK_STEPS = 1  # how far the true path may stray from its alignment
 _RAREST_JOIN = 1e-5  # of all joins; rarer ones are left out, for speed

@@ -39,8 +39,7 @@ _KEYWORD_HAZARD = 0.13  # a trial has many more keywords listening than a real g
 _WAKE_HAZARD = 0.3
 # In talk, by the most phones. Nothing could tell a short word from the same sounds there, and
 # commands of two short words are the likeliest to be heard by chance.
-_SHORT_PHONES = 9
-_TALK_HAZARDS = {5: 0.2, _SHORT_PHONES: 4.0, math.inf: 0.7}
+_TALK_HAZARDS = {5: 0.2, 9: 4.0, math.inf: 0.7}
 _LONG_PHONES, _LONG_TALK_HAZARD = 18, 1.5
 _MUFFLED_SHARE = 0.5  # of those, for talk in another room
 
@@ -98,8 +97,8 @@ def _talk(findings: Findings, caution: float) -> list[Weights]:
     true, false = findings.commands, findings.in_talk + findings.in_muffled_talk
     shares = np.where(np.arange(len(false)) < len(findings.in_talk), 1, _MUFFLED_SHARE)
     phones = np.array([each[measure.PHONES] for each in false])
-    by_length = np.select([phones <= most for most in _TALK_HAZARDS], list(_TALK_HAZARDS.values()))
-    by_length[phones > _SHORT_PHONES] *= caution
+    hazards = _TALK_HAZARDS | {math.inf: _TALK_HAZARDS[math.inf] * caution}
+    by_length = np.select([phones <= most for most in hazards], list(hazards.values()))
     of_long_ones = _LONG_TALK_HAZARD * (phones >= _LONG_PHONES)
     return [_fitted(true, false, shares * each, _CHOICES) for each in (by_length, of_long_ones)]
 
@@ -124,7 +123,8 @@ def _wake(findings: Findings) -> list[Weights]:
     allowed, needs = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR), []
     for alarms in findings.wakes_in_talk, findings.wakes_in_muffled_talk:
         odds = sorted(measure.log_odds(list(each), [weights]) for each in alarms)
-        needs += [odds[-allowed - 1] + 1] if len(odds) > allowed else []
+        if len(odds) > allowed:
+            needs.append(odds[-allowed - 1] + 1)
     weights[measure.ONE] -= max(needs, default=0) << measure.WEIGHT_SHIFT >> 6
     return [weights]
 

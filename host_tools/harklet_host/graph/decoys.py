@@ -48,9 +48,9 @@ def with_decoys(automaton: Automaton, units: Units) -> Automaton:
 
 def _decoys(state: State, targets: Counter[int], states: list[State]) -> list[Arc]:
     """The commonest words that follow those `targets`, other than the state's own."""
-    own = {DICTATION, *(arc.word.spoken for arc in state.arcs if arc.word)}
-    is_free = any(arc.word and arc.word.spoken == DICTATION for arc in state.arcs)
-    cost = (_COST_PAST_DICTATION if is_free else _COST) + max(arc.cost for arc in state.arcs)
+    own = {arc.word.spoken for arc in state.arcs if arc.word}
+    cost = (_COST_PAST_DICTATION if DICTATION in own else _COST) + max(a.cost for a in state.arcs)
+    own.add(DICTATION)
     found: Counter[Arc] = Counter()
     for target, count in targets.most_common(_MOST_DECOYS):
         for arc in states[target].arcs[:_MOST_DECOYS]:

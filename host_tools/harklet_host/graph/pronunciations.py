@@ -59,8 +59,9 @@ class Pronouncer:
         """Nothing for a model of a user's own words, which knows no fillers."""
         if self._units.lexicon is not None:
             return []
-        ways = [*(_HESITATIONS.get(word) or lexicon.pronounce(word))]
-        return [self._number(way) for way in ways + _MUMBLES.get(word, []) * mumbled]
+        plain = _HESITATIONS.get(word) or lexicon.pronounce(word)
+        mumbles = _MUMBLES.get(word, []) if mumbled else []
+        return [self._number(way) for way in plain + mumbles]
 
     def _number(self, phones: Phones) -> tuple[int, ...]:
         return tuple(map(self._numbers.__getitem__, phones))
