@@ -14,21 +14,23 @@ from pathlib import Path
 import click
 
 from harklet import layout
-from harklet_host import audio, building, lexicon, profiles
-from harklet_host.acoustics.model import Model
-from harklet_host.dictation import arpa
-from harklet_host.dictation.language import Dictation
-from harklet_host.dictation.ngrams import LanguageModel, add_words, estimate, mix, restrict
-from harklet_host.dictation.pruning import keep, rank
-from harklet_host.dictation.sources import from_prose
-from harklet_host.dictation.splicing import free_speech
+from harklet_host import audio
+from harklet_host.board import profiles
+from harklet_host.compiler import building, lexicon
+from harklet_host.compiler.ngram import arpa
+from harklet_host.compiler.ngram.language import Dictation
+from harklet_host.compiler.ngram.ngrams import LanguageModel, add_words, estimate, mix, restrict
+from harklet_host.compiler.ngram.pruning import keep, rank
+from harklet_host.compiler.ngram.sources import from_prose
+from harklet_host.compiler.ngram.splicing import free_speech
+from harklet_host.evaluation.manifest import Entry
 from harklet_host.evaluation.outcomes import Outcome, hear_entry
 from harklet_host.evaluation.summary import share, summarize
 from harklet_host.evaluation.word_errors import count_word_errors, words_of
-from harklet_host.manifest import Entry
-from harklet_host.personal.adaptation import adapter_for
-from harklet_host.personal.takes import make_take
-from harklet_host.tables.container import pack, unpack
+from harklet_host.learning.adapting.voice import adapter_for
+from harklet_host.learning.personal.takes import make_take
+from harklet_host.model.acoustic import Model
+from harklet_host.model.container import pack, unpack
 
 from .accuracy import SPHINX_MEMORY
 from .speech import Clip, read_listing

@@ -5,9 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from harklet_host import api, grammar
-from harklet_host.acoustics.model import Model
+from harklet_host import api
+from harklet_host.compiler import grammar
 from harklet_host.evaluation.outcomes import Outcome, hear
+from harklet_host.model.acoustic import Model
 
 from .speech import Clip
 

@@ -15,12 +15,12 @@ from harklet.decision import LONG_PAUSE
 from harklet.nodes import NAT
 from harklet.recognizer import Recognizer
 from harklet_host import resources
-from harklet_host.acoustics.network import SCORE_WEIGHT
 from harklet_host.audio import Samples
 from harklet_host.evaluation.outcomes import Outcome
-from harklet_host.training import features, spectra
-from harklet_host.training.checkpoint import Checkpoint
-from harklet_host.training.net import Net
+from harklet_host.learning.shipped import features, spectra
+from harklet_host.learning.shipped.checkpoint import Checkpoint
+from harklet_host.learning.shipped.net import Net
+from harklet_host.model.network import SCORE_WEIGHT
 
 from .accuracy import ROOT
 from .engines import Harklet

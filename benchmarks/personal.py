@@ -15,18 +15,19 @@ from pathlib import Path
 import click
 import numpy as np
 
-from harklet_host import api, audio, lexicon
-from harklet_host.acoustics.model import Model
+from harklet_host import api, audio
+from harklet_host.compiler import lexicon
 from harklet_host.errors import HarkletError
 from harklet_host.evaluation.phrases import phrases_table
-from harklet_host.personal import adaptation
-from harklet_host.personal.classic.training import train
-from harklet_host.personal.network import pronouncing
-from harklet_host.personal.takes import Take, make_take, read_take
-from harklet_host.personal.trials import word_errors
-from harklet_host.training import corpora
-from harklet_host.training.corpora import Utterance
-from harklet_host.training.recipe import TEST_SPEAKERS, held_out
+from harklet_host.learning.adapting import pronouncing
+from harklet_host.learning.adapting import voice as adaptation
+from harklet_host.learning.classic.training import train
+from harklet_host.learning.personal.takes import Take, make_take, read_take
+from harklet_host.learning.personal.trials import word_errors
+from harklet_host.learning.shipped import corpora
+from harklet_host.learning.shipped.corpora import Utterance
+from harklet_host.learning.shipped.recipe import TEST_SPEAKERS, held_out
+from harklet_host.model.acoustic import Model
 
 Rows = Iterator[str]
 

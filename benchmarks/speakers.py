@@ -11,11 +11,12 @@ from pathlib import Path
 
 import click
 
-from harklet_host import api, audio, lexicon, resources
-from harklet_host.acoustics.model import Model
+from harklet_host import api, audio, resources
+from harklet_host.compiler import lexicon
 from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.evaluation.summary import share
-from harklet_host.training.recipe import Recipe
+from harklet_host.learning.shipped.recipe import Recipe
+from harklet_host.model.acoustic import Model
 
 _MOST_RECORDINGS = 200
 

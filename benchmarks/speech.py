@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 from scipy import signal
 
-from harklet_host import audio, manifest
+from harklet_host import audio
+from harklet_host.evaluation import manifest
+from harklet_host.evaluation.manifest import Entry
 from harklet_host.evaluation.noise import Noise
-from harklet_host.manifest import Entry
 
 WAKE_PHRASES = ("computer", "jarvis", "smart mirror")
 NUMBER_WORDS = (

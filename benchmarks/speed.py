@@ -7,12 +7,14 @@ from pathlib import Path
 import click
 import numpy as np
 
-from harklet_host import api, audio, grammar, profiles
+from harklet_host import api, audio
 from harklet_host.bench.measure import Measurement, measure
 from harklet_host.bench.report import describe
+from harklet_host.board import profiles
+from harklet_host.compiler import grammar
+from harklet_host.compiler.lexicon import dictionary
 from harklet_host.emulator import pico_check, tape
 from harklet_host.evaluation.noise import Noise
-from harklet_host.lexicon import dictionary
 
 SNR_DB = 15
 _MICROPHONE_NOISE = 8  # LSB, an INMP441's own

@@ -13,10 +13,11 @@ import pocketsphinx
 
 from harklet import meaning
 from harklet.command import Command
-from harklet_host import audio, grammar, lexicon
+from harklet_host import audio
+from harklet_host.compiler import grammar, lexicon
+from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.evaluation.outcomes import Outcome
 from harklet_host.files import write_atomically
-from harklet_host.grammar.automaton import Automaton
 
 from .speech import Clip
 

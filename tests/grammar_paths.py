@@ -1,8 +1,8 @@
 """What an automaton makes of some words, found by trying every path."""
 
 from harklet import meaning
-from harklet_host import grammar
-from harklet_host.grammar.sentences import Sentences
+from harklet_host.compiler import grammar
+from harklet_host.compiler.grammar.sentences import Sentences
 
 
 def parses(automaton, text, entries=None):

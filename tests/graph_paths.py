@@ -6,13 +6,13 @@ from collections import defaultdict
 import numpy as np
 
 from harklet import nodes
-from harklet_host import lexicon
-from harklet_host.acoustics.model import Model
-from harklet_host.acoustics.units import Units
-from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
-from harklet_host.graph.reader import read_nodes
-from harklet_host.lexicon.phones import PHONES
-from harklet_host.tables.writer import write_table
+from harklet_host.compiler import lexicon
+from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.compiler.graph.reader import read_nodes
+from harklet_host.compiler.lexicon.phones import PHONES
+from harklet_host.compiler.table_writer import write_table
+from harklet_host.model.acoustic import Model
+from harklet_host.model.units import Units
 
 CLASSES = 6
 

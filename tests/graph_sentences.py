@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from harklet import nodes
-from harklet_host.graph import Graph
-from harklet_host.graph.reader import Node, read_nodes
-from harklet_host.graph.store import Link
+from harklet_host.compiler.graph import Graph
+from harklet_host.compiler.graph.reader import Node, read_nodes
+from harklet_host.compiler.graph.store import Link
 
 
 class Sentence(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import signal
 
 from harklet_host import audio
-from harklet_host.personal.classic.training import train
-from harklet_host.personal.takes import make_take
+from harklet_host.learning.classic.training import train
+from harklet_host.learning.personal.takes import make_take
 
 FORMANTS = {
     "a": (750, 1250, 2600),

@@ -3,9 +3,9 @@
 import numpy as np
 
 from harklet.table import Table
-from harklet_host.acoustics.model import Model
-from harklet_host.acoustics.network import MAX_CODE, TAPS, Block, Dense, Filter, Network
-from harklet_host.tables.writer import write_table
+from harklet_host.compiler.table_writer import write_table
+from harklet_host.model.acoustic import Model
+from harklet_host.model.network import MAX_CODE, TAPS, Block, Dense, Filter, Network
 from kernel_trace import Sections, filled
 
 

@@ -8,10 +8,11 @@ import pytest
 import soundfile
 
 from benchmarks import speed
-from harklet_host import api, profiles, resources
+from harklet_host import api, resources
 from harklet_host.bench import memory
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.measure import measure
+from harklet_host.board import profiles
 
 LAMP = resources.examples() / "lamp"
 

@@ -9,12 +9,13 @@ from harklet.kernels.search import GARBAGE_COST
 from harklet.result import chance
 from harklet.search import Search
 from harklet.table import Table
-from harklet_host import api, grammar
-from harklet_host.acoustics.model import Model
-from harklet_host.calibration.calibrate import fit
-from harklet_host.calibration.findings import Findings, Outcomes
-from harklet_host.calibration.logistic import fit_weights, row
+from harklet_host import api
+from harklet_host.compiler import grammar
 from harklet_host.evaluation.phrases import phrases_table
+from harklet_host.learning.calibration.calibrate import fit
+from harklet_host.learning.calibration.findings import Findings, Outcomes
+from harklet_host.learning.calibration.logistic import fit_weights, row
+from harklet_host.model.acoustic import Model
 
 USUAL = row({evidence.ONE: 64, evidence.FEW_PHONES: 6, evidence.PHONES: 12, evidence.STEPS: 30})
 

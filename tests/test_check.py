@@ -12,9 +12,10 @@ from benchmarks import integers
 from benchmarks.engines import Harklet
 from benchmarks.speech import Speech
 from harklet.recognizer import Recognizer
-from harklet_host import api, audio, grammar, lexicon
-from harklet_host.grammar.report import explain
-from harklet_host.lexicon import dictionary
+from harklet_host import api, audio
+from harklet_host.compiler import grammar, lexicon
+from harklet_host.compiler.grammar.report import explain
+from harklet_host.compiler.lexicon import dictionary
 
 
 @pytest.fixture

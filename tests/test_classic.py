@@ -13,17 +13,19 @@ from harklet import layout, portable
 from harklet.classic import Scorer
 from harklet.kernels.classic import HEIGHT, TALLEST
 from harklet.table import TableError
-from harklet_host import api, audio, grammar, profiles
-from harklet_host.acoustics.alignment import SKIP_NATS
-from harklet_host.acoustics.packing_frontend import frontend_sections
+from harklet_host import api, audio
 from harklet_host.bench.machine import Machine
-from harklet_host.building import table_for
-from harklet_host.personal.classic import baum_welch, cepstra, codebooks, hmm, learner, refinement
-from harklet_host.personal.classic.baum_welch import Example
-from harklet_host.personal.classic.material import Sample
-from harklet_host.personal.classic.scorer import BACKGROUND, SILENCES, Classic
-from harklet_host.personal.hearing import Ear
-from harklet_host.personal.takes import Take
+from harklet_host.board import profiles
+from harklet_host.compiler import grammar
+from harklet_host.compiler.building import table_for
+from harklet_host.learning.alignment import SKIP_NATS
+from harklet_host.learning.classic import baum_welch, cepstra, codebooks, hmm, learner, refinement
+from harklet_host.learning.classic.baum_welch import Example
+from harklet_host.learning.classic.material import Sample
+from harklet_host.learning.classic.scorer import BACKGROUND, SILENCES, Classic
+from harklet_host.learning.personal.hearing import Ear
+from harklet_host.learning.personal.takes import Take
+from harklet_host.model.packing_frontend import frontend_sections
 
 seeds = st.integers(0, 1 << 30)
 ONE, OTHER = range(SILENCES, SILENCES + 4), range(SILENCES + 4, SILENCES + 6)

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harklet_host import api, grammar, lexicon
-from harklet_host.acoustics.model import Model
+from harklet_host import api
+from harklet_host.compiler import grammar, lexicon
 from harklet_host.evaluation.replay import Replay, Step
+from harklet_host.model.acoustic import Model
 
 MODEL = Model.load("small")
 HOUSE = """

@@ -12,13 +12,14 @@ from graph_paths import MODEL, UNITS, senones_of, walk
 from graph_sentences import sentences
 from harklet import meaning
 from harklet.table import Table
-from harklet_host import building, grammar
-from harklet_host.dictation import arpa
-from harklet_host.dictation.language import Dictation, Language
-from harklet_host.dictation.ngrams import BEGIN, END, add_words, estimate, mix, restrict
-from harklet_host.dictation.pruning import keep, rank
-from harklet_host.dictation.sources import from_prose, read_source
-from harklet_host.dictation.splicing import (
+from harklet_host.compiler import building, grammar
+from harklet_host.compiler.graph import compile_graph
+from harklet_host.compiler.ngram import arpa
+from harklet_host.compiler.ngram.language import Dictation, Language
+from harklet_host.compiler.ngram.ngrams import BEGIN, END, add_words, estimate, mix, restrict
+from harklet_host.compiler.ngram.pruning import keep, rank
+from harklet_host.compiler.ngram.sources import from_prose, read_source
+from harklet_host.compiler.ngram.splicing import (
     LETTER_BONUS,
     MOST_ENDING_COST,
     WORD_BONUS,
@@ -26,7 +27,6 @@ from harklet_host.dictation.splicing import (
     splice,
 )
 from harklet_host.errors import HarkletError
-from harklet_host.graph import compile_graph
 
 texts = st.lists(st.lists(st.sampled_from("abcde"), min_size=1, max_size=6), min_size=1, max_size=9)
 BOARD = SimpleNamespace(max_table_bytes=20_000, heap_bytes=0)

@@ -8,10 +8,11 @@ from pathlib import Path
 import click
 import pytest
 
-from harklet_host import audio, native, profiles
-from harklet_host.board import ports
+from harklet_host import audio
+from harklet_host.board import ports, profiles
 from harklet_host.cli import main
 from harklet_host.emulator.virtual import VirtualBoard
+from harklet_host.toolchain import native
 from virtual_boards import LAMP, ON, run
 
 ROOT = Path(__file__).resolve().parents[1]

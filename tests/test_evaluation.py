@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from harklet.command import Command
+from harklet_host.evaluation.manifest import Entry
 from harklet_host.evaluation.noise import Noise, loudest_frame
 from harklet_host.evaluation.outcomes import Outcome
 from harklet_host.evaluation.summary import summarize
 from harklet_host.evaluation.tradeoff import tradeoff
 from harklet_host.evaluation.word_errors import WordErrors
-from harklet_host.manifest import Entry
 
 DIM = Entry(Path("a.wav"), intent="dim", slots={"room": "Hall", "level": "40"}, labelled=True)
 OTHER = Entry(Path("b.wav"), text="not a command", labelled=True)

@@ -9,13 +9,14 @@ from types import SimpleNamespace
 import pytest
 import serial
 
-from harklet_host import native, profiles, resources
-from harklet_host.board import ports, transfer
+from harklet_host import resources
+from harklet_host.board import ports, profiles, transfer
 from harklet_host.board.install import install
 from harklet_host.board.link import Link
 from harklet_host.emulator.virtual import VirtualBoard
 from harklet_host.errors import HarkletError
 from harklet_host.testing import watch_run
+from harklet_host.toolchain import native
 from virtual_boards import HEATING, HOUSE, LAMP, ON, borrow, files_of, flashed, intents, put, table
 
 USERS_MAIN = b"print('mine')\n"

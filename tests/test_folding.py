@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from harklet_host import folding, native, resources
+from harklet_host import resources
 from harklet_host.bench import mpy
+from harklet_host.toolchain import folding, native
 
 SOURCES = [path for path in sorted(resources.firmware().rglob("*.py")) if path.stem != "desktop"]
 

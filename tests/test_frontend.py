@@ -9,8 +9,8 @@ from harklet import portable
 from harklet.frontend import KEPT_STEPS, FrontEnd
 from harklet.table import TableError
 from harklet_host import audio
-from harklet_host.acoustics import filters
-from harklet_host.acoustics.packing_frontend import frontend_sections
+from harklet_host.model import filters
+from harklet_host.model.packing_frontend import frontend_sections
 
 ROUNDING = 12**-0.5  # the error that 8-bit features have at best
 

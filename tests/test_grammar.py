@@ -6,9 +6,9 @@ import pytest
 
 from grammar_paths import errors, parses, sentences, slots, warnings
 from harklet import meaning
-from harklet_host import grammar
-from harklet_host.grammar.automaton import DICTATION, Intent
-from harklet_host.grammar.sentences import Sentences
+from harklet_host.compiler import grammar
+from harklet_host.compiler.grammar.automaton import DICTATION, Intent
+from harklet_host.compiler.grammar.sentences import Sentences
 
 
 def names(source):

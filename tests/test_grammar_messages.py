@@ -3,8 +3,8 @@
 import pytest
 
 from grammar_paths import errors, slots, warnings
-from harklet_host import grammar
-from harklet_host.grammar import limits
+from harklet_host.compiler import grammar
+from harklet_host.compiler.grammar import limits
 
 
 def test_an_error_has_file_line_column_the_line_and_a_suggestion():

@@ -12,12 +12,12 @@ from grammar_paths import parses
 from graph_paths import UNITS
 from graph_sentences import sentences
 from harklet import meaning
-from harklet_host import grammar
-from harklet_host.grammar.report import explain
-from harklet_host.grammar.sentences import Sentences
-from harklet_host.graph import compile_graph
-from harklet_host.graph.decoys import with_decoys
-from harklet_host.lexicon import numbers
+from harklet_host.compiler import grammar
+from harklet_host.compiler.grammar.report import explain
+from harklet_host.compiler.grammar.sentences import Sentences
+from harklet_host.compiler.graph import compile_graph
+from harklet_host.compiler.graph.decoys import with_decoys
+from harklet_host.compiler.lexicon import numbers
 
 LONGEST = 4
 WORDS = ("red", "Blue", "go")

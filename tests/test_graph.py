@@ -10,15 +10,15 @@ from graph_paths import UNITS, phrases, senones_of, table_of, walk
 from graph_sentences import sentences
 from harklet import layout, nodes
 from harklet.table import Table
-from harklet_host import grammar
+from harklet_host.compiler import grammar
+from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.compiler.grammar.sentences import Sentences
+from harklet_host.compiler.graph import GraphTooLarge, compile_graph
+from harklet_host.compiler.graph.expansion import FILLERS
+from harklet_host.compiler.graph.readback import read_automaton
+from harklet_host.compiler.graph.reader import read_nodes
+from harklet_host.compiler.lexicon.phones import CONSONANTS, PHONES, VOWELS
 from harklet_host.errors import HarkletError
-from harklet_host.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
-from harklet_host.grammar.sentences import Sentences
-from harklet_host.graph import GraphTooLarge, compile_graph
-from harklet_host.graph.expansion import FILLERS
-from harklet_host.graph.readback import read_automaton
-from harklet_host.graph.reader import read_nodes
-from harklet_host.lexicon.phones import CONSONANTS, PHONES, VOWELS
 
 
 def heard(automaton, speech, units=UNITS, **options):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harklet_host import lexicon
+from harklet_host.compiler import lexicon
+from harklet_host.compiler.lexicon import training
+from harklet_host.compiler.lexicon.letter_to_sound import LetterToSound, shipped
+from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.errors import HarkletError
-from harklet_host.lexicon import training
-from harklet_host.lexicon.letter_to_sound import LetterToSound, shipped
-from harklet_host.lexicon.phones import PHONES
 
 
 def phones(word):

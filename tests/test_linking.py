@@ -6,9 +6,10 @@ import inspect
 import pytest
 
 import harklet
-from harklet_host import folding, linking, native, resources
+from harklet_host import resources
 from harklet_host.bench import mpy
-from harklet_host.shortening import Shortener
+from harklet_host.toolchain import folding, linking, native
+from harklet_host.toolchain.shortening import Shortener
 
 PACKAGE = {
     "stream": "from . import sums as s\nfrom .fast import THUMB\nfrom .table import Table\n"

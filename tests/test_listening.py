@@ -9,8 +9,9 @@ import pytest
 
 from harklet import Recognizer, evidence
 from harklet.gate import Gate
-from harklet_host import api, audio, grammar
-from harklet_host.acoustics.model import Model
+from harklet_host import api, audio
+from harklet_host.compiler import grammar
+from harklet_host.model.acoustic import Model
 
 LIGHTS = """
 public <switch> = turn (on | off) {state} the (kitchen | bedroom) {room} lights;

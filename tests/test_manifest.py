@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from harklet_host import manifest
 from harklet_host.errors import HarkletError
+from harklet_host.evaluation import manifest
 from harklet_host.files import write_atomically
 
 ROWS = [

@@ -7,8 +7,9 @@ import miniaudio
 import numpy as np
 import pytest
 
-from harklet_host import audio, levels, microphone
-from harklet_host.board import diagnosis
+from harklet_host import audio
+from harklet_host.audio import levels
+from harklet_host.board import diagnosis, microphone
 from harklet_host.emulator import tape
 from harklet_host.emulator.virtual import VirtualBoard
 from harklet_host.errors import HarkletError

@@ -9,8 +9,8 @@ import stages
 from harklet import portable
 from harklet.network import Scorer
 from harklet.table import TableError
-from harklet_host.acoustics.network import TAPS
-from harklet_host.acoustics.packing_network import network_sections, read_network
+from harklet_host.model.network import TAPS
+from harklet_host.model.packing_network import network_sections, read_network
 
 
 def defined_costs(network, features, senones):

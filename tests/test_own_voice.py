@@ -9,14 +9,15 @@ import pytest
 import stages
 from harklet import portable
 from harklet.network import Scorer
-from harklet_host import api, audio, lexicon
-from harklet_host.acoustics.alignment import align, transcript
-from harklet_host.acoustics.model import Model
-from harklet_host.acoustics.packing_network import network_sections, read_network
-from harklet_host.personal.hearing import Ear
-from harklet_host.personal.network.adaptation import NetworkAdapter
-from harklet_host.personal.network.twin import Twin
-from harklet_host.personal.takes import make_take
+from harklet_host import api, audio
+from harklet_host.compiler import lexicon
+from harklet_host.learning.adapting.adaptation import NetworkAdapter
+from harklet_host.learning.adapting.twin import Twin
+from harklet_host.learning.alignment import align, transcript
+from harklet_host.learning.personal.hearing import Ear
+from harklet_host.learning.personal.takes import make_take
+from harklet_host.model.acoustic import Model
+from harklet_host.model.packing_network import network_sections, read_network
 
 SENTENCES = [
     f"{verb} the {room} {thing}"

@@ -8,12 +8,13 @@ import pytest
 
 import own_words
 from harklet import Recognizer, evidence
-from harklet_host import api, audio, grammar
-from harklet_host.acoustics.model import Model
+from harklet_host import api, audio
+from harklet_host.compiler import grammar
 from harklet_host.errors import HarkletError
-from harklet_host.personal import adaptation
-from harklet_host.personal.classic.training import train
-from harklet_host.personal.takes import make_take, read_takes
+from harklet_host.learning.adapting import voice as adaptation
+from harklet_host.learning.classic.training import train
+from harklet_host.learning.personal.takes import make_take, read_takes
+from harklet_host.model.acoustic import Model
 from harklet_host.testing import run_on_board
 from own_words import WORDS, say
 

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from harklet_host import audio, grammar, manifest
+from harklet_host import audio
 from harklet_host.cli import main
+from harklet_host.compiler import grammar
 from harklet_host.emulator.virtual import VirtualBoard
-from harklet_host.personal import prompts
+from harklet_host.evaluation import manifest
+from harklet_host.learning.personal import prompts
 from own_words import say
 
 GOOD = say("hia", margin=0.5)
@@ -30,7 +32,7 @@ def record(tmp_path, monkeypatch):
                 return waiting.pop(0) if waiting else GOOD
 
         opened = contextlib.nullcontext(Microphone())
-        monkeypatch.setattr("harklet_host.microphone.from_computer", lambda device: opened)
+        monkeypatch.setattr("harklet_host.board.microphone.from_computer", lambda device: opened)
         arguments = [
             "record",
             tmp_path / "g.gram",

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harklet_host.training import rounding
+from harklet_host.learning.shipped import rounding
 
 CODEBOOK = np.arange(-30, 31, 4, dtype=np.float32)
 

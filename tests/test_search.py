@@ -13,11 +13,12 @@ from harklet.lattice import readings
 from harklet.portable import address, allocate
 from harklet.search import Search
 from harklet.table import Table
-from harklet_host import api, grammar
-from harklet_host.acoustics.model import Model
-from harklet_host.building import compile_automaton
-from harklet_host.graph import compile_graph
-from harklet_host.graph.reader import read_nodes
+from harklet_host import api
+from harklet_host.compiler import grammar
+from harklet_host.compiler.building import compile_automaton
+from harklet_host.compiler.graph import compile_graph
+from harklet_host.compiler.graph.reader import read_nodes
+from harklet_host.model.acoustic import Model
 
 MODEL = Model.load("small")
 CHOICES = "public <a> = (sue | fee) (me | law) [key];"

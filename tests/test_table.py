@@ -13,13 +13,13 @@ from harklet import layout, meaning, nodes
 from harklet.kernels import validate
 from harklet.nodes import BRIEF, CALL, END, FALLS, GATE, JUNCTION, RETURN, SOUND, TAIL, WORD
 from harklet.table import Table, TableError
-from harklet_host import native
-from harklet_host.acoustics.model import Model
+from harklet_host.compiler.graph import Graph, compile_graph
+from harklet_host.compiler.graph.reader import read_nodes
+from harklet_host.compiler.table_writer import write_table
 from harklet_host.errors import HarkletError
-from harklet_host.graph import Graph, compile_graph
-from harklet_host.graph.reader import read_nodes
-from harklet_host.tables.container import pack
-from harklet_host.tables.writer import write_table
+from harklet_host.model.acoustic import Model
+from harklet_host.model.container import pack
+from harklet_host.toolchain import native
 
 ARC, HOPS = 1 << nodes.ARCS_SHIFT, nodes.HOPS
 GRAPH = compile_graph(phrases("lights on", "lights off"), UNITS)

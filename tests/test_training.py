@@ -8,13 +8,14 @@ import subprocess
 import numpy as np
 import pytest
 
-from harklet_host import api, audio, grammar, resources
-from harklet_host.acoustics import alignment, sequence
-from harklet_host.acoustics.lanes import LANES
-from harklet_host.acoustics.model import Model
-from harklet_host.acoustics.objective import Objective
-from harklet_host.acoustics.units import Units
-from harklet_host.training import corpora, recipe
+from harklet_host import api, audio, resources
+from harklet_host.compiler import grammar
+from harklet_host.learning import alignment, sequence
+from harklet_host.learning.lanes import LANES
+from harklet_host.learning.objective import Objective
+from harklet_host.learning.shipped import corpora, recipe
+from harklet_host.model.acoustic import Model
+from harklet_host.model.units import Units
 
 WORDS = ["yes", "no", "left", "seven", "marvin", "house"]
 RECIPE = """
@@ -93,7 +94,7 @@ def test_a_recipe_trains_a_model_that_recognises_and_then_resumes(torch, tool, c
 
 @pytest.mark.parametrize("name", ["small", "large"])
 def test_a_shipped_recipe_can_carry_on_from_its_checkpoint(torch, name):
-    from harklet_host.training.checkpoint import Checkpoint
+    from harklet_host.learning.shipped.checkpoint import Checkpoint
 
     shipped = recipe.Recipe.read(resources.models() / f"{name}.toml")
     earlier = Checkpoint.load(resources.models() / f"{name}.pt")
@@ -102,9 +103,9 @@ def test_a_shipped_recipe_can_carry_on_from_its_checkpoint(torch, name):
 
 
 def test_a_network_that_is_given_finer_senones_hears_as_it_did(torch):
-    from harklet_host.training.checkpoint import Checkpoint
-    from harklet_host.training.net import Net
-    from harklet_host.training.reshaping import reshaped
+    from harklet_host.learning.shipped.checkpoint import Checkpoint
+    from harklet_host.learning.shipped.net import Net
+    from harklet_host.learning.shipped.reshaping import reshaped
 
     torch.manual_seed(0)
     coarse = Units(PHONES, (UNITS.first + 2) // 3, (UNITS.second + 2) // 3)
@@ -120,7 +121,7 @@ def test_a_network_that_is_given_finer_senones_hears_as_it_did(torch):
 
 
 def test_no_sound_can_make_the_blocks_of_a_network_in_training_run_away(torch):
-    from harklet_host.training.net import Net
+    from harklet_host.learning.shipped.net import Net
 
     torch.manual_seed(0)
     net = Net(recipe.Shape(16, [1, 0, 0], 8), 5)
@@ -132,11 +133,11 @@ def test_no_sound_can_make_the_blocks_of_a_network_in_training_run_away(torch):
 def test_the_firmware_computes_what_training_tunes(torch, shared):
     from harklet import portable
     from harklet.network import Scorer
-    from harklet_host.acoustics.network import SCORE_WEIGHT
-    from harklet_host.acoustics.packing_network import network_sections
-    from harklet_host.training import features, spectra
-    from harklet_host.training.net import Net
-    from harklet_host.training.quantise import Quantised
+    from harklet_host.learning.shipped import features, spectra
+    from harklet_host.learning.shipped.net import Net
+    from harklet_host.learning.shipped.quantise import Quantised
+    from harklet_host.model.network import SCORE_WEIGHT
+    from harklet_host.model.packing_network import network_sections
     from stages import costs
 
     frames = spectra.spectrum(audio.read(shared / "speech/orders/0075d273.flac").astype(np.float32))
@@ -154,7 +155,7 @@ def test_the_firmware_computes_what_training_tunes(torch, shared):
 
 
 def test_the_fused_block_has_the_slopes_of_plain_torch(torch):
-    from harklet_host.training.block import Block
+    from harklet_host.learning.shipped.block import Block
 
     torch.manual_seed(0)
     shapes = (2, 12, 16), (5, 16), (16,), (16,), (16, 16), (16,)

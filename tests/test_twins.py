@@ -19,12 +19,14 @@ import stages
 from benchmarks.speed import names_table
 from harklet import portable
 from harklet.kernels import search
-from harklet_host import api, audio, folding, grammar, resources
-from harklet_host.acoustics.model import Model
-from harklet_host.acoustics.packing_frontend import frontend_sections
-from harklet_host.acoustics.packing_network import network_sections
+from harklet_host import api, audio, resources
 from harklet_host.bench import memory
 from harklet_host.bench.machine import Machine
+from harklet_host.compiler import grammar
+from harklet_host.model.acoustic import Model
+from harklet_host.model.packing_frontend import frontend_sections
+from harklet_host.model.packing_network import network_sections
+from harklet_host.toolchain import folding
 
 PROCESSORS = {
     "M0+ assembler": ("armv6m", False),

@@ -4,9 +4,9 @@ import pytest
 
 from graph_paths import UNITS
 from graph_sentences import sentences
-from harklet_host import grammar, usage
+from harklet_host.compiler import grammar, usage
+from harklet_host.compiler.graph import compile_graph
 from harklet_host.errors import HarkletError
-from harklet_host.graph import compile_graph
 
 GRAMMAR = """
 <ALWAYS> = <stop>;

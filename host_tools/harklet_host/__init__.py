@@ -4,7 +4,14 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .api import Command, Dictation, HarkletError, build, recognize, recognize_stream
+    from harklet_host.api import (
+        Command,
+        Dictation,
+        HarkletError,
+        build,
+        recognize,
+        recognize_stream,
+    )
 
 __all__ = ["Command", "Dictation", "HarkletError", "build", "recognize", "recognize_stream"]
 

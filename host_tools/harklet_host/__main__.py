@@ -1,5 +1,5 @@
 """`python -m harklet_host` is the `harklet` command."""
 
-from .cli import main
+from harklet_host.cli import main
 
 main(prog_name="harklet")

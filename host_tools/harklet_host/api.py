@@ -7,14 +7,13 @@ import numpy as np
 
 from harklet.command import Command
 from harklet.table import TableError
-
-from . import audio as audio_files
-from .audio import RATE, Samples
-from .building import build, choose_model, compile_grammar
-from .dictation.language import Dictation
-from .errors import HarkletError
-from .events import rejections_to
-from .files import FilePath
+from harklet_host import audio as audio_files
+from harklet_host.audio import RATE, Samples
+from harklet_host.compiler.building import build, choose_model, compile_grammar
+from harklet_host.compiler.ngram.language import Dictation
+from harklet_host.errors import HarkletError
+from harklet_host.events import rejections_to
+from harklet_host.files import FilePath
 
 __all__ = [
     "Command",

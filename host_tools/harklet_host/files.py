@@ -5,7 +5,7 @@ import json
 import os
 from pathlib import Path
 
-from .errors import HarkletError
+from harklet_host.errors import HarkletError
 
 FilePath = str | os.PathLike[str]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from .errors import HarkletError
-from .files import FilePath, write_atomically
+from harklet_host.errors import HarkletError
+from harklet_host.files import FilePath, write_atomically
 
 _FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 

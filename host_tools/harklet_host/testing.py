@@ -12,14 +12,14 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from . import audio
-from .board import ports, reports, transfer
-from .board.install import install
-from .board.link import connect
-from .emulator.tape import Recording
-from .emulator.virtual import END_LINE, Output, VirtualBoard
-from .errors import HarkletError
-from .files import FilePath, read_bytes
+from harklet_host import audio
+from harklet_host.board import ports, reports, transfer
+from harklet_host.board.install import install
+from harklet_host.board.link import connect
+from harklet_host.emulator.tape import Recording
+from harklet_host.emulator.virtual import END_LINE, Output, VirtualBoard
+from harklet_host.errors import HarkletError
+from harklet_host.files import FilePath, read_bytes
 
 
 class ProgramError(AssertionError):

@@ -15,7 +15,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from .. import folding, resources
+from harklet_host import resources
+from harklet_host.toolchain import folding
 
 _CROWDING = 1.1  # in a whole program, the cache of names misses more than it does in a loop
 _LOCAL = 22  # or a constant

@@ -3,11 +3,12 @@
 import struct
 from collections import Counter
 
-from .. import folding, resources
-from .machine import Machine
-from .memory import BASE
-from .stages import FRONT_END, SCORER, SEARCH
-from .timing import XTENSA_CYCLES_PER_INSTRUCTION
+from harklet_host import resources
+from harklet_host.bench.machine import Machine
+from harklet_host.bench.memory import BASE
+from harklet_host.bench.stages import FRONT_END, SCORER, SEARCH
+from harklet_host.bench.timing import XTENSA_CYCLES_PER_INSTRUCTION
+from harklet_host.toolchain import folding
 
 # For each piece of work: its stage, loads and stores, multiply-adds, and other operations.
 _WORK = {

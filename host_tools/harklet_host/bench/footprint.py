@@ -4,13 +4,13 @@ import ast
 from collections import Counter
 from typing import Any
 
-from .. import linking, native
-from ..errors import HarkletError
-from ..profiles import Profile
-from . import mpy
-from .machine import Machine
-from .memory import in_blocks
-from .stages import CAPTURE, DECISION, TABLE, stage_of
+from harklet_host.bench import mpy
+from harklet_host.bench.machine import Machine
+from harklet_host.bench.memory import in_blocks
+from harklet_host.bench.stages import CAPTURE, DECISION, TABLE, stage_of
+from harklet_host.board.profiles import Profile
+from harklet_host.errors import HarkletError
+from harklet_host.toolchain import linking, native
 
 # A capture's module, and the buffers that it and the I2S driver make.
 _CAPTURE = {

@@ -20,11 +20,12 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, Self
 
-from .. import folding, linking, native, resources
-from . import mpy
-from .memory import Memory
-from .processors import Unicorn
-from .xtensa import Xtensa
+from harklet_host import resources
+from harklet_host.bench import mpy
+from harklet_host.bench.memory import Memory
+from harklet_host.bench.processors import Unicorn
+from harklet_host.bench.xtensa import Xtensa
+from harklet_host.toolchain import folding, linking, native
 
 _CONVERSIONS = (3, 4)  # the entries of MicroPython's table of functions that box and unbox
 _copies = itertools.count()

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..audio import RATE, Samples
-from ..errors import HarkletError
-from ..profiles import Profile
-from .bytecode import Bytecode
-from .floors import Floors
-from .footprint import footprint, start_recognizer
-from .machine import Machine
-from .stages import CAPTURE, STAGES, stage_of
+from harklet_host.audio import RATE, Samples
+from harklet_host.bench.bytecode import Bytecode
+from harklet_host.bench.floors import Floors
+from harklet_host.bench.footprint import footprint, start_recognizer
+from harklet_host.bench.machine import Machine
+from harklet_host.bench.stages import CAPTURE, STAGES, stage_of
+from harklet_host.board.profiles import Profile
+from harklet_host.errors import HarkletError
 
 STEP = 480  # samples, as a listener feeds them
 _WORST_STEPS = 10

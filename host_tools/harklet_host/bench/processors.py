@@ -10,8 +10,8 @@ import unicorn
 from unicorn import arm_const, riscv_const
 from unicorn.unicorn_py3.unicorn import Uc, uclib
 
-from .memory import BASE, CODE_BYTES, SIZE, STACK_TOP, Memory
-from .timing import LISTS, WIDE, timing
+from harklet_host.bench.memory import BASE, CODE_BYTES, SIZE, STACK_TOP, Memory
+from harklet_host.bench.timing import LISTS, WIDE, timing
 
 # The meter is one array: three counters, the timing of every halfword, and a copy of the code.
 _CYCLES, _NEXT, _BRANCH, _TIMING = range(4)

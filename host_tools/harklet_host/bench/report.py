@@ -2,9 +2,9 @@
 
 import textwrap
 
-from ..profiles import Profile
-from .measure import Measurement
-from .timing import XTENSA_CYCLES_PER_INSTRUCTION
+from harklet_host.bench.measure import Measurement
+from harklet_host.bench.timing import XTENSA_CYCLES_PER_INSTRUCTION
+from harklet_host.board.profiles import Profile
 
 _TIMING = {
     "armv6m": "at the Cortex-M0+'s timings",

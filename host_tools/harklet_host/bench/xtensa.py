@@ -6,8 +6,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from .memory import BASE, STACK_TOP, Memory
-from .timing import XTENSA_CYCLES_PER_INSTRUCTION
+from harklet_host.bench.memory import BASE, STACK_TOP, Memory
+from harklet_host.bench.timing import XTENSA_CYCLES_PER_INSTRUCTION
 
 
 class Xtensa:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..levels import decibels
-from .identity import Pins
+from harklet_host.audio.levels import decibels
+from harklet_host.board.identity import Pins
 
 _WILD = 0.25 * 2**31  # RMS. Bits that are not sound fill the range; sound this loud is 110 dB
 _SPEECH_OVER_ROOM_DB = 10

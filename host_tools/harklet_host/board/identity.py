@@ -4,9 +4,10 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from .. import native, profiles
-from ..errors import HarkletError
-from .link import BoardError, Link
+from harklet_host.board import profiles
+from harklet_host.board.link import BoardError, Link
+from harklet_host.errors import HarkletError
+from harklet_host.toolchain import native
 
 PACKAGE = "lib/harklet"
 SETTINGS = f"{PACKAGE}/settings.json"

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harklet import layout
-
-from .. import files, native, profiles
-from ..building import Report, build
-from ..errors import HarkletError
-from . import reports, transfer
-from .identity import PACKAGE, SETTINGS, Identity, Pins, choose_pins, identify
-from .link import Link
+from harklet_host import files
+from harklet_host.board import profiles, reports, transfer
+from harklet_host.board.identity import PACKAGE, SETTINGS, Identity, Pins, choose_pins, identify
+from harklet_host.board.link import Link
+from harklet_host.compiler.building import Report, build
+from harklet_host.errors import HarkletError
+from harklet_host.toolchain import native
 
 MAIN = "main.py"
 _STARTING_S = 4  # a Pico listens within one. Some programs never say that they do

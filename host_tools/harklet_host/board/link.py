@@ -11,8 +11,8 @@ from typing import Any
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 
-from ..errors import HarkletError
-from . import ports
+from harklet_host.board import ports
+from harklet_host.errors import HarkletError
 
 _TIMEOUT_S = 60  # of silence from a board that is at work
 _ANSWER_S = 10  # for a board to come to its prompt

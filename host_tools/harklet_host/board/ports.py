@@ -7,7 +7,7 @@ import time
 import serial
 from serial.tools.list_ports import comports
 
-from ..errors import HarkletError
+from harklet_host.errors import HarkletError
 
 BAUD = 115200
 READ_TIMEOUT_S = 0.1

@@ -6,9 +6,8 @@ from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
 
 from harklet.report import MARKER
-
-from ..errors import HarkletError
-from . import ports
+from harklet_host.board import ports
+from harklet_host.errors import HarkletError
 
 TRACEBACK = "Traceback (most recent call last):"
 _RETRY_S = 0.2

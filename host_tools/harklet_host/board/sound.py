@@ -7,9 +7,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import audio, native
-from .identity import Pins, choose_pins, identify
-from .link import Link
+from harklet_host import audio
+from harklet_host.board.identity import Pins, choose_pins, identify
+from harklet_host.board.link import Link
+from harklet_host.toolchain import native
 
 _BLOCK = 480
 _METER_BLOCKS = 4

@@ -14,9 +14,9 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from ..errors import HarkletError
-from .identity import PACKAGE
-from .link import BoardError, Link
+from harklet_host.board.identity import PACKAGE
+from harklet_host.board.link import BoardError, Link
+from harklet_host.errors import HarkletError
 
 STAGING = "lib/harklet.new"
 SWITCH = f"{PACKAGE}/switch.txt"

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..errors import HarkletError
+from harklet_host.errors import HarkletError
 
 # In the order of `--help`, which imports none of them.
 COMMANDS = {

@@ -2,7 +2,7 @@
 
 import click
 
-from . import model_options, options
+from harklet_host.cli import model_options, options
 
 
 @click.command()
@@ -17,9 +17,9 @@ def command(source: str, output: str, force: bool, board: str, model: str | None
     MANIFEST is as for `harklet train`. The model may be a shipped one, or one of your own words.
     """
     model_options.check_output(output, force)
-    from ..building import choose_model
-    from ..personal.adaptation import adapt
-    from ..personal.takes import read_takes
+    from harklet_host.compiler.building import choose_model
+    from harklet_host.learning.adapting.voice import adapt
+    from harklet_host.learning.personal.takes import read_takes
 
     start = choose_model(board, model)
     adapted = adapt(start, read_takes(source, start.has_own_words, options.tell), options.tell)

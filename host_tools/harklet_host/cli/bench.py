@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import click
 
-from . import options
+from harklet_host.cli import options
 
 
 @click.command()
@@ -28,9 +28,10 @@ def command(
 
     The files are heard one after another, by the board's own machine code under emulation.
     """
-    from .. import audio, profiles
-    from ..bench.measure import measure
-    from ..bench.report import describe
+    from harklet_host import audio
+    from harklet_host.bench.measure import measure
+    from harklet_host.bench.report import describe
+    from harklet_host.board import profiles
 
     added = options.read_noise(noise, snr)
     profile = profiles.load(target.board)

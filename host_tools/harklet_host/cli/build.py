@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..errors import HarkletError
-from ..files import write_atomically
-from . import options
+from harklet_host.cli import options
+from harklet_host.errors import HarkletError
+from harklet_host.files import write_atomically
 
 
 @click.command()
@@ -54,8 +54,9 @@ def command(
         raise click.UsageError("give a GRAMMAR, or --text FILE for dictation")
     if not texts and (weights or words or most_words):
         raise click.UsageError("--weight, --words and --most-words need --text")
-    from .. import building, profiles
-    from ..dictation.language import MOST_WORDS, Dictation
+    from harklet_host.board import profiles
+    from harklet_host.compiler import building
+    from harklet_host.compiler.ngram.language import MOST_WORDS, Dictation
 
     target = Path(output or Path(grammar or texts[0]).stem + ".hark")
     if target.is_file() and target.stat().st_size and not building.is_table(target):

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import HarkletError
-from . import options
+from harklet_host.cli import options
+from harklet_host.errors import HarkletError
 
 if TYPE_CHECKING:
-    from ..grammar.automaton import Automaton
+    from harklet_host.compiler.grammar.automaton import Automaton
 
 
 @click.command()
@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 def command(grammar: str, sentences: bool, board: str, model: str | None) -> None:
     """Explain GRAMMAR: its intents and slots, how its words are heard, what is easy to confuse,
     and whether it fits the board."""
-    from .. import building, profiles
-    from ..grammar import load, report
+    from harklet_host.board import profiles
+    from harklet_host.compiler import building
+    from harklet_host.compiler.grammar import load, report
 
     profile = profiles.load(board)
     if building.is_table(grammar):
@@ -49,10 +50,9 @@ def command(grammar: str, sentences: bool, board: str, model: str | None) -> Non
 
 def _check_table(name: str, content: bytes, sentences: bool, board: str) -> None:
     from harklet.table import Table
-
-    from .. import profiles
-    from ..grammar.report import explain_intents
-    from ..graph.readback import read_automaton, slots_of
+    from harklet_host.board import profiles
+    from harklet_host.compiler.grammar.report import explain_intents
+    from harklet_host.compiler.graph.readback import read_automaton, slots_of
 
     automaton = read_automaton(Table(content))
     if sentences:
@@ -66,8 +66,8 @@ def _check_table(name: str, content: bytes, sentences: bool, board: str) -> None
 
 
 def _print_sentences(automaton: "Automaton") -> None:
-    from ..grammar.limits import OutOfSteps
-    from ..grammar.sentences import Sentences
+    from harklet_host.compiler.grammar.limits import OutOfSteps
+    from harklet_host.compiler.grammar.sentences import Sentences
 
     try:
         sentences = Sentences(automaton)
@@ -79,7 +79,7 @@ def _print_sentences(automaton: "Automaton") -> None:
 
 
 def _print(lines: Iterable[str]) -> None:
-    from ..grammar.problems import printable
+    from harklet_host.compiler.grammar.problems import printable
 
     safe = map(printable, lines)
     while batch := list(islice(safe, 1000)):  # a grammar may have millions of sentences

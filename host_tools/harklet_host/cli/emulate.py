@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from ..errors import HarkletError
-from . import options
+from harklet_host.cli import options
+from harklet_host.errors import HarkletError
 
 
 @click.command()
@@ -34,8 +34,8 @@ def command(
     It is desktop MicroPython behind a serial port. Give that port to flash, monitor, mic or
     mpremote in another terminal.
     """
-    from ..emulator.pico import WholePico
-    from ..emulator.virtual import VirtualBoard
+    from harklet_host.emulator.pico import WholePico
+    from harklet_host.emulator.virtual import VirtualBoard
 
     if uf2 and (disk or board != options.DEFAULT_BOARD):
         raise HarkletError("--uf2 makes a Pico with empty storage; leave out --board and --disk")

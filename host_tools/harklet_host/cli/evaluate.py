@@ -4,8 +4,8 @@ import json
 
 import click
 
-from ..errors import HarkletError
-from . import options
+from harklet_host.cli import options
+from harklet_host.errors import HarkletError
 
 
 @click.command()
@@ -36,15 +36,15 @@ def command(
     """
     from tqdm import tqdm
 
-    from .. import manifest
-    from ..evaluation.outcomes import check_labels, hear_entry
-    from ..evaluation.summary import mistakes, summarize, unchecked_slots
+    from harklet_host.evaluation import manifest
+    from harklet_host.evaluation.outcomes import check_labels, hear_entry
+    from harklet_host.evaluation.summary import mistakes, summarize, unchecked_slots
 
     added = options.read_noise(noise, snr, seed)
     entries = manifest.read(listing)
     if plot:
-        from .. import pictures
-        from ..evaluation.tradeoff import draw_tradeoff
+        from harklet_host import pictures
+        from harklet_host.evaluation.tradeoff import draw_tradeoff
 
         pictures.format_of(plot)
         if not any(entry.intent for entry in entries):

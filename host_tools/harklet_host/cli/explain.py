@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from . import options
+from harklet_host.cli import options
 
 
 @click.command()
@@ -14,8 +14,8 @@ from . import options
 @options.sensitivity
 def command(target: options.Target, file: str, output: str | None, sensitivity: float) -> None:
     """Say why a recording was, or was not, understood, and draw what was heard in it."""
-    from .. import pictures
-    from ..explanation import picture, verdict
+    from harklet_host import pictures
+    from harklet_host.explanation import picture, verdict
 
     output = output or f"{Path(file).stem}.explained.png"
     pictures.format_of(output)

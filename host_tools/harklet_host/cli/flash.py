@@ -2,8 +2,8 @@
 
 import click
 
-from ..errors import HarkletError
-from . import board_options, options
+from harklet_host.cli import board_options, options
+from harklet_host.errors import HarkletError
 
 
 @click.command()
@@ -29,8 +29,8 @@ def command(
     for grammar in grammars:
         if grammar.endswith(".py"):
             raise click.UsageError(f"{grammar} is a program; give it as --main {grammar}")
-    from ..board.install import install, startup_failure
-    from ..board.link import connect
+    from harklet_host.board.install import install, startup_failure
+    from harklet_host.board.link import connect
 
     with connect(port) as link:
         done = install(

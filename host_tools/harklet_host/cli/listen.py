@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import heard, options
-from .live_line import LiveLine
+from harklet_host.cli import heard, options
+from harklet_host.cli.live_line import LiveLine
 
 if TYPE_CHECKING:
     from harklet.command import Command
-
-    from ..audio import Samples
+    from harklet_host.audio import Samples
 
 _DEAD_SAMPLES = 3 * 16000
 
@@ -24,7 +23,8 @@ _DEAD_SAMPLES = 3 * 16000
 @click.option("--device", metavar="NAME", help="Part of a microphone's name.  [default: the usual]")
 def command(target: options.Target, sensitivity: float, as_json: bool, device: str | None) -> None:
     """Recognise the commands of GRAMMAR from this computer's microphone, until Ctrl-C."""
-    from .. import api, microphone
+    from harklet_host import api
+    from harklet_host.board import microphone
 
     table = target.table()
     foot = LiveLine()
@@ -44,7 +44,7 @@ def command(target: options.Target, sensitivity: float, as_json: bool, device: s
 
 
 def _metered(blocks: Iterable["Samples"], foot: LiveLine) -> Iterator["Samples"]:
-    from .. import levels
+    from harklet_host.audio import levels
 
     options.tell("Listening. Ctrl-C stops.")  # the recogniser is ready by the first block
     zeros = 0

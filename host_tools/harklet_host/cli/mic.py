@@ -4,9 +4,9 @@ import os
 
 import click
 
-from ..errors import HarkletError
-from . import board_options, options
-from .live_line import LiveLine
+from harklet_host.cli import board_options, options
+from harklet_host.cli.live_line import LiveLine
+from harklet_host.errors import HarkletError
 
 
 @click.command()
@@ -24,10 +24,11 @@ def command(
     """
     import numpy as np
 
-    from .. import audio, levels
-    from ..board import diagnosis
-    from ..board.link import connect
-    from ..board.sound import METER_S, BoardMicrophone
+    from harklet_host import audio
+    from harklet_host.audio import levels
+    from harklet_host.board import diagnosis
+    from harklet_host.board.link import connect
+    from harklet_host.board.sound import METER_S, BoardMicrophone
 
     def ask() -> None:
         click.echo(f"The wiring is right. Speak now, for {seconds:g} s.", err=True)

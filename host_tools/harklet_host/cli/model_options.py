@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..errors import HarkletError
+from harklet_host.errors import HarkletError
 
 output = click.option(
     "-o", "--output", required=True, metavar="X.model", help="The model to write."
@@ -18,7 +18,7 @@ base = click.option(
 
 def check_output(path: str, replace: bool) -> None:
     """Before the work begins. Not even --force replaces a file that is no model."""
-    from ..acoustics.model import Model
+    from harklet_host.model.acoustic import Model
 
     if not os.path.exists(path):
         return

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import board_options, heard, options
-from .live_line import LiveLine
+from harklet_host.cli import board_options, heard, options
+from harklet_host.cli.live_line import LiveLine
 
 if TYPE_CHECKING:
-    from ..board.reports import Report
+    from harklet_host.board.reports import Report
 
 _SILENCE_S = 12  # a listening board reports every 5 s
 
@@ -23,7 +23,7 @@ def command(port: str | None, as_json: bool, count: int | None) -> None:
 
     Commands go to standard output, and so does what the program prints, except with --json.
     """
-    from ..board import reports
+    from harklet_host.board import reports
 
     view = _View(as_json)
     with contextlib.suppress(KeyboardInterrupt), contextlib.closing(reports.watch(port)) as news:
@@ -44,7 +44,7 @@ class _View:
         self._quiet_s: float | None = None  # since connecting, while the firmware has not spoken
 
     def show(self, report: "Report | None") -> None:
-        from ..board.ports import READ_TIMEOUT_S
+        from harklet_host.board.ports import READ_TIMEOUT_S
 
         if report is None:
             if self._quiet_s is not None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from .. import files, resources
-from ..errors import HarkletError
+from harklet_host import files, resources
+from harklet_host.errors import HarkletError
 
 _EXAMPLES = {main.parent.name: main.parent for main in resources.examples().glob("*/main.py")}
 _NAMES = ", ".join(sorted(_EXAMPLES))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ..evaluation.noise import Noise
+    from harklet_host.evaluation.noise import Noise
 
 DEFAULT_BOARD = "pico"
 
@@ -53,8 +53,8 @@ def read_noise(file: str | None, snr_db: float | None, seed: int = 0) -> "Noise 
         return None
     if file is None or snr_db is None:
         raise click.UsageError("give --noise and --snr together")
-    from .. import audio
-    from ..evaluation.noise import Noise
+    from harklet_host import audio
+    from harklet_host.evaluation.noise import Noise
 
     return Noise(audio.read(file), snr_db, seed)
 
@@ -68,7 +68,7 @@ class Target:
     model: str | None
 
     def table(self) -> bytes:
-        from ..building import build
+        from harklet_host.compiler.building import build
 
         return build(self.grammar, self.board, self.model, report=tell)
 

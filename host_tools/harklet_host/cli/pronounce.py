@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import click
 
-from ..errors import HarkletError
-from . import model_options, options
+from harklet_host.cli import model_options, options
+from harklet_host.errors import HarkletError
 
 
 @click.command()
@@ -22,11 +22,11 @@ def command(
     """Learn how WORD sounds from two or three takes of it, and print a line for a grammar."""
     if output:
         model_options.check_output(output, force)
-    from .. import lexicon
-    from ..building import choose_model
-    from ..lexicon.written import is_foreign
-    from ..personal.network.pronouncing import learn
-    from ..personal.takes import read_take, written_words
+    from harklet_host.compiler import lexicon
+    from harklet_host.compiler.building import choose_model
+    from harklet_host.compiler.lexicon.written import is_foreign
+    from harklet_host.learning.adapting.pronouncing import learn
+    from harklet_host.learning.personal.takes import read_take, written_words
 
     words = written_words(word)
     if len(words) != 1 or not all(letter not in '"\\' and letter.isprintable() for letter in word):

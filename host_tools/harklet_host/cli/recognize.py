@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import HarkletError
-from . import heard, options
-from .live_line import LiveLine
+from harklet_host.cli import heard, options
+from harklet_host.cli.live_line import LiveLine
+from harklet_host.errors import HarkletError
 
 if TYPE_CHECKING:
-    from ..audio import Samples
+    from harklet_host.audio import Samples
 
 
 @click.command()
@@ -40,7 +40,7 @@ def command(
 
 
 def _recognize(table: bytes, file: str, sensitivity: float, as_json: bool, foot: LiveLine) -> None:
-    from .. import api, audio
+    from harklet_host import api, audio
 
     rate = audio.listening_rate(file)
     any_sound = any_command = False

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from ..errors import HarkletError
-from . import board_options, options
+from harklet_host.cli import board_options, options
+from harklet_host.errors import HarkletError
 
 _MOST_PROMPTS = 1000
 
@@ -48,9 +48,10 @@ def command(
     """
     if device and (from_board or port):
         raise click.UsageError("--device is for this computer's microphone, not a board's")
-    from .. import building, microphone
-    from ..grammar import load
-    from ..personal import prompts, recording
+    from harklet_host.board import microphone
+    from harklet_host.compiler import building
+    from harklet_host.compiler.grammar import load
+    from harklet_host.learning.personal import prompts, recording
 
     if building.is_table(grammar):
         raise HarkletError(f"{grammar} is already built; give its grammar instead")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from ..errors import HarkletError
-from . import model_options, options
+from harklet_host.cli import model_options, options
+from harklet_host.errors import HarkletError
 
 
 @click.command()
@@ -29,8 +29,8 @@ def command(source: str, output: str, force: bool, corpora: str | None, work: st
         return
     if corpora or work:
         raise click.UsageError("--corpora and --work are for a .toml recipe")
-    from ..personal.classic.training import train
-    from ..personal.takes import read_takes
+    from harklet_host.learning.classic.training import train
+    from harklet_host.learning.personal.takes import read_takes
 
     takes = read_takes(source, as_written=True, report=options.tell)
     trained = train(takes, options.tell)
@@ -53,8 +53,8 @@ def _train_recipe(path: Path, corpora: str | None, work: str | None, output: Pat
         raise HarkletError(f"there is no folder {corpora}; give the one that holds the corpora")
     if find_spec("torch") is None:
         raise HarkletError('a recipe needs torch; in the checkout, run: pip install ".[train]"')
-    from ..training import pipeline
-    from ..training.recipe import Recipe
+    from harklet_host.learning.shipped import pipeline
+    from harklet_host.learning.shipped.recipe import Recipe
 
     cache = Path(work or output.with_suffix(".work"))
     pipeline.run(Recipe.read(path), Path(corpora), cache).save(output)

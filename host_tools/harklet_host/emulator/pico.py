@@ -15,10 +15,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import files, profiles
-from ..errors import HarkletError
-from . import tape
-from .port import VirtualPort
+from harklet_host import files
+from harklet_host.board import profiles
+from harklet_host.emulator import tape
+from harklet_host.emulator.port import VirtualPort
+from harklet_host.errors import HarkletError
 
 SLICE_MS = 10
 _RAM, _FLASH = 0x20000000, 0x10000000

@@ -15,13 +15,13 @@ from typing import Any
 import click
 import numpy as np
 
-from .. import api, audio, profiles
-from ..board import reports
-from ..board.install import install
-from ..board.link import Link, connect
-from ..errors import HarkletError
-from . import tape
-from .pico import SLICE_MS, Trace, WholePico
+from harklet_host import api, audio
+from harklet_host.board import profiles, reports
+from harklet_host.board.install import install
+from harklet_host.board.link import Link, connect
+from harklet_host.emulator import tape
+from harklet_host.emulator.pico import SLICE_MS, Trace, WholePico
+from harklet_host.errors import HarkletError
 
 _SPEECH, _QUIET = 1, 2  # parts of the tape
 _QUIET_MS = 3000

@@ -6,7 +6,7 @@ import select
 import sys
 from pathlib import Path
 
-from ..errors import HarkletError
+from harklet_host.errors import HarkletError
 
 
 class VirtualPort:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .. import audio
-from ..errors import HarkletError
-from ..files import FilePath
+from harklet_host import audio
+from harklet_host.errors import HarkletError
+from harklet_host.files import FilePath
 
 _BLOCK = 480  # samples. Each recording starts on a step of the recogniser, as a file does
 LEAD_SAMPLES = 33 * _BLOCK  # 1 s of silence before each recording

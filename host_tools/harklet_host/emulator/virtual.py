@@ -14,11 +14,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from .. import profiles
-from ..board.reports import TRACEBACK
-from ..errors import HarkletError
-from . import tape
-from .port import VirtualPort
+from harklet_host.board import profiles
+from harklet_host.board.reports import TRACEBACK
+from harklet_host.emulator import tape
+from harklet_host.emulator.port import VirtualPort
+from harklet_host.errors import HarkletError
 
 END_LINE = "#virtual board stopped"
 DISK_BYTES = 848 * 1024  # a Pico W's

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import butter, fftconvolve, sosfilt
 
-from ..audio import RATE, Samples, to_samples
+from harklet_host.audio import RATE, Samples, to_samples
 
 
 def muffle(speech: Samples, seed: int) -> Samples:

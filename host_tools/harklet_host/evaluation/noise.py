@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..audio import Samples, to_samples
-from ..errors import HarkletError
+from harklet_host.audio import Samples, to_samples
+from harklet_host.errors import HarkletError
 
 _FRAME = 2048
 

@@ -7,12 +7,11 @@ from typing import Any
 
 from harklet.command import Command
 from harklet.table import Table
-
-from .. import audio
-from ..api import recognize_stream
-from ..errors import HarkletError
-from ..manifest import Entry
-from .noise import Noise
+from harklet_host import audio
+from harklet_host.api import recognize_stream
+from harklet_host.errors import HarkletError
+from harklet_host.evaluation.manifest import Entry
+from harklet_host.evaluation.noise import Noise
 
 WAKE = "WAKE"
 

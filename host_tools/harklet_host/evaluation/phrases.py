@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from ..acoustics.model import Model
-from ..building import compile_automaton
-from ..grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.compiler.building import compile_automaton
+from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.model.acoustic import Model
 
 Words = tuple[str, ...]
 

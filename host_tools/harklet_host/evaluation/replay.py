@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from harklet.command import Command
 from harklet.recognizer import Recognizer
-
-from ..audio import RATE, Samples
-from ..events import rejections_to
+from harklet_host.audio import RATE, Samples
+from harklet_host.events import rejections_to
 
 
 class Step(NamedTuple):

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
-from .outcomes import Outcome
-from .word_errors import WordErrors, can_be_read, count_word_errors, words_of
+from harklet_host.evaluation.outcomes import Outcome
+from harklet_host.evaluation.word_errors import WordErrors, can_be_read, count_word_errors, words_of
 
 _NOTHING = "(nothing)"
 _CONFUSIONS_SHOWN = 15

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from .outcomes import Outcome
-from .summary import duration
+from harklet_host.evaluation.outcomes import Outcome
+from harklet_host.evaluation.summary import duration
 
 
 class Point(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
-from .. import lexicon
-from ..errors import HarkletError
+from harklet_host.compiler import lexicon
+from harklet_host.errors import HarkletError
 
 Words = Sequence[str]
 

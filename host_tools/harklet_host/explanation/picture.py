@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ..audio import Samples
-from .verdict import Explanation
+from harklet_host.audio import Samples
+from harklet_host.explanation.verdict import Explanation
 
 _RANGE_DB = 70
 _COLOURS = {"heard": "#2a7fb8", "not accepted": "#e08a1e"}

@@ -8,10 +8,9 @@ import numpy as np
 from harklet import layout
 from harklet.command import Command
 from harklet.recognizer import Recognizer
-
-from ..audio import Samples
-from ..events import rejections_to
-from ..tables.container import pack, to_json, unpack
+from harklet_host.audio import Samples
+from harklet_host.events import rejections_to
+from harklet_host.model.container import pack, to_json, unpack
 
 _CERTAIN = 1000  # a weight
 _DEAR_GARBAGE = 120  # in 1/8 nat a step, so that the beam keeps a word that does not fit

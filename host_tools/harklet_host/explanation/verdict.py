@@ -7,11 +7,10 @@ import numpy as np
 from harklet import layout
 from harklet.command import Command
 from harklet.table import Table
-
-from .. import audio
-from ..errors import HarkletError
-from ..files import FilePath
-from . import readings, sound
+from harklet_host import audio
+from harklet_host.errors import HarkletError
+from harklet_host.explanation import readings, sound
+from harklet_host.files import FilePath
 
 LONGEST_S = 60
 _WEAK_WORD = 0.5  # a word's confidence

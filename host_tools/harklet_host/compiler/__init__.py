@@ -1,0 +1,1 @@
+"""From a grammar or a text to a table."""

@@ -1,0 +1,205 @@
+"""From a grammar, or a text to dictate from, to a table that fits a board."""
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from harklet import layout, nodes
+from harklet.table import Table, TableError
+from harklet_host.board import profiles
+from harklet_host.compiler.grammar import Grammar, load
+from harklet_host.compiler.grammar.automaton import Automaton
+from harklet_host.compiler.graph import GraphTooLarge, compile_graph
+from harklet_host.compiler.graph.decoys import with_decoys
+from harklet_host.compiler.graph.pronunciations import Pronouncer
+from harklet_host.compiler.ngram.language import Dictation, Language
+from harklet_host.compiler.ngram.ngrams import LanguageModel
+from harklet_host.compiler.ngram.splicing import (
+    WEIGHT_ALONE,
+    WEIGHT_IN_A_COMMAND,
+    free_speech,
+    splice,
+    takes_dictation,
+)
+from harklet_host.compiler.table_writer import write_table
+from harklet_host.compiler.usage import read_log, weigh
+from harklet_host.errors import HarkletError
+from harklet_host.files import FilePath, read_bytes
+from harklet_host.model.acoustic import Model
+
+Report = Callable[[str], None]
+
+_WIDE_SEARCH_BYTES = 15_000  # beyond what a profile reserves
+_INTENT_BYTES = 100  # a board keeps each intent as objects, which are larger than their text
+_DICTATION_SHARE = 0.815  # of a board's heap. Dictation fills what it is given
+
+
+def build(
+    grammar: FilePath | None,
+    board: str = "pico",
+    model: FilePath | None = None,
+    *,
+    dictation: Dictation | None = None,
+    usage: FilePath | None = None,
+    report: Report = lambda line: None,
+) -> bytes:
+    """The table for a grammar's file, or with no grammar for free `dictation`.
+
+    A file that is already a table is checked and given back. `model` is a shipped model's name
+    or a file, by default the board's. `usage` is a monitor's log. `report` is told of warnings.
+    """
+    profile = profiles.load(board)
+    if grammar is not None and is_table(grammar):
+        if dictation or usage:
+            raise HarkletError(f"{grammar} is already built; give its grammar instead")
+        return _built_table(grammar, model)
+    chosen = choose_model(board, model)
+    loaded = None if grammar is None else load(grammar, as_written=chosen.has_own_words)
+    for warning in loaded.warnings if loaded else []:
+        report(str(warning))
+    if loaded and usage is not None:
+        loaded = replace(loaded, automaton=_weighted(loaded.automaton, usage, report))
+    elif usage is not None:
+        raise HarkletError("a log weights a grammar; for dictation, give what is said as a text")
+    return table_for(loaded, chosen, profile, dictation, report)
+
+
+def table_for(
+    grammar: Grammar | None,
+    model: Model,
+    profile: profiles.Profile,
+    dictation: Dictation | None = None,
+    report: Report = lambda line: None,
+) -> bytes:
+    """The table for a loaded grammar. One that is too big for the board is refused."""
+    automaton = grammar.automaton if grammar else free_speech()
+    name = grammar.name if grammar else "dictation"
+    if dictation and not takes_dictation(automaton):
+        raise HarkletError(f"{name} has no <DICTATION> for the text to fill; add one")
+    if model.size_bytes > profile.max_table_bytes:
+        raise HarkletError(
+            f"the model needs {model.size_bytes:,} bytes, and the board {profile.name} has "
+            f"{profile.max_table_bytes:,}. Use a smaller model (harklet train makes one from "
+            "your own recordings), or a larger board"
+        )
+    advice = f"The largest rules are {grammar.largest_rules()}" if grammar else "Add fewer words"
+    try:
+        if grammar and not takes_dictation(automaton):
+            table = compile_grammar(grammar, model)
+        else:
+            dictation = dictation or _text_beside(grammar)
+            table, _ = compile_dictation(automaton, dictation, model, profile, report)
+    except GraphTooLarge as error:
+        raise HarkletError(
+            f"{name}: {error}; the board {profile.name} has "
+            f"{profile.max_table_bytes - model.size_bytes:,} beside the model. {advice}"
+        ) from error
+    needed = len(table) + _INTENT_BYTES * len(automaton.intents)
+    if not takes_dictation(automaton) and Table(table).grammar["cells"] > nodes.LARGE_GRAPH:
+        needed += _WIDE_SEARCH_BYTES  # dictation has already left room for it
+    if needed > profile.max_table_bytes:
+        larger = [n for n in profiles.names() if profiles.load(n).max_table_bytes >= needed]
+        raise HarkletError(
+            f"{name} needs {needed:,} bytes, {model.size_bytes:,} of them for the model, and "
+            f"the board {profile.name} has {profile.max_table_bytes:,}. {advice}"
+            + (f". With this model it would fit: {', '.join(larger)}" if larger else "")
+        )
+    return table
+
+
+def choose_model(board: str, model: FilePath | None) -> Model:
+    return Model.load(profiles.load(board).model if model is None else model)
+
+
+def compile_grammar(grammar: Grammar, model: Model) -> bytes:
+    """The table, whatever its size."""
+    if takes_dictation(grammar.automaton):
+        raise HarkletError(f"{grammar.name} takes dictation, so it must be built for a board")
+    return compile_automaton(with_decoys(grammar.automaton, model.units), model)
+
+
+def compile_dictation(
+    automaton: Automaton,
+    dictation: Dictation,
+    model: Model,
+    profile: profiles.Profile,
+    report: Report,
+) -> tuple[bytes, LanguageModel]:
+    """The table, and the language model in it, pruned to the board."""
+    language = Language(dictation, as_written=model.has_own_words)
+    only_dictation = automaton == free_speech()
+    weight = WEIGHT_ALONE if only_dictation else WEIGHT_IN_A_COMMAND
+    automaton = replace(automaton, respellings=language.respellings | automaton.respellings)
+    automaton = with_decoys(automaton, model.units)
+
+    def table_with(candidate: LanguageModel) -> bytes:
+        spliced, free = splice(automaton, candidate, language.spellings, weight)
+        return compile_automaton(spliced, model, free, only_dictation)
+
+    def graph_bytes(candidate: LanguageModel) -> int:
+        return len(table_with(candidate)) - model.size_bytes
+
+    room = profile.max_table_bytes - round((1 - _DICTATION_SHARE) * profile.heap_bytes)
+    pronouncer = Pronouncer(automaton.respellings, model.units)
+    fitted = language.fitted(pronouncer, graph_bytes, room - model.size_bytes)
+    for line in language.report(fitted):
+        report(line)
+    return table_with(fitted), fitted
+
+
+def compile_automaton(
+    automaton: Automaton, model: Model, free: Collection[int] = (), only_dictation: bool = False
+) -> bytes:
+    graph = compile_graph(automaton, model.units, free)
+    description = graph.description | ({"dictation": True} if only_dictation else {})
+    table = write_table(model.table_sections(), description, graph.pages, graph.labels)
+    try:
+        Table(table)
+    except TableError as error:
+        raise HarkletError(f"a board could not load this table: {error}") from error
+    return table
+
+
+def is_table(path: FilePath) -> bool:
+    """Whether a file is meant as a table, sound or not."""
+    if Path(path).suffix.lower() in (".hark", ".model"):
+        return Path(path).suffix.lower() == ".hark"
+    start = b""
+    if os.path.isfile(path) and os.access(path, os.R_OK):
+        with open(path, "rb") as file:
+            start = file.read(layout.HEADER_BYTES)
+    # A list of phrases may begin with the same letters, but holds no zero byte.
+    return start.startswith(layout.MAGIC) and 0 in start
+
+
+def _built_table(path: FilePath, model: FilePath | None) -> bytes:
+    table = read_bytes(path)
+    try:
+        own = Table(table).model["hash"]
+    except TableError as error:
+        raise HarkletError(f"cannot use {path}: {error}. Build it from its grammar") from error
+    if model is not None and Model.load(model).hash != own:
+        raise HarkletError(f"{path} holds another model than {model}; give its grammar instead")
+    return table
+
+
+def _text_beside(grammar: Grammar | None) -> Dictation:
+    if grammar is None:
+        raise HarkletError("give a grammar, or a text to learn dictation from")
+    text = Path(grammar.name).with_suffix(".txt")
+    if text == Path(grammar.name) or not text.is_file():
+        raise HarkletError(
+            f"{grammar.name} has a <DICTATION>, which needs samples of what is said there. "
+            f"Save them as {text.name} beside it, or build it with --text FILE or --text general"
+        )
+    return Dictation([text])
+
+
+def _weighted(automaton: Automaton, log: FilePath, report: Report) -> Automaton:
+    said = read_log(log)
+    weighted, used = weigh(automaton, said)
+    if not used:
+        raise HarkletError(f"no command in {log} is a sentence of this grammar; check both")
+    report(f"Weighted by {used:,} of the {said.total():,} commands in {log}.")
+    return weighted

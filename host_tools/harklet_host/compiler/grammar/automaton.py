@@ -1,0 +1,80 @@
+"""A grammar as a graph of words: what the parser makes and the graph compiler reads."""
+
+from dataclasses import dataclass, field
+
+from harklet import meaning
+from harklet_host.compiler.lexicon.phones import Phones
+
+# One step in filling a slot, as the firmware's `meaning` module reads it.
+Action = tuple[str | int, ...]
+# An arc whose word has this as `spoken` stands for one or more free words. A language model's
+# graph takes its place, and each of those words gets the arc's actions.
+DICTATION = "<DICTATION>"
+# The actions of a word that is there to be refused: see `graph.decoys`.
+DECOY: tuple[Action, ...] = ((meaning.VALUE, meaning.DECOY, 1),)
+
+
+@dataclass(frozen=True)
+class Word:
+    """A spoken word. `text` is what it adds to a command's text; `actions` fill its slots."""
+
+    spoken: str
+    text: str
+    actions: tuple[Action, ...] = ()
+
+
+@dataclass(frozen=True)
+class Arc:
+    """`word` is None for an empty arc: into garbage, or a back-off. `cost` is in nats."""
+
+    word: Word | None
+    target: int
+    cost: float = 0.0
+
+
+@dataclass(frozen=True)
+class Ending:
+    """A sentence may stop here, with this meaning. `open_ended`: any speech may follow it."""
+
+    intent: int
+    actions: tuple[Action, ...] = ()
+    cost: float = 0.0
+    open_ended: bool = False
+
+
+@dataclass
+class State:
+    """Arcs and endings are in the order of the grammar's rules: the first of equals wins."""
+
+    arcs: list[Arc] = field(default_factory=list)
+    endings: list[Ending] = field(default_factory=list)
+    garbage: bool = False  # any speech may come here
+    only_intent: int | None = None  # set on the first state of a path that has one intent left
+
+
+@dataclass(frozen=True)
+class Intent:
+    name: str
+    wake: bool = False
+    always: bool = False
+    careful: bool = False
+
+
+@dataclass
+class Automaton:
+    """No sentence is empty, and empty arcs form no cycle.
+
+    Sentences from `start` must follow a pause or another sentence. Those from `anywhere` may
+    begin in the middle of speech: the wake phrase, `<ALWAYS>` and a leading `<GARBAGE>`.
+    """
+
+    states: list[State]
+    start: int | None
+    anywhere: int | None
+    intents: list[Intent]
+    list_slots: dict[str, list[str]] = field(default_factory=dict)  # by intent: they can repeat
+    respellings: dict[str, list[Phones]] = field(default_factory=dict)  # by spoken word
+
+    @property
+    def entries(self) -> list[int]:
+        return list(dict.fromkeys(s for s in (self.start, self.anywhere) if s is not None))

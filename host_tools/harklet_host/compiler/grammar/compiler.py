@@ -1,0 +1,97 @@
+"""The stages from text to automaton, in order."""
+
+import re
+from dataclasses import dataclass
+
+from harklet_host.compiler.grammar import hazards, limits
+from harklet_host.compiler.grammar.ambiguity import Ambiguities
+from harklet_host.compiler.grammar.automaton import Automaton
+from harklet_host.compiler.grammar.collector import no_collection
+from harklet_host.compiler.grammar.determinise import determinise
+from harklet_host.compiler.grammar.intents import choose_intents
+from harklet_host.compiler.grammar.minimise import minimise
+from harklet_host.compiler.grammar.modules import link, read_source
+from harklet_host.compiler.grammar.network import Network
+from harklet_host.compiler.grammar.problems import Problem, Problems, Source
+from harklet_host.compiler.grammar.shapes import check_recursion, check_size
+from harklet_host.compiler.grammar.syntax import Rule
+from harklet_host.compiler.grammar.ties import break_ties
+from harklet_host.compiler.grammar.vocabulary import Vocabulary
+from harklet_host.files import FilePath
+
+
+@dataclass
+class Grammar:
+    name: str
+    automaton: Automaton
+    slots: dict[str, list[str]]  # by intent
+    rule_sizes: dict[str, int]  # spoken words over all uses of each rule, the largest first
+    vocabulary: Vocabulary
+    warnings: list[Problem]
+
+    def largest_rules(self, count: int = 3) -> str:
+        largest = list(self.rule_sizes.items())[:count]
+        return ", ".join(f"<{name}> ({size:,} word{'s' * (size != 1)})" for name, size in largest)
+
+
+def load(path: FilePath, *, as_written: bool = False) -> Grammar:
+    """Raises GrammarError, with every fault that was found.
+
+    `as_written` is for a model of a user's own words: each token is then one spoken word.
+    """
+    return _compile(read_source(path), as_written)
+
+
+def loads(text: str, name: str = "grammar", *, as_written: bool = False) -> Grammar:
+    """`name` is the file that messages name, and beside which imports are looked for."""
+    return _compile(Source(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))), as_written)
+
+
+@no_collection()
+def _compile(source: Source, as_written: bool) -> Grammar:
+    problems = Problems()
+    linked = link(source, problems)
+    check_recursion(linked, problems)
+    chosen = choose_intents(linked, problems)
+    rules, intents = list(chosen), list(chosen.values())
+    problems.stop_on_errors()
+    check_size(linked, rules, problems)
+    vocabulary = Vocabulary(linked, as_written, problems)
+    try:
+        network = Network(linked, rules, vocabulary, problems)
+        states, (start, anywhere) = minimise(determinise(network, intents), [0, 1])
+    except limits.OutOfSteps:
+        problems.refuse(
+            rules[0].place,
+            f"the grammar passes the limit of {limits.MAX_STEPS:,} steps to compile. Use fewer "
+            "optional parts in a row, repeats that overlap, or large ranges with odd steps",
+        )
+    names = [intent.name for intent in intents]
+    lists = {name: slots for name, slots in zip(names, network.list_slots, strict=True) if slots}
+    automaton = Automaton(states, start, anywhere, intents, lists, vocabulary.respellings)
+    _check(automaton, rules, network, vocabulary, problems)
+    slots = dict(zip(names, network.slots, strict=True))
+    sizes = dict(network.rule_sizes.most_common())
+    return Grammar(source.name, automaton, slots, sizes, vocabulary, problems.warnings)
+
+
+def _check(
+    automaton: Automaton,
+    rules: list[Rule],
+    network: Network,
+    vocabulary: Vocabulary,
+    problems: Problems,
+) -> None:
+    hazards.check_intents_can_fire(automaton, rules, problems)
+    if not vocabulary.as_written:
+        vocabulary.check({word: place for (_, word), place in reversed(network.places.items())})
+    problems.stop_on_errors()
+    hazards.check_always_interrupts(automaton, rules, problems)
+    ambiguities = Ambiguities(automaton, network, vocabulary, problems)
+    ambiguities.check_words()
+    if not vocabulary.as_written:
+        ambiguities.check_sounds()
+        if automaton.intents[0].wake:
+            hazards.check_wake_phrase(automaton, rules[0], vocabulary, problems)
+    problems.stop_on_errors()
+    break_ties(automaton, ambiguities.ties)

@@ -1,0 +1,116 @@
+"""Warnings for what is valid JSGF, but was likely written with another notation in mind."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from harklet_host.compiler.grammar.problems import Place, Problems
+from harklet_host.compiler.grammar.syntax import Node, Range, Sequence, Tag, Token, children
+
+_COMMA = (
+    "a comma is only punctuation, so all of these must be said; "
+    "alternatives are parted by |, as in (on | off)"
+)
+# They lead up to a value, and are hardly ever one.
+_LEADING_WORDS = {"an", "at", "by", "for", "from", "into", "my", "of", "the", "to", "with"}
+
+
+def check_word(token: Token, problems: Problems) -> None:
+    written = token.written
+    if (span := re.fullmatch(r"(\d{1,9})[-\u2013](\d{1,9})", written)) and (
+        int(span[1]) < int(span[2])
+    ):
+        problems.warn(
+            token.place, f"{written} is said as two numbers; a range is ({span[1]}..{span[2]})"
+        )
+    elif re.fullmatch("[a-z]{2,}([/,][a-z]{2,})+", written):
+        choice = re.sub("[/,]", " | ", written)
+        problems.warn(token.place, f"all of {written} must be said; a choice is ({choice})")
+
+
+def check_sequence(items: list[Node], problems: Problems) -> None:
+    commas = _commas(items)
+    if commas and len(commas) == len(items) - 1 and (len(items) > 2 or commas[0].written == ","):
+        problems.warn(commas[0].place, _COMMA)
+    for item in items:
+        # Brackets with no | in them, where a choice would stand.
+        group = item.item if isinstance(item, Tag) and item.value is None else item
+        if isinstance(group, Sequence) and (group is not item or len(items) > 1):
+            _check_group(group, problems)
+    for item, after in pairwise(items):
+        word = _word_in_slot(after)
+        if isinstance(item, Token) and item.written.endswith("?"):
+            problems.warn(item.place, "? is only punctuation; an optional part stands in [ ]")
+        elif not word or not isinstance(after, Tag):
+            continue
+        elif isinstance(item, Range):
+            problems.warn(
+                after.place,
+                f"this slot holds only '{word}'; "
+                f"for the number, put {{{after.slot}}} straight after the range",
+            )
+        elif word.lower() in _LEADING_WORDS and word.lower() != after.slot.lower():
+            problems.warn(
+                after.place,
+                f"a tag names what stands before it, so this slot holds only '{word}'; write what "
+                f"may be said, as in {word} (0..100) {{{after.slot}}} "
+                f"or {word} (low | high) {{{after.slot}}}",
+            )
+
+
+def check_outer_choice(alternatives: list[list[Node]], problems: Problems) -> None:
+    """Of a whole rule: in `fan on | off {state}`, the tag was meant for both."""
+    *earlier, (tag, *_) = alternatives
+    if not (earlier and isinstance(tag, Tag) and (word := _word_in_slot(tag))):
+        return
+    if all(isinstance(items[-1], Token) for items in earlier) and not any(
+        _fills(item, tag.slot) for items in earlier for item in items
+    ):
+        problems.warn(
+            tag.place,
+            f"| splits the whole rule, so '{word}' needs none of the words before it, and it alone "
+            f"fills the slot; put the choice in brackets, as in turn (on | off) {{{tag.slot}}}",
+        )
+
+
+def check_optional_range(written: str, place: Place, problems: Problems) -> None:
+    """For a range that stands bare in [ ]."""
+    problems.warn(
+        place,
+        f"[ ] makes the number optional; write ({written}), or [({written})] if it may be left out",
+    )
+
+
+def check_phrase(phrase: str, place: Place, problems: Problems) -> None:
+    """A line of a list. A colon after several words may be a title's, unless they come again."""
+    if labelled := re.match(r"([^\W\d][\w -]{0,40}):\s*(\S.*)", phrase):
+        label, rest = labelled[1].split(), labelled[2].strip()
+        if len(label) == 1 or set(labelled[1].lower().split()) <= set(rest.lower().split()):
+            problems.warn(
+                place,
+                f"a colon names nothing, so '{' '.join(label)}' must be said too; remove it, or "
+                f"write every line as a rule, as in public <{'_'.join(label)}> = words;",
+            )
+
+
+def _check_group(group: Sequence, problems: Problems) -> None:
+    last = group.items[-1] if group.items else None
+    polite = isinstance(last, Token) and last.written.lower() in ("please", "thanks")
+    if not polite and (commas := _commas(group.items[:-1])):
+        problems.warn(commas[0].place, _COMMA)
+
+
+def _commas(items: Iterable[Node]) -> list[Token]:
+    return [item for item in items if isinstance(item, Token) and item.written.endswith(",")]
+
+
+def _word_in_slot(node: Node) -> str:
+    """The one word that a tag with no value stands on, if it does."""
+    if isinstance(node, Tag) and node.value is None and isinstance(node.item, Token):
+        return node.item.written
+    return ""
+
+
+def _fills(node: Node, slot: str) -> bool:
+    tagged = isinstance(node, Tag) and node.slot == slot
+    return tagged or any(_fills(item, slot) for item in children(node))

@@ -1,0 +1,230 @@
+"""Expands rules into a network of words and empty links, which may be ambiguous.
+
+Tags leave no links of their own. Each link knows the tags around it, and each point how many
+are open there; so a word is the first of a tag if the way to it passed a point outside that tag.
+"""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from harklet import meaning
+from harklet.nodes import NAT
+from harklet_host.compiler.grammar.automaton import DICTATION, Action, Word
+from harklet_host.compiler.grammar.limits import Budget
+from harklet_host.compiler.grammar.modules import BUILT_IN, Linked
+from harklet_host.compiler.grammar.problems import Place, Problems
+from harklet_host.compiler.grammar.ranges import spell_range
+from harklet_host.compiler.grammar.shapes import MANY, Shapes
+from harklet_host.compiler.grammar.syntax import (
+    Choice,
+    Node,
+    Range,
+    Reference,
+    Repeat,
+    Rule,
+    Said,
+    Sequence,
+    Shared,
+    Tag,
+    Token,
+)
+from harklet_host.compiler.grammar.vocabulary import Vocabulary
+
+# Costs are whole numbers of 1/NAT of a nat, as in a graph.
+MAX_COST = 8 * NAT  # a dearer alternative would always fall out of the search's beam
+_DICTATED = Said(DICTATION, "", "")
+
+
+class Scope(NamedTuple):
+    """An open tag, or with no tag the inside of a range."""
+
+    tag: Tag | None
+    numeric: bool  # nothing but ranges is within it, so far
+
+
+class Link(NamedTuple):
+    target: int
+    cost: int = 0
+    said: Said | None = None
+    scopes: tuple[Scope, ...] = ()
+    actions: tuple[Action, ...] = ()  # of a tag on <NULL>
+    garbage: bool = False
+
+
+@dataclass(slots=True)
+class Point:
+    intent: int
+    depth: int  # open scopes
+    links: list[Link] = field(default_factory=list)
+    final: bool = False
+
+
+class _Job(NamedTuple):
+    node: Node
+    source: int
+    target: int
+    scopes: tuple[Scope, ...]
+    rule: Rule
+    place: Place
+    cost: int = 0
+
+
+class Network:
+    def __init__(
+        self, linked: Linked, rules: list[Rule], vocabulary: Vocabulary, problems: Problems
+    ) -> None:
+        self._targets = linked.targets
+        self._shapes = Shapes(linked, rules)
+        self._vocabulary = vocabulary
+        self._problems = problems
+        self._budget = Budget()
+        self._entered: dict[tuple[Node, int, tuple[Scope, ...]], int] = {}
+        self._ranges: dict[tuple[range, int], Node] = {}
+        self.points: list[Point] = []
+        self.starts: list[int] = []  # by intent, as are the next two
+        self.slots = [list(self._shapes[rule.body].slots) for rule in rules]
+        self.list_slots = [
+            [slot for slot, count in self._shapes[rule.body].slots.items() if count == MANY]
+            for rule in rules
+        ]
+        self.places: dict[tuple[int, str], Place] = {}  # of an intent's spoken word
+        self.number_words: set[str] = set()
+        self.rule_sizes: Counter[str] = Counter()  # spoken words, over all uses of the rule
+        for intent, rule in enumerate(rules):
+            self._intent = intent
+            start, end = self._point(()), self._point(())
+            self.starts.append(start)
+            self.points[end].final = True
+            # Depth first and left to right, so that links stand in the grammar's order.
+            jobs = [_Job(rule.body, start, end, (), rule, rule.place)]
+            while jobs:
+                jobs += reversed(self._connect(jobs.pop()))
+
+    def _point(self, scopes: tuple[Scope, ...]) -> int:
+        self.points.append(Point(self._intent, len(scopes)))
+        return len(self.points) - 1
+
+    def _connect(self, job: _Job) -> list[_Job]:
+        """Joins the job's two points by its node, and gives the jobs that are left."""
+        node, source, target, scopes, rule, place, cost = job
+        self._budget.spend(5 + len(scopes))
+        links = self.points[source].links
+        if isinstance(node, Token):
+            place = node.place
+            node = self._vocabulary.node(node)
+        if isinstance(node, Said):
+            links.append(Link(target, cost, node, scopes))
+            self.places.setdefault((self._intent, node.spoken), place)
+            self.rule_sizes[rule.name] += 1
+            if scopes and scopes[-1].tag is None:
+                self.number_words.add(node.spoken)
+            return []
+        if isinstance(node, Shared):
+            return self._enter(node.item, job)
+        if isinstance(node, Choice):
+            costs = _costs(node.weights) or [0] * len(node.items)
+            return [
+                _Job(item, source, target, scopes, rule, place, cost + more)
+                for item, more in zip(node.items, costs, strict=True)
+            ]
+        if isinstance(node, Reference):
+            return self._reference(node, job)
+        if isinstance(node, Tag):
+            return self._tag(node, job)
+        if isinstance(node, Range):
+            key = node.values, node.width
+            if key not in self._ranges:
+                self._ranges[key] = spell_range(*key, self._budget)
+            inside = (*scopes, Scope(None, True))
+            return [_Job(self._ranges[key], source, target, inside, rule, node.place, cost)]
+        if scopes and node in self._shapes and not self._shapes[node].numeric:
+            scopes = tuple(Scope(scope.tag, False) for scope in scopes)
+        if isinstance(node, Repeat):
+            first, last = self._point(scopes), self._point(scopes)
+            links.append(Link(first, cost))
+            self.points[last].links += [Link(first), Link(target)]
+            return [_Job(node.item, first, last, scopes, rule, place)]
+        assert isinstance(node, Sequence)
+        if not node.items:
+            links.append(Link(target, cost))
+            return []
+        stops = [source, *(self._point(scopes) for _ in node.items[1:]), target]
+        return [
+            _Job(item, stops[at], stops[at + 1], scopes, rule, place, 0 if at else cost)
+            for at, item in enumerate(node.items)
+        ]
+
+    def _enter(self, node: Node, job: _Job) -> list[_Job]:
+        """Builds a node once for each target. Right recursion keeps its target, and so loops."""
+        key = node, job.target, job.scopes
+        jobs = []
+        if key not in self._entered:
+            self._entered[key] = entry = self._point(job.scopes)
+            jobs.append(job._replace(node=node, source=entry, cost=0))
+        self.points[job.source].links.append(Link(self._entered[key], job.cost))
+        return jobs
+
+    def _reference(self, node: Reference, job: _Job) -> list[_Job]:
+        if rule := self._targets.get(node):
+            return self._enter(rule.body, job._replace(rule=rule))
+        if node.name == "GARBAGE":
+            self.points[job.source].links.append(Link(job.target, job.cost, garbage=True))
+            return []
+        return [job._replace(node=BUILT_IN.get(node.name, _DICTATED), place=node.place)]
+
+    def _tag(self, tag: Tag, job: _Job) -> list[_Job]:
+        shape = self._shapes[tag.item]
+        if shape.silent and tag.value is not None:
+            actions: tuple[Action, ...] = ((meaning.VALUE, tag.slot, tag.value),)
+            if tag.slot in self.list_slots[self._intent]:
+                actions = ((meaning.NEXT, tag.slot), *actions)
+            after = self._point(job.scopes)
+            self.points[job.source].links.append(Link(after, job.cost, actions=actions))
+            return [job._replace(node=tag.item, source=after, cost=0)]
+        item = tag.item
+        if isinstance(item, Reference) and item.name == "GARBAGE" and item not in self._targets:
+            self._problems.warn(
+                tag.place, "<GARBAGE> has no words to put in a slot; <DICTATION> has"
+            )
+        is_open = any(scope.tag is tag for scope in job.scopes)
+        if is_open or shape.slots.get(tag.slot) == MANY:  # then the inner tags make the list
+            return [job._replace(node=item)]
+        return [job._replace(node=item, scopes=(*job.scopes, Scope(tag, tag.value is None)))]
+
+    def word(self, link: Link, intent: int, lowest: int, earlier: tuple[Action, ...]) -> Word:
+        """The word on a link, reached by way of a point with only `lowest` scopes open."""
+        said, scopes = link.said, link.scopes
+        assert said
+        in_range = bool(scopes) and scopes[-1].tag is None
+        levels: dict[str, list[int]] = {}
+        for level, scope in enumerate(scopes):
+            if scope.tag:
+                levels.setdefault(scope.tag.slot, []).append(level)
+        actions = list(earlier)
+        for slot, its_levels in levels.items():
+            begins = (
+                len(scopes) - 1 if in_range and scopes[its_levels[0]].numeric else its_levels[0]
+            )
+            if slot in self.list_slots[intent] and lowest <= begins and said is not _DICTATED:
+                actions.append((meaning.NEXT, slot))
+            tags = ((level, scopes[level].tag) for level in its_levels)
+            given = [(level, tag.value) for level, tag in tags if tag and tag.value is not None]
+            if given and lowest <= given[-1][0]:
+                actions.append((meaning.VALUE, slot, given[-1][1]))
+            elif given:
+                if slot in self.list_slots[intent]:  # where a word outside the item would end it
+                    actions.append((meaning.WORDS, slot, ""))
+            elif in_range and scopes[its_levels[-1]].numeric and said.arithmetic:
+                actions += [(verb, slot, *operands) for verb, *operands in said.arithmetic]
+            elif said.written != said.text:
+                actions.append((meaning.WORDS, slot, said.written))
+            else:
+                actions.append((meaning.WORDS, slot))
+        return Word(said.spoken, said.text, tuple(actions))
+
+
+def _costs(weights: tuple[float, ...]) -> list[int]:
+    best = math.log(max(weights, default=1))
+    return [min(MAX_COST, round(NAT * (best - math.log(weight)))) for weight in weights]

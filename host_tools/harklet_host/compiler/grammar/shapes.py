@@ -1,0 +1,135 @@
+"""What can be told of rules without expanding them: recursion, size, and which slots repeat."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harklet_host.compiler.grammar import limits
+from harklet_host.compiler.grammar.cycles import components, shortest_path
+from harklet_host.compiler.grammar.modules import FREE_SPEECH, Linked
+from harklet_host.compiler.grammar.problems import Problems
+from harklet_host.compiler.grammar.syntax import (
+    NULL,
+    Choice,
+    Node,
+    Range,
+    Reference,
+    Repeat,
+    Rule,
+    Sequence,
+    Tag,
+    children,
+)
+
+MANY = 2  # counts stop here
+
+
+class Shape(NamedTuple):
+    silent: bool  # it holds no word
+    numeric: bool  # its only words are those of ranges
+    values: int  # how many a tag on it may give: each range of a numeric item is one
+    slots: dict[str, int]  # how many values each slot within it may get
+
+
+_NOTHING = Shape(True, True, 0, {})
+_WORD = Shape(False, False, 1, {})
+_NUMBER = Shape(False, True, 1, {})
+
+
+def _inner_references(node: Node, last: bool) -> Iterator[Reference]:
+    """Those that something may follow."""
+    if isinstance(node, Reference) and not last:
+        yield node
+    items = children(node)
+    for at, item in enumerate(items):
+        ends = at == len(items) - 1 if isinstance(node, Sequence) else not isinstance(node, Repeat)
+        yield from _inner_references(item, last and ends)
+
+
+def check_recursion(linked: Linked, problems: Problems) -> None:
+    for group in components(linked.uses, linked.uses.__getitem__):
+        members = set(group)
+        for rule, reference in ((r, n) for r in group for n in _inner_references(r.body, True)):
+            if (target := linked.targets.get(reference)) in members:
+                cycle = [rule, *shortest_path(target, rule, linked.uses.__getitem__)]
+                problems.error(
+                    reference.place,
+                    f"left or embedded recursion: {' -> '.join(f'<{r.name}>' for r in cycle)}. "
+                    "A rule may come back to itself only as its last item; or repeat with + or *",
+                )
+                break
+
+
+def check_size(linked: Linked, intents: list[Rule], problems: Problems) -> None:
+    sizes: dict[Rule, int] = {}
+
+    def size(node: Node) -> int:
+        if isinstance(node, Reference) and node in linked.targets:
+            return sizes.get(linked.targets[node], 1)
+        return sum(size(item) for item in children(node) if item is not NULL) or 1
+
+    def check(rule: Rule, what: str, words: int) -> None:
+        if words > limits.MAX_EXPANDED:
+            problems.refuse(
+                rule.place,
+                f"with every rule written out, {what} has {words:,} words, "
+                f"which passes the limit of {limits.MAX_EXPANDED:,}",
+            )
+
+    for group in components(intents, linked.uses.__getitem__):
+        sizes.update({rule: size(rule.body) for rule in group})
+        for rule in group:
+            check(rule, f"<{rule.name}>", sizes[rule])
+    check(max(intents, key=sizes.__getitem__), "the grammar", sum(sizes[rule] for rule in intents))
+
+
+def _combine(parts: list[Shape], in_turn: bool) -> Shape:
+    """The shape of parts that follow each other, or else of which one is spoken."""
+    slots: dict[str, int] = {}
+    for part in parts:
+        for slot, count in part.slots.items():
+            before = slots.get(slot, 0)
+            slots[slot] = min(MANY, before + count) if in_turn else max(before, count)
+    numeric = all(part.numeric for part in parts)
+    values = max((part.values for part in parts), default=0)
+    if in_turn:
+        values = min(MANY, sum(part.values for part in parts)) if numeric else 1
+    return Shape(all(part.silent for part in parts), numeric, values, slots)
+
+
+class Shapes(dict[Node, Shape]):
+    """The shape of every node that the intents use."""
+
+    def __init__(self, linked: Linked, intents: list[Rule]) -> None:
+        super().__init__()
+        self._targets = linked.targets
+        self._rules: dict[Rule, Shape] = {}
+        self._budget = limits.Budget()
+        for group in components(intents, linked.uses.__getitem__):
+            recursive = len(group) > 1 or group[0] in linked.uses[group[0]]
+            while sum(map(self._grow, group)) and recursive:
+                pass
+
+    def _grow(self, rule: Rule) -> bool:
+        before = self._rules.get(rule, _NOTHING)
+        self._rules[rule] = _combine([before, self._measure(rule.body)], in_turn=False)
+        return self._rules[rule] != before
+
+    def _measure(self, node: Node) -> Shape:
+        parts = [self._measure(item) for item in children(node)]
+        self._budget.spend(4 + sum(len(part.slots) for part in parts))
+        if isinstance(node, Reference) and node in self._targets:
+            shape = self._rules.get(self._targets[node], _NOTHING)
+        elif isinstance(node, Reference):
+            shape = _WORD if node.name in FREE_SPEECH else _NOTHING
+        elif isinstance(node, Tag):
+            own = max(1, parts[0].values) if node.value is None else 1
+            count = max(own, parts[0].slots.get(node.slot, 0))
+            shape = parts[0]._replace(slots={**parts[0].slots, node.slot: count})
+        elif isinstance(node, Sequence | Choice):
+            shape = _combine(parts, in_turn=isinstance(node, Sequence))
+        elif isinstance(node, Repeat):
+            shape = _combine(parts * MANY, in_turn=True)
+        else:
+            shape = _NUMBER if isinstance(node, Range) else _WORD
+        self[node] = shape
+        return shape

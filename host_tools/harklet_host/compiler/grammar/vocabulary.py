@@ -1,0 +1,110 @@
+"""A grammar's words: how each token is read aloud, and how each spoken word sounds."""
+
+import re
+from itertools import chain, islice
+
+from anyascii import anyascii
+
+from harklet_host.compiler import lexicon
+from harklet_host.compiler.grammar.automaton import DICTATION
+from harklet_host.compiler.grammar.modules import Linked, nodes_in
+from harklet_host.compiler.grammar.problems import Place, Problems, nearest
+from harklet_host.compiler.grammar.syntax import NULL, Choice, Node, Said, Sequence, Token
+from harklet_host.compiler.lexicon import Phones
+from harklet_host.compiler.lexicon.pronunciation import possessive
+from harklet_host.errors import HarkletError
+
+
+def _key(written: str) -> str:
+    """What a respelled token is called, whatever its case and accents."""
+    key = " ".join(map(lexicon.trim, written.split())).casefold()
+    return key if key.isascii() or lexicon.is_foreign(key) else anyascii(key)
+
+
+class Vocabulary:
+    """With `as_written`, each token is one word of any language, and has no English sound."""
+
+    def __init__(self, linked: Linked, as_written: bool, problems: Problems) -> None:
+        self.as_written = as_written
+        self._problems = problems
+        self._nodes: dict[str, Node] = {}
+        self.respellings: dict[str, list[Phones]] = {}  # by spoken word
+        self.readings: dict[str, list[tuple[str, ...]]] = {}  # by written word
+        self._respelled_at: dict[str, Place] = {}
+        for module in () if as_written else reversed(linked.modules):
+            ways: dict[str, list[Phones]] = {}
+            for respelling in module.respellings:
+                key = _key(respelling.word.written)
+                for sounds in respelling.sounds:
+                    ways.setdefault(key, []).extend(self._sounds_of(sounds))
+                if module is linked.modules[0]:
+                    self._respelled_at[key] = respelling.word.place
+            self.respellings.update({key: list(dict.fromkeys(w)) for key, w in ways.items()})
+        tokens = [n.written for r in linked.uses for n in nodes_in(r) if isinstance(n, Token)]
+        # In a grammar written all in capitals, they mark no acronym.
+        self.cased = not (
+            " ".join(tokens).isupper()
+            and any(len(token) > 3 and lexicon.known(token.lower()) for token in tokens)
+        )
+
+    def node(self, token: Token) -> Node:
+        if token.written not in self._nodes:
+            whole = _key(token.written) in self.respellings
+            words = [" ".join(token.written.split())] if whole else token.written.split()
+            parts = tuple(self._word(lexicon.trim(word)) for word in words)
+            self._nodes[token.written] = parts[0] if len(parts) == 1 else Sequence(parts)
+        return self._nodes[token.written]
+
+    def _word(self, written: str) -> Node:
+        if self.as_written:
+            return Said(written.casefold(), written.lower(), written) if written else NULL
+        key = _key(written)
+        if key.endswith("'s") and key[:-2] in self.respellings and key not in self.respellings:
+            self.respellings[key] = [possessive(stem) for stem in self.respellings[key[:-2]]]
+            self._respelled_at.pop(key[:-2], None)
+        readings = lexicon.readings(written, self.cased)
+        if key in self.respellings:
+            readings = [(key,)]
+        self.readings[written] = readings
+        ways: list[Node] = []
+        for reading in readings:
+            texts = [re.sub(r"(?<![a-z]{2})\.(?!\d)", "", word) for word in reading]
+            if reading == (key,) and key[-1] != ".":
+                texts = [written.lower().replace("\u2019", "'")]  # with its accents
+            spellings = chain([written], [""] * len(reading))
+            said = tuple(map(Said, reading, texts, spellings))
+            ways.append(said[0] if len(said) == 1 else Sequence(said))
+        return ways[0] if len(ways) == 1 else Choice(tuple(ways))
+
+    def sounds(self, spoken: str) -> list[Phones]:
+        """Nothing for a word that English models cannot say."""
+        if spoken in self.respellings:
+            return self.respellings[spoken]
+        return lexicon.pronounce(spoken) if spoken.isascii() and spoken != DICTATION else []
+
+    def is_guessed(self, spoken: str) -> bool:
+        return not (spoken in self.respellings or lexicon.known(spoken)) and bool(
+            self.sounds(spoken)
+        )
+
+    def check(self, places: dict[str, Place]) -> None:
+        """`places` has the spoken words that the intents use."""
+        for word, place in places.items():
+            if not word.isascii() and word not in self.respellings:
+                self._problems.error(
+                    place,
+                    f"'{word}' is not in English letters. Say how it sounds ({word} = \"...\";), "
+                    "or use a model of your own words (harklet train)",
+                )
+        unused = ((key, place) for key, place in self._respelled_at.items() if key not in places)
+        for key, place in islice(unused, 5):
+            close = nearest(key, places)
+            cure = f"did you mean '{close}'?" if close else f"a rule is written <{key}> = ..."
+            self._problems.warn(place, f"'{key}' is respelled, but no command uses it; {cure}")
+
+    def _sounds_of(self, token: Token) -> list[Phones]:
+        try:
+            return lexicon.respell(token.written)
+        except HarkletError as error:
+            self._problems.error(token.place, str(error))
+            return []

@@ -1,0 +1,53 @@
+"""Compiles an automaton of words to the graph that the firmware searches."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from harklet import layout, nodes
+from harklet_host.compiler.grammar.automaton import Automaton, Intent
+from harklet_host.compiler.grammar.collector import no_collection
+from harklet_host.compiler.graph.cells import lay_out
+from harklet_host.compiler.graph.expansion import Expansion
+from harklet_host.compiler.graph.junctions import add_junctions, dissolve_junctions
+from harklet_host.compiler.graph.store import GraphTooLarge
+from harklet_host.compiler.graph.twins import merge_twins
+from harklet_host.model.units import Units
+
+__all__ = ["Graph", "GraphTooLarge", "compile_graph"]
+
+
+@dataclass(frozen=True)
+class Graph:
+    """`description` becomes a table's `.grammar`. Each label is a JSON text."""
+
+    description: dict[str, object]
+    pages: list[bytes]
+    labels: list[bytes]
+
+
+@no_collection()
+def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()) -> Graph:
+    """The same input gives the same bytes. `free` holds the states of a language model."""
+    expansion = Expansion(automaton, units, free)
+    entries = {"start": expansion.start, "anywhere": expansion.anywhere}
+    roots = [node for node in entries.values() if node is not None]
+    dissolve_junctions(expansion.store, roots)
+    merge_twins(expansion.store, roots)
+    add_junctions(expansion.store, roots)
+    pages, cells = lay_out(expansion.store, roots)
+    description = {
+        **{name: 0 if node is None else cells[node] for name, node in entries.items()},
+        "cells": (len(pages) - 1 << nodes.PAGE_SHIFT) + len(pages[-1]) // 4,
+        "choices": expansion.choices,
+        "intents": [
+            [intent.name, _flags(intent), automaton.list_slots.get(intent.name, [])]
+            for intent in automaton.intents
+        ],
+    }
+    return Graph(description, pages, [label for label, _ in expansion.labels])
+
+
+def _flags(intent: Intent) -> int:
+    return (
+        layout.WAKE * intent.wake | layout.ALWAYS * intent.always | layout.CAREFUL * intent.careful
+    )

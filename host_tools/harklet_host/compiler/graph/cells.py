@@ -1,0 +1,90 @@
+"""Lays nodes out as the cells of `harklet.nodes`, so that most take only one."""
+
+import struct
+from collections import Counter
+from collections.abc import Sequence
+
+from harklet import nodes
+from harklet_host.compiler.graph.store import SOUNDS, NodeStore, too_many_cells
+
+_PAGE_CELLS = 1 << nodes.PAGE_SHIFT
+
+
+def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[int, int]]:
+    """The pages, and each node's cell."""
+    reachable = store.reachable(roots)[::-1]
+    falls = _choose_falls(store, reachable)
+    cells = _place(store, _chained(reachable, falls), falls)
+    pages = [bytearray(4)]
+    for node, cell in cells.items():
+        kind, value = store.kinds[node], store.values[node]
+        links = [link for link in store.links[node] if link[0] != falls.get(node)]
+        if cell >> nodes.PAGE_SHIFT == len(pages):
+            pages.append(bytearray())
+        if _hops(store, node):
+            head = kind | value << nodes.ARCS_SHIFT | nodes.HOPS
+            pages[-1] += struct.pack("<HH", head, cells[links[0][0]])
+            continue
+        head = kind | nodes.FALLS * (node in falls) | len(links) << nodes.ARCS_SHIFT
+        pages[-1] += struct.pack("<HH", head, cells[value] if kind == nodes.CALL else value)
+        for target, cost in links:
+            pages[-1] += struct.pack("<HH", cells[target], cost)
+    return [bytes(page) for page in pages], cells
+
+
+def _hops(store: NodeStore, node: int) -> bool:
+    is_sound = store.kinds[node] in SOUNDS and store.values[node] <= nodes.MAX_HOP_SENONE
+    return is_sound and len(store.links[node]) == 1 and store.links[node][0][1] == 0
+
+
+def _may_fall(store: NodeStore, node: int) -> list[int]:
+    """A fall is free and is tried first, so it may overtake only what order does not matter to."""
+    links = () if _hops(store, node) else store.links[node]
+    first = next((target for target, _ in links if store.kinds[target] not in SOUNDS), None)
+    return [to for to, cost in links if cost == 0 and (to == first or store.kinds[to] in SOUNDS)]
+
+
+def _choose_falls(store: NodeStore, reachable: list[int]) -> dict[int, int]:
+    """Match nodes to successors, those with the least choice first, never closing a loop."""
+    choices = {node: _may_fall(store, node) for node in reachable}
+    suitors = Counter(target for targets in choices.values() for target in targets)
+    falls: dict[int, int] = {}
+    taken = set()
+    other_end = {node: node for node in reachable}  # for both ends of each chain
+    for node in sorted(reachable, key=lambda node: len(choices[node])):
+        free = [to for to in choices[node] if to not in taken and to != other_end[node]]
+        if free:
+            falls[node] = target = min(free, key=suitors.__getitem__)
+            taken.add(target)
+            head, tail = other_end[node], other_end[target]
+            other_end[head], other_end[tail] = tail, head
+        suitors.subtract(choices[node])
+    return falls
+
+
+def _chained(reachable: list[int], falls: dict[int, int]) -> list[int]:
+    followers = set(falls.values())
+    order = []
+    for node in reachable:
+        if node not in followers:
+            order.append(node)
+            while order[-1] in falls:
+                order.append(falls[order[-1]])
+    return order
+
+
+def _place(store: NodeStore, order: list[int], falls: dict[int, int]) -> dict[int, int]:
+    """Give each node its cell, and drop from `falls` those that would cross a page's end."""
+    cells = {}
+    at, page_end = 1, _PAGE_CELLS
+    for node in order:
+        size = 1 if _hops(store, node) else 1 + len(store.links[node])
+        if at + size > page_end:
+            at, page_end = page_end, page_end + _PAGE_CELLS
+        if node in falls and at + size + len(store.links[falls[node]]) > page_end:
+            del falls[node]
+        cells[node] = at
+        at += size - (node in falls)
+    if at > nodes.MAX_CELLS:
+        raise too_many_cells()
+    return cells

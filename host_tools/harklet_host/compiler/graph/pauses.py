@@ -1,0 +1,54 @@
+"""The subroutines for what may stand before, between and after words: silence and fillers."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from harklet import nodes
+from harklet_host.compiler.graph.sounds import SILENCE, Branch, Sounds
+from harklet_host.compiler.graph.store import Link, NodeStore
+
+Fillers = Mapping[tuple[int, ...], int]  # phones: cost
+
+
+class Pauses:
+    """Each method gives a link to a CALL that goes on to `links`, or none if it cannot be taken."""
+
+    def __init__(self, store: NodeStore, sounds: Sounds, fillers: Fillers, label: int) -> None:
+        self._store = store
+        self._sounds = sounds
+        self._fillers = fillers
+        self._label = label
+        self._return = (store.add(nodes.RETURN, 0, []), 0)
+        self._spoken = cache(self._into_fillers)
+
+    def between(self, links: list[Link]) -> list[Link]:
+        """(silence | filler)+"""
+        return self._call(self._pause(may_end=True), links)
+
+    def before(self, links: list[Link]) -> list[Link]:
+        """filler (silence | filler)*, which is `between` entered at its fillers."""
+        return self._call(self._spoken(True), links) if self._fillers else []
+
+    def after(self, links: list[Link]) -> list[Link]:
+        """([silence] filler)+"""
+        return self._call(self._pause(may_end=False), links) if self._fillers else []
+
+    def _call(self, entry: list[Link], links: list[Link]) -> list[Link]:
+        if not links:
+            return []
+        return [(self._store.add(nodes.CALL, self._store.junction(entry), links), 0)]
+
+    def _pause(self, may_end: bool) -> list[Link]:
+        """Into silence or a filler. `may_end` is whether the subroutine may return from silence."""
+        spoken = self._spoken(may_end)
+        onward = [self._return, *spoken] if may_end else spoken
+        return [(self._store.add(nodes.SOUND, nodes.SILENCE, onward), 0), *spoken]
+
+    def _into_fillers(self, may_end: bool) -> list[Link]:
+        """Each leads on to more of the pause, or to the return."""
+        onward = self._store.promise((self, may_end), lambda: [*self._pause(may_end), self._return])
+        branches = []
+        for phones, cost in self._fillers.items():
+            rest = self._sounds.leave(phones[-1], SILENCE, [(onward, 0)])
+            branches.append(Branch(phones, self._store.add(nodes.WORD, self._label, rest), cost))
+        return self._sounds.enter(SILENCE, self._sounds.tree(branches))

@@ -1,0 +1,77 @@
+"""Chooses how each word of a grammar may sound to a model."""
+
+from collections.abc import Mapping
+
+from harklet_host.compiler import lexicon
+from harklet_host.compiler.lexicon import Phones
+from harklet_host.errors import HarkletError
+from harklet_host.model.units import Units
+
+ACCENT_COST = 1.5  # nats
+MAX_PHONES = 60  # the search counts a word's phones in six bits
+
+# A dictionary spells these as a reader would say them, not as a hesitation sounds.
+_HESITATIONS: dict[str, list[Phones]] = {"uh": [("AH",)], "um": [("AH", "M")], "er": [("ER",)]}
+_MUMBLES: dict[str, list[Phones]] = {"uh": [("AX",)], "um": [("AX", "M")]}
+
+
+class Pronouncer:
+    """A grammar's respelling comes first, then what the model has learned, then the lexicon."""
+
+    def __init__(self, respellings: Mapping[str, list[Phones]], units: Units) -> None:
+        self._respellings = respellings
+        self._units = units
+        self._numbers = {phone: number for number, phone in enumerate(units.phones)}
+        self._numbered: dict[str, list[tuple[tuple[int, ...], float]]] = {}
+
+    def __call__(self, word: str) -> list[tuple[Phones, float]]:
+        """The ways to say a spoken word, each with its cost in nats."""
+        if self._units.lexicon is not None:
+            return [(phones, 0.0) for phones in _own_word(word, self._units.lexicon)]
+        if word not in self._respellings and word in self._units.learned:
+            return [(phones, 0.0) for phones in self._units.learned[word]]
+        ways = dict.fromkeys(self._respellings.get(word) or lexicon.pronounce(word), 0.0)
+        if word not in self._respellings:
+            ways |= {way: ACCENT_COST for way in lexicon.hurried(word) if way not in ways}
+        for phones in list(ways):
+            for variant in lexicon.accent_variants(phones):
+                ways.setdefault(variant, ACCENT_COST)
+        return list(ways.items())
+
+    def knows(self, word: str) -> bool:
+        if self._units.lexicon is not None:
+            return word in self._units.lexicon
+        return word.isascii() or word in self._respellings or word in self._units.learned
+
+    def numbered(self, word: str) -> list[tuple[tuple[int, ...], float]]:
+        """The same, in the model's phone numbers."""
+        if word not in self._numbered:
+            ways = [(self._number(phones), cost) for phones, cost in self(word) if phones]
+            if not ways or any(len(phones) > MAX_PHONES for phones, _ in ways):
+                raise HarkletError(
+                    f"'{word[:40]}' cannot be said in 1 to {MAX_PHONES} sounds; "
+                    "respell it, or write it as several words"
+                )
+            self._numbered[word] = ways
+        return self._numbered[word]
+
+    def filler(self, word: str, mumbled: bool) -> list[tuple[int, ...]]:
+        """Nothing for a model of a user's own words, which knows no fillers."""
+        if self._units.lexicon is not None:
+            return []
+        plain = _HESITATIONS.get(word) or lexicon.pronounce(word)
+        mumbles = _MUMBLES.get(word, []) if mumbled else []
+        return [self._number(way) for way in plain + mumbles]
+
+    def _number(self, phones: Phones) -> tuple[int, ...]:
+        return tuple(map(self._numbers.__getitem__, phones))
+
+
+def _own_word(word: str, own: Mapping[str, list[Phones]]) -> list[Phones]:
+    if word not in own:
+        known = ", ".join(sorted(own)[:20]) + (", ..." if len(own) > 20 else "")
+        raise HarkletError(
+            f"the model was not trained on '{word}'. It knows: {known}. "
+            "Record the word and train again, or take it out of the grammar"
+        )
+    return own[word]

@@ -1,0 +1,90 @@
+"""The words of a built table as an automaton again, so that a table can be explained too."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from harklet import layout, nodes
+from harklet.table import Table
+from harklet_host.compiler.grammar.automaton import (
+    DECOY,
+    Arc,
+    Automaton,
+    Ending,
+    Intent,
+    State,
+    Word,
+)
+from harklet_host.compiler.graph.reader import Node, read_nodes
+
+
+def read_automaton(table: Table) -> Automaton:
+    """Without costs, garbage or decoys. Each word is taken to be spoken as its text.
+
+    A junction stays an empty arc, or each state of a language model would list every word again.
+    """
+    graph = read_nodes(table)
+    label_of = cache(table.label)
+    places: list[frozenset[int]] = []
+    numbers: dict[frozenset[int], int] = {}
+
+    def state_at(cells: Iterable[int]) -> int:
+        if (place := frozenset(cells)) not in numbers:
+            numbers[place] = len(places)
+            places.append(place)
+        return numbers[place]
+
+    start, anywhere = (
+        state_at([cell]) if cell else None
+        for cell in (table.grammar["start"], table.grammar["anywhere"])
+    )
+    states = []
+    for cells in places:  # grows as words lead on
+        states.append(state := State())
+        for kind, value, links in _next_stops(graph, cells):
+            if kind == nodes.JUNCTION:
+                state.arcs.append(Arc(None, state_at(cell for cell, _ in links)))
+                continue
+            head, actions, *_ = label_of(value)
+            actions = tuple(map(tuple, actions))
+            if kind == nodes.END:
+                state.endings.append(Ending(head, actions))
+            elif actions != DECOY:
+                word = Word(head, head, actions)
+                state.arcs.append(Arc(word, state_at(cell for cell, _ in links)))
+    described = table.grammar["intents"]
+    kinds = (layout.WAKE, layout.ALWAYS, layout.CAREFUL)
+    intents = [Intent(name, *(bool(flags & k) for k in kinds)) for name, flags, _ in described]
+    return Automaton(
+        states, start, anywhere, intents, {name: lists for name, _, lists in described}
+    )
+
+
+def _next_stops(graph: dict[int, Node], cells: frozenset[int]) -> Iterator[Node]:
+    """The words, endings and junctions that come first from these cells, past any subroutine."""
+    seen = set()
+    stack = sorted(cells, reverse=True)
+    while stack:
+        if (cell := stack.pop()) not in seen:
+            seen.add(cell)
+            if graph[cell].kind in (nodes.WORD, nodes.END, nodes.JUNCTION):
+                yield graph[cell]
+            else:
+                stack += (target for target, _ in reversed(graph[cell].links))
+
+
+def slots_of(automaton: Automaton) -> dict[str, list[str]]:
+    """By intent: the slots that are filled on the way to its endings."""
+    filled: list[set[str]] = [set() for _ in automaton.states]
+    found: dict[str, set[str]] = {intent.name: set() for intent in automaton.intents}
+    waiting = list(range(len(filled)))
+    for number in waiting:  # a state comes again when it learns of another slot
+        state = automaton.states[number]
+        for ending in state.endings:
+            name = automaton.intents[ending.intent].name
+            found[name] |= filled[number] | {str(action[1]) for action in ending.actions}
+        for arc in state.arcs:
+            own = {str(action[1]) for action in arc.word.actions} if arc.word else set()
+            if not filled[number] | own <= filled[arc.target]:
+                filled[arc.target] |= filled[number] | own
+                waiting.append(arc.target)
+    return {name: sorted(slots) for name, slots in found.items()}

@@ -1,0 +1,35 @@
+"""Reads a graph's cells back as nodes."""
+
+import struct
+from typing import NamedTuple
+
+from harklet import nodes
+from harklet.table import Table
+from harklet_host.compiler.graph import Graph
+from harklet_host.compiler.graph.store import Link
+
+
+class Node(NamedTuple):
+    kind: int
+    value: int
+    links: list[Link]  # its fall first
+
+
+def read_nodes(graph: Graph | Table) -> dict[int, Node]:
+    """By the index of its first cell."""
+    found = {}
+    for number, page in enumerate(graph.pages):
+        cells = list(struct.iter_unpack("<HH", bytes(page)))
+        first, at = number << nodes.PAGE_SHIFT, 0
+        while at < len(cells):
+            head, value = cells[at]
+            kind, count = head & nodes.KIND_MASK, (head & ~nodes.HOPS) >> nodes.ARCS_SHIFT
+            if head & nodes.HOPS:
+                after = at + 1
+                found[first + at] = Node(kind, count, [(value, 0)])
+            else:
+                after = at + 1 + count
+                fall = [(first + after, 0)] if head & nodes.FALLS else []
+                found[first + at] = Node(kind, value, fall + cells[at + 1 : after])
+            at = after
+    return found

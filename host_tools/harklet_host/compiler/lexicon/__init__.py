@@ -1,0 +1,21 @@
+"""How words sound."""
+
+from harklet_host.compiler.lexicon.accents import accent_variants
+from harklet_host.compiler.lexicon.dictionary import hurried
+from harklet_host.compiler.lexicon.phones import Phones
+from harklet_host.compiler.lexicon.pronunciation import known, pronounce
+from harklet_host.compiler.lexicon.respelling import respell
+from harklet_host.compiler.lexicon.written import is_foreign, readings, spoken, trim
+
+__all__ = [
+    "Phones",
+    "accent_variants",
+    "hurried",
+    "is_foreign",
+    "known",
+    "pronounce",
+    "readings",
+    "respell",
+    "spoken",
+    "trim",
+]

@@ -1,0 +1,43 @@
+"""The sounds of a spoken word: from the dictionary, from its parts, or guessed."""
+
+import re
+from functools import lru_cache
+
+from harklet_host.compiler.lexicon.dictionary import look_up
+from harklet_host.compiler.lexicon.phones import Phones
+from harklet_host.errors import HarkletError
+
+_HISSING = ("S", "Z", "SH", "ZH", "CH", "JH")
+_VOICELESS = ("P", "T", "K", "F", "TH")
+
+
+def possessive(stem: Phones) -> Phones:
+    if stem[-1] in _HISSING:
+        return (*stem, "IH", "Z")
+    return (*stem, "S" if stem[-1] in _VOICELESS else "Z")
+
+
+@lru_cache(maxsize=1 << 16)
+def known(word: str) -> list[Phones]:
+    """The pronunciations that need no guess: listed words, spelled letters and possessives."""
+    if re.fullmatch(r"(?:[a-z]\.)+", word):
+        return [tuple(phone for letter in word[::2] for phone in look_up(letter + ".")[0])]
+    if listed := look_up(word):
+        return listed
+    return [possessive(stem) for stem in known(word[:-2])] if word.endswith("'s") else []
+
+
+@lru_cache(maxsize=1 << 16)
+def pronounce(word: str) -> list[Phones]:
+    """Every way to say a spoken word, the usual one first. Unknown words get one guess."""
+    word = word.lower()
+    if sounds := known(word):
+        return sounds
+    if not word.isascii():
+        raise HarkletError(
+            f"'{word}' is not in English letters. Say how it sounds ({word} = \"...\";), "
+            "or train a model of your own words"
+        )
+    from harklet_host.compiler.lexicon.letter_to_sound import shipped  # only now is numpy needed
+
+    return [shipped().guess(word)]

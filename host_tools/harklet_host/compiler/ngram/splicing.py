@@ -1,0 +1,110 @@
+"""Puts a language model, as states with back-off arcs, in place of each <DICTATION>."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from harklet_host.compiler.grammar.automaton import (
+    DICTATION,
+    Action,
+    Arc,
+    Automaton,
+    Ending,
+    Intent,
+    State,
+    Word,
+)
+from harklet_host.compiler.ngram.ngrams import BEGIN, END, LanguageModel, Ngram
+
+# The sounds' costs count the same evidence several times, so the language's are weighted to match.
+# In a command they weigh less, since there they also count against hearing no command at all.
+WEIGHT_ALONE = 3.0
+WEIGHT_IN_A_COMMAND = 1.5
+# In nats. The bonuses are for each unit of weight, which would otherwise favour few, short words.
+WORD_BONUS = 0.4
+LETTER_BONUS = 0.22
+MOST_ENDING_COST = 5.5  # a speaker may stop anywhere, and the decoder drops an ending 6 behind
+MOST_WORD_COST = 16.0  # or a rare word would fall out of the beam before it is heard
+
+
+def free_speech() -> Automaton:
+    """The grammar `public <dictation> = <DICTATION>;`."""
+    states = [State([Arc(Word(DICTATION, ""), 1)]), State(endings=[Ending(0)])]
+    return Automaton(states, 0, None, [Intent("dictation")])
+
+
+def takes_dictation(automaton: Automaton) -> bool:
+    return any(_is_dictation(arc) for state in automaton.states for arc in state.arcs)
+
+
+def splice(
+    automaton: Automaton, model: LanguageModel, spellings: Mapping[str, str], weight: float
+) -> tuple[Automaton, set[int]]:
+    """The new automaton, and its states at which a free word may come."""
+    states = [replace(state, arcs=list(state.arcs)) for state in automaton.states]
+    free = set()
+    entries: dict[tuple[int, tuple[Action, ...]], int] = {}
+    for number, state in enumerate(automaton.states):
+        for index, arc in enumerate(state.arcs):
+            if arc.word and _is_dictation(arc):
+                use = (arc.target, arc.word.actions)
+                if use not in entries:
+                    entries[use] = len(states)
+                    states += _states(model, spellings, weight, len(states), *use)
+                states[number].arcs[index] = Arc(None, entries[use], arc.cost)
+                free.add(number)
+    free.update(range(len(automaton.states), len(states)))
+    return replace(automaton, states=states), free
+
+
+def _word_cost(word: str, probability: float, weight: float) -> float:
+    bonus = WORD_BONUS + LETTER_BONUS * len(word)
+    return min(weight * max(-math.log(probability) - bonus, 0), MOST_WORD_COST)
+
+
+def _is_dictation(arc: Arc) -> bool:
+    return arc.word is not None and arc.word.spoken == DICTATION
+
+
+def _states(
+    model: LanguageModel,
+    spellings: Mapping[str, str],
+    weight: float,
+    first: int,
+    onward: int,
+    actions: tuple[Action, ...],
+) -> list[State]:
+    """A state for each history, numbered from `first`. One word at least leads to `onward`."""
+    histories = list(dict.fromkeys([(BEGIN,), *model.followers]))
+    numbers = {history: first + index for index, history in enumerate(histories)}
+    any_word = first + len(histories)  # the empty history, without its way out
+
+    def cost(probability: float) -> float:
+        return -weight * math.log(probability)
+
+    def state_after(words: Ngram) -> int:
+        return next(numbers[words[at:]] for at in range(len(words) + 1) if words[at:] in numbers)
+
+    def word_arcs(history: Ngram) -> list[Arc]:
+        return [
+            Arc(
+                Word(word, spellings.get(word, word), actions),
+                state_after((*history, word)),
+                _word_cost(word, model.listed[*history, word], weight),
+            )
+            for word in model.followers.get(history, [])
+            if word != END
+        ]
+
+    states = []
+    for history in histories:
+        arcs = word_arcs(history) if history else [Arc(None, any_word)]
+        if history:
+            shorter = state_after(history[1:])
+            shorter = any_word if shorter == numbers[()] else shorter
+            arcs.append(Arc(None, shorter, cost(model.backoff.get(history, 1))))
+        if history != (BEGIN,):
+            ending = cost(model.probability(history, END))
+            arcs.append(Arc(None, onward, min(ending, MOST_ENDING_COST)))
+        states.append(State(arcs))
+    return [*states, State(word_arcs(()))]

@@ -1,0 +1,66 @@
+"""Joins a model's sections and a graph into a table."""
+
+import itertools
+import json
+import struct
+from collections.abc import Iterator, Mapping, Sequence
+
+from harklet import layout, meaning
+from harklet_host.errors import HarkletError
+from harklet_host.model.container import Section, pack, to_json
+
+
+def write_table(
+    model: Sequence[Section],
+    grammar: Mapping[str, object],
+    pages: Sequence[bytes],
+    labels: Sequence[bytes],
+) -> bytes:
+    description = to_json(grammar)
+    if len(description) > layout.MAX_SECTION:
+        raise HarkletError(
+            f"the intents' names take {len(description):,} bytes, and the limit is "
+            f"{layout.MAX_SECTION:,}; make the phrases the values of a slot in one intent"
+        )
+    labels = [_shortened(label) for label in labels]
+    return pack(
+        [
+            *model,
+            (layout.GRAMMAR, description),
+            *((layout.PAGE, page) for page in pages),
+            *((layout.LABELS, _label_section(batch)) for batch in _batches(labels)),
+        ]
+    )
+
+
+def _shortened(label: bytes) -> bytes:
+    """The two commonest kinds of word need no JSON, unless their text could be mistaken."""
+    match json.loads(label):
+        case [str(text), []]:
+            parts = [text]
+        case [str(text), [[meaning.WORDS, str(slot)]]]:
+            parts = [text, slot]
+        case _:
+            return label
+    is_plain = not text.startswith("[") and "\t" not in "".join(parts)
+    return "\t".join(parts).encode() if is_plain else label
+
+
+def _batches(labels: Sequence[bytes]) -> Iterator[list[bytes]]:
+    room = layout.MAX_SECTION - 4
+    batch: list[bytes] = []
+    used = 0
+    for label in labels:
+        if len(label) + 2 > room:
+            raise HarkletError(f"a word with its slots takes over {room:,} bytes; shorten it")
+        if used + len(label) + 2 > room:
+            yield batch
+            batch, used = [], 0
+        batch.append(label)
+        used += len(label) + 2
+    yield batch
+
+
+def _label_section(labels: Sequence[bytes]) -> bytes:
+    offsets = itertools.accumulate(map(len, labels), initial=4 + 2 * len(labels))
+    return struct.pack(f"<{len(labels) + 2}H", len(labels), *offsets) + b"".join(labels)

@@ -1,0 +1,99 @@
+"""A recipe: the TOML file that says how a shipped model is trained."""
+
+import tomllib
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from harklet_host.errors import HarkletError
+from harklet_host.files import read_text
+from harklet_host.learning.shipped import corpora
+
+TEST_SPEAKERS = frozenset({"61", "121", "237", "908", "1089", "1284", "4446", "7021"})
+
+
+def held_out(speaker: str) -> bool:
+    """Whether the shipped models never hear a speaker: one in twenty, and the test speakers."""
+    return speaker in TEST_SPEAKERS or (speaker != "" and zlib.crc32(speaker.encode()) % 20 == 0)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    layout: str
+    folder: str
+    weight: float = 1.0  # how often a recording is used in an epoch
+    without: list[str] = field(default_factory=list)  # texts to leave out
+
+    def read(self, root: Path) -> list[corpora.Utterance]:
+        if self.layout not in corpora.READERS:
+            raise HarkletError(f"no layout {self.layout}; use one of {', '.join(corpora.READERS)}")
+        folder = root / self.folder
+        found = corpora.read(self.layout, folder) if folder.is_dir() else []
+        if not found:
+            raise HarkletError(f"found no {self.layout} recordings in {folder}; check --corpora")
+        return [utterance for utterance in found if utterance.text not in self.without]
+
+
+@dataclass(frozen=True)
+class Shape:
+    channels: int
+    delays: list[int]  # one for each block: the steps that it looks ahead
+    narrow: int
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A batch is two minutes of sound. The rate holds, then falls to nothing over `falling`."""
+
+    batches: int
+    rate: float = 1e-2
+    falling: float = 0.7  # a share of the batches
+    sequence: float = 0.0  # the share of the loss that is MMI; the rest is cross-entropy
+    sequence_after: int = 0  # batches of cross-entropy alone, which are quicker
+    decay: float = 0.02
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    speech: list[Corpus]
+    noise: str
+    senones: int
+    aligner_batches: list[int]
+    network: Shape
+    training: Schedule
+    tuning: Schedule  # through the integer arithmetic
+    talk: list[Corpus] = field(default_factory=list)  # in which no command may be heard
+    caution: float = 1.0  # against such commands, for a network with accuracy to spare
+    start: Path | None = None  # a checkpoint to carry on from, in place of a flat start
+
+    def unheard(self, root: Path) -> Iterator[tuple[Corpus, corpora.Utterance]]:
+        """By speakers that are held out, other than those kept for dictation's figures."""
+        for corpus in self.speech:
+            for utterance in corpus.read(root):
+                if held_out(utterance.speaker) and utterance.speaker not in TEST_SPEAKERS:
+                    yield corpus, utterance
+
+    def sounds(self, root: Path) -> list[Path]:
+        return [sound.audio for sound in Corpus("sounds", self.noise).read(root)]
+
+    @classmethod
+    def read(cls, path: Path) -> "Recipe":
+        """A recipe may name a `base` beside it, whose settings it adds to."""
+        try:
+            fields: dict[str, Any] = tomllib.loads(read_text(path))
+            if "base" in fields:
+                fields = tomllib.loads(read_text(path.parent / fields.pop("base"))) | fields
+            fields["speech"] = [Corpus(**corpus) for corpus in fields["speech"]]
+            fields["talk"] = [Corpus(**corpus) for corpus in fields.get("talk", [])]
+            for key, kind in ("network", Shape), ("training", Schedule), ("tuning", Schedule):
+                fields[key] = kind(**fields[key])
+            if "start" in fields:
+                fields["start"] = path.parent / fields["start"]
+            return cls(path.stem, **fields)
+        except KeyError as error:
+            raise HarkletError(f"the recipe {path} lacks {error}; see models/small.toml") from error
+        except (tomllib.TOMLDecodeError, TypeError) as error:
+            raise HarkletError(f"cannot use the recipe {path}: {error}") from error

@@ -1,0 +1,1 @@
+"""An acoustic model's file, its units and its packing."""

@@ -1,0 +1,111 @@
+"""An acoustic model as the host keeps it: what goes into a table, and the units to build with."""
+
+import hashlib
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harklet import layout
+from harklet.loader import Unusable, check_model
+from harklet_host import resources
+from harklet_host.errors import HarkletError
+from harklet_host.files import FilePath, read_bytes, write_atomically
+from harklet_host.model.container import Section, pack, to_json, unpack
+from harklet_host.model.units import Units
+
+
+@dataclass(frozen=True)
+class Model:
+    """`info` becomes a table's `.model`: "scorer", "step_ms", "senones" and so on.
+
+    Its "hash" is worked out whenever the model is written, so it need not be given.
+    """
+
+    info: dict[str, Any]
+    sections: list[Section]
+    units: Units
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Model":
+        """Read a model's file, or the shipped model of that name."""
+        shipped = {file.stem: file for file in sorted(resources.models().glob("*.model"))}
+        if not Path(path).is_file():
+            if str(path) not in shipped:
+                raise HarkletError(
+                    f"there is no model {path}; give a model's file, or one of: "
+                    + ", ".join(shipped)
+                )
+            path = shipped[str(path)]
+        try:
+            sections = unpack(read_bytes(path))
+            info = _checked_info(sections)
+        except Unusable as error:
+            raise HarkletError(f"cannot use the model {path}: {error}") from error
+        units = b"".join(content for tag, content in sections if tag == layout.UNITS)
+        if not units:
+            raise HarkletError(f"{path} is a table, not a model; give it in place of the grammar")
+        return cls(
+            info,
+            [section for section in sections if section[0] not in (layout.MODEL, layout.UNITS)],
+            _units_from_json(json.loads(units)),
+        )
+
+    def save(self, path: FilePath, *, overwrite: bool = True) -> None:
+        units = _units_to_json(self.units)
+        pieces = [
+            (layout.UNITS, units[at : at + layout.MAX_SECTION])
+            for at in range(0, len(units), layout.MAX_SECTION)
+        ]
+        write_atomically(path, pack(self.table_sections() + pieces), overwrite=overwrite)
+
+    @property
+    def hash(self) -> str:
+        """Names the model, by all of it that a board holds."""
+        info = {key: value for key, value in self.info.items() if key != "hash"}
+        content = pack([(layout.MODEL, to_json(info)), *self.sections])
+        return hashlib.sha256(content).hexdigest()[:16]
+
+    @property
+    def has_own_words(self) -> bool:
+        """Such a model knows only its own words, in any language, as they are written."""
+        return self.units.lexicon is not None
+
+    @property
+    def size_bytes(self) -> int:
+        """What it adds to a table."""
+        return len(pack(self.table_sections()))
+
+    def table_sections(self) -> list[Section]:
+        return [(layout.MODEL, to_json({**self.info, "hash": self.hash})), *self.sections]
+
+
+def _checked_info(sections: list[Section]) -> dict[str, Any]:
+    by_tag = defaultdict(list)
+    for tag, content in sections:
+        by_tag[tag].append(bytearray(content))
+    if layout.MODEL not in by_tag:
+        raise Unusable("holds no model")
+    info: dict[str, Any] = json.loads(by_tag[layout.MODEL][0])
+    check_model(by_tag, info["senones"])
+    return info
+
+
+def _units_to_json(units: Units) -> bytes:
+    return to_json({**vars(units), "first": units.first.tolist(), "second": units.second.tolist()})
+
+
+def _units_from_json(fields: dict[str, Any]) -> Units:
+    def pronunciations(words: dict[str, list[list[str]]]) -> dict[str, list[tuple[str, ...]]]:
+        return {word: [tuple(phones) for phones in ways] for word, ways in words.items()}
+
+    return Units(
+        tuple(fields["phones"]),
+        np.array(fields["first"], np.uint16),
+        np.array(fields["second"], np.uint16),
+        None if fields["lexicon"] is None else pronunciations(fields["lexicon"]),
+        pronunciations(fields["learned"]),
+    )

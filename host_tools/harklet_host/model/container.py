@@ -1,0 +1,40 @@
+"""The checksummed file of typed sections that holds a table or a model."""
+
+import io
+import json
+import struct
+from binascii import crc32
+from collections.abc import Sequence
+
+from harklet import layout
+from harklet.loader import read_directory, read_section
+from harklet_host.errors import HarkletError
+
+Section = tuple[bytes, bytes]  # tag, content
+
+
+def to_json(value: object) -> bytes:
+    """The same value gives the same bytes, and few of them."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
+
+
+def pack(sections: Sequence[Section]) -> bytes:
+    if len(sections) > layout.MAX_SECTIONS:
+        raise HarkletError(f"a table holds at most {layout.MAX_SECTIONS} sections; use fewer words")
+    directory = b""
+    offset = layout.HEADER_BYTES + len(sections) * layout.ENTRY_BYTES
+    for tag, content in sections:
+        if not 0 < len(content) <= layout.MAX_SECTION:
+            raise ValueError(f"section {tag!r} has {len(content)} bytes")
+        directory += struct.pack(layout.ENTRY, tag, offset, len(content), crc32(content))
+        offset += len(content)
+    header = struct.pack(
+        layout.HEADER, layout.MAGIC, layout.VERSION, len(sections), crc32(directory)
+    )
+    return b"".join([header, directory, *(content for _, content in sections)])
+
+
+def unpack(data: bytes) -> list[Section]:
+    """Raises the firmware's `loader.Unusable`."""
+    file = io.BytesIO(data)
+    return [(entry[0], bytes(read_section(file, entry))) for entry in read_directory(file)]

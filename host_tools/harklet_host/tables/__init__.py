@@ -1,1 +1,0 @@
-"""Writing and reading the files whose format `harklet.layout` defines."""

@@ -1,0 +1,1 @@
+"""From firmware source to the .mpy files that a board runs."""

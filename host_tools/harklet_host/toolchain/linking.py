@@ -1,0 +1,129 @@
+"""Joins the firmware's many small modules into a few, since each module costs a board's heap."""
+
+import ast
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from types import SimpleNamespace
+
+from harklet_host import resources
+from harklet_host.toolchain import folding
+from harklet_host.toolchain.shortening import Shortener
+
+# What a program or the firmware imports by name. Each takes in the other modules that it needs.
+ENTRIES = (
+    *("__init__", "table", "loader", "stream", "recognizer", "network", "classic"),
+    *("listener", "listener_async", "second_core", "capture_rp2", "capture_i2s"),
+)
+
+_DSP = {"armv7em", "armv7emsp", "armv7emdp"}
+_THUMB = {"armv6m", "armv7m", *_DSP}
+_ON_A_BOARD = SimpleNamespace(implementation=SimpleNamespace(name="micropython"))
+
+
+def twins_for(arch: str) -> dict[str, bool]:
+    """What `harklet.kernels` would find out on such a board."""
+    return {"THUMB": arch in _THUMB, "DSP": arch in _DSP}
+
+
+@functools.cache
+def link(entry: str, arch: str) -> dict[Path, list[ast.stmt]]:
+    """The statements of one of the ENTRIES, in order, by the source that they came from."""
+    parts = Linker(resources.firmware(), arch).link(entry)
+    for source, statements in parts.items():
+        for statement in statements:
+            _shortener().shorten(statement, public=source == resources.firmware() / f"{entry}.py")
+    return parts
+
+
+@functools.cache
+def _shortener() -> Shortener:
+    return Shortener(resources.firmware().rglob("*.py"))
+
+
+class Linker:
+    def __init__(self, package: Path, arch: str) -> None:
+        self._package = package
+        self._known = {**twins_for(arch), "sys": _ON_A_BOARD}
+        self._parts: dict[Path, list[ast.stmt]] = {}
+        self._imported: set[tuple[Path, str]] = set()
+
+    def link(self, entry: str) -> dict[Path, list[ast.stmt]]:
+        self._take_in(self._package / f"{entry}.py")
+        for source, part in self._parts.items():
+            if source.parent.name == "kernels":  # of which a twin may replace only some
+                part[:] = [s for s in part if (source, getattr(s, "name", "")) in self._imported]
+        _refuse_clashes([statement for part in self._parts.values() for statement in part])
+        return self._parts
+
+    def _take_in(self, source: Path) -> None:
+        if source in self._parts:
+            return
+        statements = list(self._decided(ast.parse(folding.fold(source)).body))
+        kept, modules = [], set()
+        for statement in statements:
+            if not isinstance(statement, ast.ImportFrom) or not statement.level:
+                kept.append(statement)
+            elif statement.module in ENTRIES:
+                statement.level = 1
+                kept.append(statement)
+            else:
+                origin = folding.origin_of(source, statement)
+                for alias in statement.names:
+                    if (origin / f"{alias.name}.py").is_file():
+                        self._take_in(origin / f"{alias.name}.py")
+                        modules.add(alias.asname or alias.name)
+                    elif alias.name not in self._known:
+                        self._take_in(origin.with_suffix(".py"))
+                        self._imported.add((origin.with_suffix(".py"), alias.name))
+        self._parts[source] = [_Unqualifier(modules).visit(statement) for statement in kept]
+
+    def _decided(self, statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+        """With the branches for other processors, and for the desktop, left out."""
+        for statement in statements:
+            if isinstance(statement, ast.If):
+                holds = eval(ast.unparse(statement.test), {}, self._known)
+                yield from self._decided(statement.body if holds else statement.orelse)
+            elif not isinstance(statement, ast.Pass | ast.Expr):
+                yield statement
+
+
+class _Unqualifier(ast.NodeTransformer):
+    """`module.name` becomes `name`, for the modules that were taken in."""
+
+    def __init__(self, modules: set[str]) -> None:
+        self._modules = modules
+        self._locals: set[str] = set()
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        self._locals = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
+        self._locals |= _assigned(node)
+        return self.generic_visit(node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if ast.unparse(node.value) not in self._modules:
+            return self.generic_visit(node)
+        if node.attr in self._locals:
+            raise NameError(f"a local would hide {ast.unparse(node)} once it is linked")
+        return ast.Name(node.attr)
+
+
+def _assigned(node: ast.AST) -> set[str]:
+    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _refuse_clashes(statements: list[ast.stmt]) -> None:
+    meanings: dict[str, str] = {}
+    for statement in statements:
+        match statement:
+            case ast.FunctionDef(name) | ast.ClassDef(name):
+                bound = {name: ast.unparse(statement)}
+            case ast.Import(names) | ast.ImportFrom(_, names):
+                module = getattr(statement, "module", "")
+                bound = {alias.asname or alias.name: f"{module} {alias.name}" for alias in names}
+            case _:
+                bound = dict.fromkeys(_assigned(statement), ast.unparse(statement))
+        for name, meaning in bound.items():
+            if meanings.setdefault(name, meaning) != meaning:
+                raise NameError(f"two modules that are linked together define {name}")

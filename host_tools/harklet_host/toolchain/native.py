@@ -1,0 +1,50 @@
+"""The firmware as a board runs it: .mpy files, with the kernels in its own machine code."""
+
+import ast
+import functools
+import subprocess
+import tempfile
+from pathlib import Path
+
+import mpy_cross
+
+from harklet_host.errors import HarkletError
+from harklet_host.toolchain import linking
+
+MPY_VERSION = (6, 3)  # of native code, in MicroPython 1.23 and newer
+# In the order in which `sys.implementation._mpy` and a .mpy header number them.
+ARCHES = [None, "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"]
+ARCHES += ["xtensa", "xtensawin", "rv32imc", "rv64imc"]
+
+
+def compile_module(source: Path, arch: str, name: str | None = None, *options: str) -> bytes:
+    """The .mpy of one file. `name` is what a traceback calls it."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "module.mpy"
+        arguments = [f"-march={arch}", "-s", name or source.name, "-o", str(output), str(source)]
+        compiler = mpy_cross.run(*options, *arguments, stderr=subprocess.PIPE, encoding="utf-8")
+        complaint = compiler.communicate()[1]
+        if compiler.returncode:
+            shown = name or str(source)
+            complaint = complaint.strip().replace(str(source), shown)
+            raise HarkletError(f"MicroPython cannot compile {shown}:\n{complaint}")
+        return output.read_bytes()
+
+
+def compile_text(text: str, arch: str, name: str, *options: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder) / "module.py"
+        source.write_text(text, encoding="utf-8")
+        return compile_module(source, arch, name, *options)
+
+
+@functools.cache
+def compile_entry(entry: str, arch: str) -> bytes:
+    """The .mpy of one of `linking.ENTRIES`. Its line numbers would mean nothing, so it has none."""
+    statements = [statement for part in linking.link(entry, arch).values() for statement in part]
+    return compile_text(ast.unparse(ast.Module(statements, [])), arch, f"{entry}.py", "-O3")
+
+
+def compile_firmware(arch: str) -> dict[str, bytes]:
+    """Every module that such a board needs, by its path: "harklet/table.mpy"."""
+    return {f"harklet/{entry}.mpy": compile_entry(entry, arch) for entry in linking.ENTRIES}
