@@ -15,8 +15,7 @@ import click
 
 from harklet import layout
 from harklet_host import audio
-from harklet_host.board import profiles
-from harklet_host.compiler import building, lexicon
+from harklet_host.compiler import building, lexicon, profiles
 from harklet_host.compiler.ngram import arpa
 from harklet_host.compiler.ngram.language import Dictation
 from harklet_host.compiler.ngram.ngrams import LanguageModel, add_words, estimate, mix, restrict

@@ -10,8 +10,7 @@ import numpy as np
 from harklet_host import api, audio
 from harklet_host.bench.measure import Measurement, measure
 from harklet_host.bench.report import describe
-from harklet_host.board import profiles
-from harklet_host.compiler import grammar
+from harklet_host.compiler import grammar, profiles
 from harklet_host.compiler.lexicon import dictionary
 from harklet_host.emulator import pico_check, tape
 from harklet_host.evaluation.noise import Noise

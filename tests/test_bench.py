@@ -12,7 +12,7 @@ from harklet_host import api, resources
 from harklet_host.bench import memory
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.measure import measure
-from harklet_host.board import profiles
+from harklet_host.compiler import profiles
 
 LAMP = resources.examples() / "lamp"
 

@@ -6,7 +6,7 @@ import pytest
 
 from graph_paths import MODEL
 from harklet.table import Table
-from harklet_host.board import profiles
+from harklet_host.compiler import profiles
 
 LAMP = "public <switch> = turn (on | off) {state} the café lights;\n"
 

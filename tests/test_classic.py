@@ -15,8 +15,7 @@ from harklet.kernels.classic import HEIGHT, TALLEST
 from harklet.table import TableError
 from harklet_host import api, audio
 from harklet_host.bench.machine import Machine
-from harklet_host.board import profiles
-from harklet_host.compiler import grammar
+from harklet_host.compiler import grammar, profiles
 from harklet_host.compiler.building import table_for
 from harklet_host.learning.alignment import SKIP_NATS
 from harklet_host.learning.classic import baum_welch, cepstra, codebooks, hmm, learner, refinement

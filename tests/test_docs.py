@@ -9,8 +9,9 @@ import click
 import pytest
 
 from harklet_host import audio
-from harklet_host.board import ports, profiles
+from harklet_host.board import ports
 from harklet_host.cli import main
+from harklet_host.compiler import profiles
 from harklet_host.emulator.virtual import VirtualBoard
 from harklet_host.toolchain import native
 from virtual_boards import LAMP, ON, run

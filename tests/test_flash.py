@@ -10,9 +10,10 @@ import pytest
 import serial
 
 from harklet_host import resources
-from harklet_host.board import ports, profiles, transfer
+from harklet_host.board import ports, transfer
 from harklet_host.board.install import install
 from harklet_host.board.link import Link
+from harklet_host.compiler import profiles
 from harklet_host.emulator.virtual import VirtualBoard
 from harklet_host.errors import HarkletError
 from harklet_host.testing import watch_run

@@ -8,7 +8,7 @@ from harklet_host.bench import mpy
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.memory import in_blocks
 from harklet_host.bench.stages import CAPTURE, DECISION, TABLE, stage_of
-from harklet_host.board.profiles import Profile
+from harklet_host.compiler.profiles import Profile
 from harklet_host.errors import HarkletError
 from harklet_host.toolchain import linking, native
 

@@ -13,7 +13,7 @@ from harklet_host.bench.floors import Floors
 from harklet_host.bench.footprint import footprint, start_recognizer
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.stages import CAPTURE, STAGES, stage_of
-from harklet_host.board.profiles import Profile
+from harklet_host.compiler.profiles import Profile
 from harklet_host.errors import HarkletError
 
 STEP = 480  # samples, as a listener feeds them

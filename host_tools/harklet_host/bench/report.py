@@ -4,7 +4,7 @@ import textwrap
 
 from harklet_host.bench.measure import Measurement
 from harklet_host.bench.timing import XTENSA_CYCLES_PER_INSTRUCTION
-from harklet_host.board.profiles import Profile
+from harklet_host.compiler.profiles import Profile
 
 _TIMING = {
     "armv6m": "at the Cortex-M0+'s timings",

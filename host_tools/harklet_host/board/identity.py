@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from harklet_host.board import profiles
 from harklet_host.board.link import BoardError, Link
+from harklet_host.compiler import profiles
 from harklet_host.errors import HarkletError
 from harklet_host.toolchain import native
 

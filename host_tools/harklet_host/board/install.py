@@ -10,9 +10,10 @@ from pathlib import Path
 
 from harklet import layout
 from harklet_host import files
-from harklet_host.board import profiles, reports, transfer
+from harklet_host.board import reports, transfer
 from harklet_host.board.identity import PACKAGE, SETTINGS, Identity, Pins, choose_pins, identify
 from harklet_host.board.link import Link
+from harklet_host.compiler import profiles
 from harklet_host.compiler.building import Report, build
 from harklet_host.errors import HarkletError
 from harklet_host.toolchain import native

@@ -31,7 +31,7 @@ def command(
     from harklet_host import audio
     from harklet_host.bench.measure import measure
     from harklet_host.bench.report import describe
-    from harklet_host.board import profiles
+    from harklet_host.compiler import profiles
 
     added = options.read_noise(noise, snr)
     profile = profiles.load(target.board)

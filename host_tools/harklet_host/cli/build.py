@@ -54,8 +54,7 @@ def command(
         raise click.UsageError("give a GRAMMAR, or --text FILE for dictation")
     if not texts and (weights or words or most_words):
         raise click.UsageError("--weight, --words and --most-words need --text")
-    from harklet_host.board import profiles
-    from harklet_host.compiler import building
+    from harklet_host.compiler import building, profiles
     from harklet_host.compiler.ngram.language import MOST_WORDS, Dictation
 
     target = Path(output or Path(grammar or texts[0]).stem + ".hark")

@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 def command(grammar: str, sentences: bool, board: str, model: str | None) -> None:
     """Explain GRAMMAR: its intents and slots, how its words are heard, what is easy to confuse,
     and whether it fits the board."""
-    from harklet_host.board import profiles
-    from harklet_host.compiler import building
+    from harklet_host.compiler import building, profiles
     from harklet_host.compiler.grammar import load, report
 
     profile = profiles.load(board)
@@ -50,7 +49,7 @@ def command(grammar: str, sentences: bool, board: str, model: str | None) -> Non
 
 def _check_table(name: str, content: bytes, sentences: bool, board: str) -> None:
     from harklet.table import Table
-    from harklet_host.board import profiles
+    from harklet_host.compiler import profiles
     from harklet_host.compiler.grammar.report import explain_intents
     from harklet_host.compiler.graph.readback import read_automaton, slots_of
 

@@ -43,7 +43,7 @@ def command(
     added = options.read_noise(noise, snr, seed)
     entries = manifest.read(listing)
     if plot:
-        from harklet_host import pictures
+        from harklet_host.cli import pictures
         from harklet_host.evaluation.tradeoff import draw_tradeoff
 
         pictures.format_of(plot)

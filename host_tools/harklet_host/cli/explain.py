@@ -14,7 +14,7 @@ from harklet_host.cli import options
 @options.sensitivity
 def command(target: options.Target, file: str, output: str | None, sensitivity: float) -> None:
     """Say why a recording was, or was not, understood, and draw what was heard in it."""
-    from harklet_host import pictures
+    from harklet_host.cli import pictures
     from harklet_host.explanation import picture, verdict
 
     output = output or f"{Path(file).stem}.explained.png"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harklet import layout, nodes
 from harklet.table import Table, TableError
-from harklet_host.board import profiles
+from harklet_host.compiler import profiles
 from harklet_host.compiler.grammar import Grammar, load
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.graph import GraphTooLarge, compile_graph

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet_host import files
-from harklet_host.board import profiles
+from harklet_host.compiler import profiles
 from harklet_host.emulator import tape
 from harklet_host.emulator.port import VirtualPort
 from harklet_host.errors import HarkletError

@@ -16,9 +16,10 @@ import click
 import numpy as np
 
 from harklet_host import api, audio
-from harklet_host.board import profiles, reports
+from harklet_host.board import reports
 from harklet_host.board.install import install
 from harklet_host.board.link import Link, connect
+from harklet_host.compiler import profiles
 from harklet_host.emulator import tape
 from harklet_host.emulator.pico import SLICE_MS, Trace, WholePico
 from harklet_host.errors import HarkletError

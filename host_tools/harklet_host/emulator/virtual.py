@@ -14,8 +14,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from harklet_host.board import profiles
 from harklet_host.board.reports import TRACEBACK
+from harklet_host.compiler import profiles
 from harklet_host.emulator import tape
 from harklet_host.emulator.port import VirtualPort
 from harklet_host.errors import HarkletError
