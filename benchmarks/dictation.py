@@ -13,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from harklet import layout
+from harklet.table import table_format
 from harklet_host import audio
 from harklet_host.compiler import building, lexicon, profiles
 from harklet_host.compiler.ngram import arpa
@@ -124,7 +124,7 @@ def adapted_models(task: Task, model: Model, sentences: int) -> dict[str | None,
 
 def with_model(table: bytes, model: Model) -> bytes:
     """Adapting leaves a model's units as they were, so the graph still holds."""
-    graph = (layout.GRAMMAR, layout.PAGE, layout.LABELS)
+    graph = (table_format.GRAMMAR, table_format.PAGE, table_format.LABELS)
     return pack(model.table_sections() + [each for each in unpack(table) if each[0] in graph])
 
 

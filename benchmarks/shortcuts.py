@@ -1,15 +1,19 @@
 """`python -m benchmarks.shortcuts MODEL` measures the accuracy lost to sleep and the beam's cap."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import click
 import numpy as np
 
+from harklet.gate import Gate
+from harklet.recognizer import Recognizer
+from harklet.search.viterbi import Search
+from harklet.stages import Stages
+from harklet.table import Table
 from harklet_host import audio
+from harklet_host.evaluation.outcomes import Outcome
 from harklet_host.evaluation.summary import share
 
 from .accuracy import ROOT
@@ -18,6 +22,28 @@ from .speech import Clip, Speech
 
 _ROOM_SECONDS = 2.5  # long enough to fall asleep in
 _FRAME = 480
+
+
+class _OpenGate(Gate):
+    def sleeps(self, energy: int, idle: bool) -> bool:
+        return False
+
+
+class _WideSearch(Search):
+    large_graph = 0
+
+
+class _NoShortcuts(Stages):
+    def gate(self) -> Gate:
+        return _OpenGate()
+
+    def search(self, table: Table, costs_at: int, scratch_bytes: int) -> Search:
+        return _WideSearch(table, costs_at, scratch_bytes)
+
+
+def _is_right(table: bytes, clip: Clip, stages: Stages) -> bool:
+    recognizer = Recognizer(table, clip.rate, stages=stages)
+    return Outcome(clip.entry, [*recognizer.feed(clip.samples), *recognizer.flush()]).is_right()
 
 
 def _after_its_room(clip: Clip) -> Clip:
@@ -39,13 +65,10 @@ def _sets(speech: Speech) -> Iterator[tuple[str, str, list[Clip]]]:
 def main(model: str, data: Path) -> None:
     engine, speech = Harklet(model), Speech(data)
     for name, grammar, clips in _sets(speech):
-        for setting in ("as shipped", "never asleep, with 400 paths"):
-            with ExitStack() as changes:
-                if setting != "as shipped":
-                    changes.enter_context(patch("harklet.gate.Gate.sleeps", lambda *_: False))
-                    changes.enter_context(patch("harklet.search.LARGE_GRAPH", 0))
-                outcomes = engine.hear(speech.grammar(grammar), clips)
-            print(f"{name}, {setting}: {share(sum(o.is_right() for o in outcomes), len(clips))}")
+        table = engine.table(speech.grammar(grammar))
+        for setting, stages in ("as shipped", Stages()), ("awake, with 400 paths", _NoShortcuts()):
+            right = sum(_is_right(table, clip, stages) for clip in clips)
+            print(f"{name}, {setting}: {share(right, len(clips))}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from harklet import nodes
+from harklet.table import graph_format
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from harklet_host.compiler.graph.reader import read_nodes
@@ -75,23 +75,23 @@ def walk(graph, senones, entry="start", disabled=()):
     while stack:
         cell, at, caller, said, cost = stack.pop()
         kind, value, links = graph_nodes[cell]
-        if kind == nodes.TAIL and at == len(senones):
+        if kind == graph_format.TAIL and at == len(senones):
             reading = " ".join([*said, str(value)])
-            found[reading] = min(found[reading], cost / nodes.NAT)
-        elif kind in (nodes.SOUND, nodes.BRIEF, nodes.GARBAGE):
-            if senones[at : at + 1] != [None if kind == nodes.GARBAGE else value]:
+            found[reading] = min(found[reading], cost / graph_format.NAT)
+        elif kind in (graph_format.SOUND, graph_format.BRIEF, graph_format.GARBAGE):
+            if senones[at : at + 1] != [None if kind == graph_format.GARBAGE else value]:
                 continue
             at += 1
-        elif kind == nodes.WORD and labels[value][0]:
+        elif kind == graph_format.WORD and labels[value][0]:
             said += (labels[value][0],)
-        elif kind == nodes.END:
+        elif kind == graph_format.END:
             said += (f"<{labels[value][0]}>",)
-        elif kind == nodes.GATE and value in disabled:
+        elif kind == graph_format.GATE and value in disabled:
             continue
-        elif kind == nodes.CALL:
+        elif kind == graph_format.CALL:
             assert caller is None
             caller, links = cell, [(value, 0)]
-        elif kind == nodes.RETURN:
+        elif kind == graph_format.RETURN:
             caller, links = None, graph_nodes[caller].links
         stack += [(target, at, caller, said, cost + further) for target, further in links]
     return dict(found)

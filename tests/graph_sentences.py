@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from harklet import nodes
+from harklet.table import graph_format
 from harklet_host.compiler.graph import Graph
 from harklet_host.compiler.graph.reader import Node, read_nodes
 from harklet_host.compiler.graph.store import Link
@@ -41,7 +41,7 @@ def sentences(graph: Graph, max_words: int = 50) -> Iterator[Sentence]:
                         deeper.append(([*said, tuple(labels[label])], onward))
                         continue
                     intent, actions, flags = labels[label]
-                    cost = min(cost for _, cost in onward) / nodes.NAT
+                    cost = min(cost for _, cost in onward) / graph_format.NAT
                     whole = [*said, ("", actions)]
                     yield Sentence(intents[intent][0], whole, flags, cost, entry == "anywhere")
             level = deeper
@@ -59,9 +59,9 @@ def _next_labels(graph_nodes: dict[int, Node], links: list[Link]) -> dict[int, l
         cheapest[cell] = cost
         node = graph_nodes[cell]
         onward = [(target, cost + further) for target, further in node.links]
-        if node.kind == nodes.WORD:
+        if node.kind == graph_format.WORD:
             found[node.value] += onward
-        elif node.kind == nodes.END:
+        elif node.kind == graph_format.END:
             found[node.value].append((cell, cost))
         else:
             stack += onward[::-1]

@@ -72,7 +72,7 @@ def front_end(portable, load, case):
 
 
 def scorer(portable, load, case):
-    module = load("network")
+    module = load("scorers.network")
     given = portable.allocate(99)
     network = module.Scorer(table_of(portable, case), portable.address(given))
     scratch = portable.allocate(network.scratch_bytes)
@@ -106,7 +106,7 @@ def watched_search(load, search, others, run):
 def searcher(portable, load, case):
     table = load("table").Table(unhexlify(case["table"]))
     costs = portable.allocate(table.model["senones"])
-    search = load("search").Search(table, portable.address(costs))
+    search = load("search.viterbi").Search(table, portable.address(costs))
     for intent in range(len(search.enabled)):
         search.enabled[intent] = intent % 3 != 1
 

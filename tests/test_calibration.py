@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from harklet import evidence
-from harklet.decision import SLIPS
+from harklet.decision import evidence
+from harklet.decision.decider import SLIPS
+from harklet.decision.result import chance
 from harklet.kernels.search import GARBAGE_COST
-from harklet.result import chance
-from harklet.search import Search
+from harklet.search.viterbi import Search
 from harklet.table import Table
 from harklet_host import api
 from harklet_host.compiler import grammar

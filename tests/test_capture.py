@@ -23,12 +23,12 @@ def load(monkeypatch):
         stand_ins = chip.modules()
         for name in ("rp2", "machine", "uctypes"):
             monkeypatch.setitem(sys.modules, name, stand_ins[name])
-        module = importlib.import_module("harklet.capture_rp2")
+        module = importlib.import_module("harklet.capture.pio")
         module.time, module.address = stand_ins["time"], stand_ins["address"]
         return module
 
     yield load
-    for name in ("harklet.capture_rp2", "harklet.i2s_pio"):
+    for name in ("harklet.capture.pio", "harklet.capture.pio_program"):
         sys.modules.pop(name, None)
 
 

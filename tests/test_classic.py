@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import own_words
 import stages
-from harklet import layout, portable
-from harklet.classic import Scorer
+from harklet import portable
 from harklet.kernels.classic import HEIGHT, TALLEST
-from harklet.table import TableError
+from harklet.scorers.classic import Scorer
+from harklet.table import TableError, table_format
 from harklet_host import api, audio
 from harklet_host.bench.machine import Machine
 from harklet_host.compiler import grammar, profiles
@@ -126,7 +126,7 @@ def defined_costs(classic, features):
 
 
 def sections_of(model):
-    return [section for section in model.sections if section[0] == layout.CLASSIC]
+    return [section for section in model.sections if section[0] == table_format.CLASSIC]
 
 
 @pytest.mark.parametrize("arch", [None, "armv6m", "xtensawin"])
@@ -161,7 +161,7 @@ def test_a_section_of_the_wrong_size_is_refused(index):
     model = own_words.model()
     sections = sections_of(model)
     assert stages.load(sections, model.info["senones"])
-    sections[index] = (layout.CLASSIC, sections[index][1][:-1])
+    sections[index] = (table_format.CLASSIC, sections[index][1][:-1])
     with pytest.raises(TableError, match="its model"):
         stages.load(sections, model.info["senones"])
 

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from graph_paths import UNITS, phrases, senones_of, table_of, walk
 from graph_sentences import sentences
-from harklet import layout, nodes
-from harklet.table import Table
+from harklet.table import Table, graph_format, table_format
 from harklet_host.compiler import grammar
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from harklet_host.compiler.grammar.sentences import Sentences
@@ -79,7 +78,9 @@ def test_every_ending_is_gated(marked):
     assert heard(automaton, "go left", disabled=[0])
     assert not heard(automaton, "go left", disabled=[1])
     assert not heard(automaton, "go", disabled=[0])
-    gates = [n for n in read_nodes(compile_graph(automaton, UNITS)).values() if n[0] == nodes.GATE]
+    gates = [
+        n for n in read_nodes(compile_graph(automaton, UNITS)).values() if n[0] == graph_format.GATE
+    ]
     assert len(gates) == 2
 
 
@@ -93,7 +94,7 @@ def test_garbage_is_optional_with_optional_silence(between):
 
 def test_an_ending_tells_whether_the_grammar_can_go_on():
     flags = {s.text: s.flags for s in sentences(compile_graph(LIGHTS, UNITS))}
-    assert flags == {"lights on": layout.CAN_GO_ON, "lights off": 0, "lights on now": 0}
+    assert flags == {"lights on": table_format.CAN_GO_ON, "lights off": 0, "lights on now": 0}
 
 
 def test_costs_are_paid_at_the_start_of_the_tree():
@@ -101,7 +102,7 @@ def test_costs_are_paid_at_the_start_of_the_tree():
     automaton = Automaton([State(arcs), State(endings=[Ending(0)])], None, 0, [Intent("a")])
     graph = compile_graph(automaton, UNITS)
     entry = read_nodes(graph)[graph.description["anywhere"]]
-    assert {cost for _, cost in entry.links} == {3 * nodes.NAT}
+    assert {cost for _, cost in entry.links} == {3 * graph_format.NAT}
     assert walk(graph, senones_of("stay"), "anywhere") == {"stay <0> 0": 5}
 
 
@@ -128,7 +129,9 @@ def _kinds(graph, kind):
 
 def test_the_fillers_before_a_sentence_are_those_between_its_words():
     graph = compile_graph(LIGHTS, UNITS)
-    fillers = [word for word in _kinds(graph, nodes.WORD) if graph.labels[word.value] == b'["",[]]']
+    fillers = [
+        word for word in _kinds(graph, graph_format.WORD) if graph.labels[word.value] == b'["",[]]'
+    ]
     assert len(fillers) == 2 * len(FILLERS)
     assert heard(LIGHTS, "AH AH _ lights on") == {}  # a filler's contexts are silence
     assert heard(LIGHTS, "AH _ AH.M _ lights _ ER _ on") == {"lights on <0> 0": 6}
@@ -138,7 +141,7 @@ def test_a_last_phone_has_one_state_for_contexts_that_sound_alike():
     second = UNITS.second.copy()
     senone = second[PHONES.index("OW")] = second[PHONES.index("OW"), 0]
     graph = compile_graph(phrases("go left"), replace(UNITS, second=second))
-    assert [node.value for node in _kinds(graph, nodes.BRIEF)].count(senone) == 1
+    assert [node.value for node in _kinds(graph, graph_format.BRIEF)].count(senone) == 1
     for speech in ("go left", "go _ left"):
         senones = senones_of(speech)
         senones[3] = senone
@@ -152,7 +155,7 @@ def test_states_that_offer_the_same_words_share_the_arcs_to_them():
     states = [State([Arc(Word(word, word), 2 + n) for n, word in enumerate(own)])]
     states += [State(endings=[Ending(0)]), *(State([*arcs, Arc(Word(w, w), 1)]) for w in own)]
     graph = compile_graph(Automaton(states, 0, None, [Intent("a")]), UNITS)
-    assert max(len(call.links) for call in _kinds(graph, nodes.CALL)) < len(names)
+    assert max(len(call.links) for call in _kinds(graph, graph_format.CALL)) < len(names)
     assert walk(graph, senones_of("up _ dora")) == {"up dora <0> 0": 0}
     assert walk(graph, senones_of("up _ left")) == {}
 

@@ -22,6 +22,7 @@ PACKAGE = {
 
 
 def linked(folder, arch, **changed):
+    (folder / "table").mkdir(exist_ok=True)
     for name, text in (PACKAGE | changed).items():
         (folder / f"{name}.py").write_text(text)
     parts = linking.Linker(folder, arch).link("stream")
@@ -82,7 +83,7 @@ def test_the_assembler_is_that_which_bench_and_the_twins_run(arch):
 
 def test_a_program_may_still_name_what_it_passes():
     def parameters(entry, *path):
-        body = linking.link(entry, "armv6m")[resources.firmware() / f"{entry}.py"]
+        body = linking.link(entry, "armv6m")[resources.firmware() / linking.ENTRIES[entry]]
         for name in path:
             found = next(node for node in body if getattr(node, "name", "") == name)
             body = found.body

@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from harklet import Recognizer, evidence
+from harklet import Recognizer
+from harklet.decision import evidence
 from harklet.gate import Gate
 from harklet_host import api, audio
 from harklet_host.compiler import grammar

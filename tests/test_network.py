@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import stages
 from harklet import portable
-from harklet.network import Scorer
+from harklet.scorers.network import Scorer
 from harklet.table import TableError
 from harklet_host.model.network import TAPS
 from harklet_host.model.packing_network import network_sections, read_network

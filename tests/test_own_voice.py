@@ -8,7 +8,7 @@ import pytest
 
 import stages
 from harklet import portable
-from harklet.network import Scorer
+from harklet.scorers.network import Scorer
 from harklet_host import api, audio
 from harklet_host.compiler import lexicon
 from harklet_host.learning.adapting.adaptation import NetworkAdapter

@@ -7,12 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harklet import nodes
 from harklet.kernels import search as k
-from harklet.lattice import readings
 from harklet.portable import address, allocate
-from harklet.search import Search
-from harklet.table import Table
+from harklet.search.lattice import readings
+from harklet.search.viterbi import Search
+from harklet.table import Table, graph_format
 from harklet_host import api
 from harklet_host.compiler import grammar
 from harklet_host.compiler.building import compile_automaton
@@ -47,16 +46,16 @@ def best_by_sentence(source, costs, skip_cost):
 
     def arrive(node, back, labels, cost):
         kind, value, _ = graph_nodes[node]
-        if kind <= nodes.TAIL:
+        if kind <= graph_format.TAIL:
             yield (node, back, labels), cost
-        if kind == nodes.CALL:
+        if kind == graph_format.CALL:
             yield from arrive(value, node, labels, cost)
-        elif kind == nodes.RETURN:
+        elif kind == graph_format.RETURN:
             yield from leave(back, 0, labels, cost)
-        elif kind == nodes.BRIEF or kind > nodes.TAIL:
-            cost += skip_cost * (kind == nodes.BRIEF)
-            cost += MODEL.info["calibration"]["word_cost"] * (kind == nodes.WORD)
-            said = (value,) if kind == nodes.WORD and not back else ()
+        elif kind == graph_format.BRIEF or kind > graph_format.TAIL:
+            cost += skip_cost * (kind == graph_format.BRIEF)
+            cost += MODEL.info["calibration"]["word_cost"] * (kind == graph_format.WORD)
+            said = (value,) if kind == graph_format.WORD and not back else ()
             yield from leave(node, back, labels + said, cost)
 
     def leave(node, back, labels, cost):
@@ -68,10 +67,12 @@ def best_by_sentence(source, costs, skip_cost):
         paths = {}
         for key, cost in moves:
             kind, value, _ = graph_nodes[key[0]]
-            cost += int(step[0 if kind == nodes.TAIL else value])
+            cost += int(step[0 if kind == graph_format.TAIL else value])
             paths[key] = min(cost, paths.get(key, cost))
         moves = [*paths.items(), *(m for key, cost in paths.items() for m in leave(*key, cost))]
-    return {key[2]: cost for key, cost in paths.items() if graph_nodes[key[0]][0] == nodes.TAIL}
+    return {
+        key[2]: cost for key, cost in paths.items() if graph_nodes[key[0]][0] == graph_format.TAIL
+    }
 
 
 def random_costs(seed, steps):
@@ -89,7 +90,7 @@ def words_of(search, records):
 def test_the_best_reading_is_that_of_exhaustive_search(dictation, seed, steps):
     costs = random_costs(seed, steps)
     costs[:, 0] = 40
-    skip_cost = nodes.HURRIED_SKIP_COST if dictation else nodes.SKIP_COST
+    skip_cost = graph_format.HURRIED_SKIP_COST if dictation else graph_format.SKIP_COST
     expected = best_by_sentence(CHOICES, costs, skip_cost)
     least, second = sorted(expected.values())[:2]
     search, tail = searched(CHOICES, costs, dictation)

@@ -9,10 +9,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graph_paths import MODEL, UNITS, phrases, table_of
-from harklet import layout, meaning, nodes
-from harklet.kernels import validate
-from harklet.nodes import BRIEF, CALL, END, FALLS, GATE, JUNCTION, RETURN, SOUND, TAIL, WORD
-from harklet.table import Table, TableError
+from harklet import meaning
+from harklet.table import Table, TableError, graph_checks, graph_format, table_format
+from harklet.table.graph_format import (
+    BRIEF,
+    CALL,
+    END,
+    FALLS,
+    GATE,
+    JUNCTION,
+    RETURN,
+    SOUND,
+    TAIL,
+    WORD,
+)
 from harklet_host.compiler.graph import Graph, compile_graph
 from harklet_host.compiler.graph.reader import read_nodes
 from harklet_host.compiler.table_writer import write_table
@@ -21,7 +31,7 @@ from harklet_host.model.acoustic import Model
 from harklet_host.model.container import pack
 from harklet_host.toolchain import native
 
-ARC, HOPS = 1 << nodes.ARCS_SHIFT, nodes.HOPS
+ARC, HOPS = 1 << graph_format.ARCS_SHIFT, graph_format.HOPS
 GRAPH = compile_graph(phrases("lights on", "lights off"), UNITS)
 TABLE = table_of(GRAPH)
 
@@ -59,7 +69,7 @@ def test_a_word_and_its_slot_come_back_whatever_their_characters(text, slot):
 def test_labels_fill_several_sections():
     labels = [json.dumps([f"café {n}" * 9, []], ensure_ascii=False).encode() for n in range(900)]
     table = Table(table_of(replace(GRAPH, labels=labels)))
-    assert len(table.sections(layout.LABELS)) > 1
+    assert len(table.sections(table_format.LABELS)) > 1
     assert [table.label(n)[0] for n in (0, 450, 899)] == [f"café {n}" * 9 for n in (0, 450, 899)]
 
 
@@ -74,7 +84,7 @@ def test_only_the_same_model_is_kept_in_memory():
 
 def test_a_stage_whose_sections_are_missing_is_refused():
     with pytest.raises(TableError, match="its model"):
-        Table(TABLE).sections(layout.FRONT_END)
+        Table(TABLE).sections(table_format.FRONT_END)
 
 
 def test_every_flipped_bit_is_refused():
@@ -86,7 +96,7 @@ def test_every_flipped_bit_is_refused():
 
 
 def test_every_cut_is_refused():
-    for length in range(layout.HEADER_BYTES, len(TABLE)):
+    for length in range(table_format.HEADER_BYTES, len(TABLE)):
         with pytest.raises(TableError, match="cut short"):
             Table(TABLE[:length])
 
@@ -99,7 +109,7 @@ def test_another_version_is_named():
 @pytest.mark.parametrize(
     "cells",
     [
-        pytest.param([(nodes.KINDS, 0)], id="unknown kind"),
+        pytest.param([(graph_format.KINDS, 0)], id="unknown kind"),
         pytest.param([(SOUND, MODEL.info["senones"])], id="senone"),
         pytest.param([(WORD, 1)], id="word's label"),
         pytest.param([(END, 1)], id="end's label"),
@@ -112,7 +122,7 @@ def test_another_version_is_named():
         pytest.param([(SOUND | ARC, 0), (0, 0)], id="arc to no node"),
         pytest.param([(SOUND | ARC, 0), (2, 0)], id="arc to an arc"),
         pytest.param([(SOUND | ARC, 0), (60000, 0)], id="arc past the graph"),
-        pytest.param([(SOUND | ARC, 0), (1, nodes.MAX_ARC_COST + 1)], id="cost"),
+        pytest.param([(SOUND | ARC, 0), (1, graph_format.MAX_ARC_COST + 1)], id="cost"),
         pytest.param([(CALL | ARC, 2), (3, 0), (SOUND, 0)], id="call to an arc"),
         pytest.param([(JUNCTION | FALLS, 0), (BRIEF | ARC, 0), (1, 0)], id="timeless loop"),
         pytest.param([(SOUND | HOPS, 0)], id="hop to no node"),
@@ -123,7 +133,7 @@ def test_another_version_is_named():
         pytest.param([(WORD | HOPS, 2), (SOUND, 0)], id="hop of another kind"),
         pytest.param([(BRIEF | HOPS, 1)], id="timeless hop to itself"),
         pytest.param([(CALL, 1)], id="call to itself"),
-        pytest.param([(JUNCTION | FALLS, 0)] * nodes.MAX_RUN + [(RETURN, 0)], id="long run"),
+        pytest.param([(JUNCTION | FALLS, 0)] * graph_format.MAX_RUN + [(RETURN, 0)], id="long run"),
     ],
 )
 def test_an_unsafe_graph_is_refused(cells):
@@ -132,7 +142,7 @@ def test_an_unsafe_graph_is_refused(cells):
 
 
 def test_the_longest_run_is_allowed():
-    assert Table(table_of(graph_of(*[(JUNCTION | FALLS, 0)] * nodes.MAX_RUN, (SOUND, 0))))
+    assert Table(table_of(graph_of(*[(JUNCTION | FALLS, 0)] * graph_format.MAX_RUN, (SOUND, 0))))
 
 
 @pytest.mark.parametrize("start", [2, 3, -1, "1", None])
@@ -153,17 +163,21 @@ def test_an_altered_graph_that_passes_is_safe(at, byte):
         return
     found = read_nodes(graph)
     for kind, value, links in found.values():
-        assert all(target in found and cost <= nodes.MAX_ARC_COST for target, cost in links)
-        assert kind < nodes.KINDS
+        assert all(target in found and cost <= graph_format.MAX_ARC_COST for target, cost in links)
+        assert kind < graph_format.KINDS
         assert kind != CALL or value in found
         assert kind not in (SOUND, BRIEF) or value < MODEL.info["senones"]
         assert kind not in (WORD, END) or value < len(graph.labels)
 
 
 def test_the_validator_has_the_formats_constants():
-    copied = {name[1:]: value for name, value in vars(validate).items() if hasattr(nodes, name[1:])}
+    copied = {
+        name[1:]: value
+        for name, value in vars(graph_checks).items()
+        if hasattr(graph_format, name[1:])
+    }
     assert len(copied) >= 10
-    assert copied == {name: getattr(nodes, name) for name in copied}
+    assert copied == {name: getattr(graph_format, name) for name in copied}
 
 
 def test_micropython_loads_and_refuses_the_same(tool, tmp_path):

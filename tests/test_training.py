@@ -132,7 +132,7 @@ def test_no_sound_can_make_the_blocks_of_a_network_in_training_run_away(torch):
 
 def test_the_firmware_computes_what_training_tunes(torch, shared):
     from harklet import portable
-    from harklet.network import Scorer
+    from harklet.scorers.network import Scorer
     from harklet_host.learning.shipped import features, spectra
     from harklet_host.learning.shipped.net import Net
     from harklet_host.learning.shipped.quantise import Quantised

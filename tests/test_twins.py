@@ -235,7 +235,10 @@ def test_a_kernels_copies_of_constants_are_true(name):
         values = folding.constants(resources.firmware() / f"{module}.py")
         return {name.lstrip("_"): value for name, value in values.items()}
 
-    originals, copies = defined("nodes") | defined("kernels/search"), defined(f"kernels/{name}")
+    originals, copies = (
+        defined("table/graph_format") | defined("kernels/search"),
+        defined(f"kernels/{name}"),
+    )
     shared = copies.keys() & originals.keys()
     assert len(shared) > 8
     assert {key: copies[key] for key in shared} == {key: originals[key] for key in shared}

@@ -20,7 +20,7 @@ class Command:
         self.slot_confidence: dict[str, float] = {}
         self.words: list[tuple[str, float, float, float]] = []  # text, start, end, confidence
         self.alternatives: list[Command] = []  # other meanings that it may have had, best first
-        self.evidence: tuple[int, ...] = ()  # the measures behind the confidence: see evidence.py
+        self.evidence: tuple[int, ...] = ()  # the measures behind the confidence: see decision/
 
     def as_dict(self) -> "dict[str, Any]":
         """The fields of a JSON line."""

@@ -3,9 +3,9 @@
 from struct import pack_into
 
 from .kernels import THUMB
-from .layout import FRONT_END
 from .portable import address, allocate, const
 from .table import Table
+from .table.table_format import FRONT_END
 
 if not THUMB:
     from .kernels.fft import transform

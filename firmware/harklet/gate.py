@@ -10,6 +10,9 @@ _AWAKE_STEPS = const(12)  # after a sound, for the scorer to look at it
 
 class Gate:
     def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
         self._floor = 0
         self._awake = _AWAKE_STEPS
 

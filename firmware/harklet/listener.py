@@ -7,7 +7,7 @@ import time
 
 from .portable import address, const
 from .report import send
-from .stream import Stream
+from .stream import Stages, Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _BLOCK = const(480)  # samples: 30 ms, as a capture gives them
 _SAMPLES_PER_MS = const(16)
+_RATE = const(1000 * _SAMPLES_PER_MS)
 _MOST_BLOCKS = const(20)  # in one go, so that a board that cannot keep up still returns
 _MOST_NEWS = const(16)  # commands and events that wait for the program; the oldest give way
 _STATUS_BLOCKS = const(167)  # 5 s
@@ -41,10 +42,10 @@ def _open_capture(pins: "dict[str, int | str]") -> "Any":
         settings = {}
     settings.update(pins)
     if sys.platform == "rp2":
-        from .capture_rp2 import PioCapture
+        from .capture.pio import PioCapture
 
         return PioCapture(**settings)
-    from .capture_i2s import I2sCapture
+    from .capture.i2s import I2sCapture
 
     return I2sCapture(**settings)
 
@@ -71,7 +72,7 @@ class Listener:
             earlier.close()
         _open.append(self)
         self._capture = _open_capture(pins)  # the microphone wakes while the table loads
-        self._recognizer = Stream(path, 1000 * _SAMPLES_PER_MS, window_ms, self._post, sensitivity)
+        self._recognizer = Stream(Stages(), path, _RATE, window_ms, self._post, sensitivity)
         gc.collect()
         if self._report:
             self._report("listening", path)

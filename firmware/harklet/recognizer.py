@@ -1,16 +1,16 @@
 """The recogniser for a program that brings its own samples."""
 
-from .decision import LONG_PAUSE
+from .decision.decider import LONG_PAUSE
 from .portable import address, allocate
 from .stream import Command as Command
-from .stream import Stream
+from .stream import Stages, Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from .decision import OnEvent
+    from .decision.decider import OnEvent
 
 
 class Recognizer(Stream):
@@ -28,12 +28,13 @@ class Recognizer(Stream):
         window_ms: int = 5000,
         on_event: "OnEvent | None" = None,
         sensitivity: float = 0.5,
+        stages: "Stages | None" = None,
     ) -> None:
         self._chunk: Any = None
         self._width = 2
         self._split = allocate(2)  # a sample that came in two chunks of bytes
         self._has_half = False
-        super().__init__(path, rate, window_ms, on_event, sensitivity)
+        super().__init__(stages or Stages(), path, rate, window_ms, on_event, sensitivity)
 
     def feed(self, samples: "Any") -> "Sequence[Command]":
         """Take a buffer of samples, or of their bytes. Returns the commands that it completed."""

@@ -1,37 +1,23 @@
 """The stages in a row: samples, features, scores, search, result."""
 
 from .command import Command as Command
-from .decision import LONG_PAUSE, Decider
-from .frontend import KEPT_STEPS, FrontEnd
-from .gate import Gate
+from .decision.decider import LONG_PAUSE
+from .frontend import KEPT_STEPS
 from .portable import const
-from .search import Search
-from .table import Table, TableError
+from .stages import STEP_MS
+from .stages import Stages as Stages
+from .table import Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from .decision import OnEvent
+    from .decision.decider import OnEvent
+    from .frontend import FrontEnd
 
-_STEP_MS = const(30)
-_SPEECH_COST = const(16)  # of silence, from which a step counts as speech
-_IN_MID_SPEECH = const(512)  # a lead
-
-
-def _scorer(table: Table, features_at: int) -> "Any":
-    """Only the code of the table's own scorer is loaded."""
-    kind = table.model.get("step_ms") == _STEP_MS and table.model.get("scorer")
-    if kind == "network":
-        from .network import Scorer as Network
-
-        return Network(table, features_at)
-    if kind == "classic":
-        from .classic import Scorer as Classic
-
-        return Classic(table, features_at)
-    raise TableError("its scorer is not one that this firmware has")
+_SPEECH_COST = const(16)  # 1/8 nat: a step is speech if the silence senone costs more
+_IN_MID_SPEECH = const(512)  # assumed score of the speech before an overrun, in 1/8 nat
 
 
 class Stream:
@@ -39,6 +25,7 @@ class Stream:
 
     def __init__(
         self,
+        stages: Stages,
         path: "str | bytes",
         rate: int,
         window_ms: int,
@@ -47,7 +34,9 @@ class Stream:
     ) -> None:
         if not 0 <= sensitivity <= 1:
             raise ValueError("the sensitivity must be from 0 to 1")
-        self._settings = (window_ms // _STEP_MS, sensitivity, on_event)
+        self._settings = (window_ms // STEP_MS, sensitivity, on_event)
+        self._stages = stages
+        self._gate = stages.gate()
         self._rate = rate
         self._steps = self._lost = 0
         self._set_up(Table(path), None)
@@ -98,7 +87,7 @@ class Stream:
 
     def skip(self, samples: int) -> None:
         """That many samples were lost: move the clock on, and make nothing of the pieces."""
-        steps, self._lost = divmod(self._lost + samples, self._rate * _STEP_MS // 1000)
+        steps, self._lost = divmod(self._lost + samples, self._rate * STEP_MS // 1000)
         self._steps += steps
         self._restart(_IN_MID_SPEECH)
 
@@ -108,14 +97,15 @@ class Stream:
         self._restart(0)
 
     def _set_up(self, table: Table, old: "Table | None") -> None:
-        model = table.model
-        if old and old.model["hash"] == model["hash"]:
+        stages = self._stages
+        if old and old.model["hash"] == table.model["hash"]:
             front, scorer = self._front, self._scorer
         else:
-            front = FrontEnd(table, self._rate)
-            scorer = _scorer(table, front.features_at)
-        search = Search(table, scorer.costs_at, max(front.scratch_bytes, scorer.scratch_bytes))
-        self._decider = Decider(table, search, *self._settings)
+            front = stages.front_end(table, self._rate)
+            scorer = stages.scorer(table, front.features_at)
+        scratch_bytes = max(front.scratch_bytes, scorer.scratch_bytes)
+        search = stages.search(table, scorer.costs_at, scratch_bytes)
+        self._decider = stages.decider(table, search, *self._settings)
         self._table, self._search = table, search
         self._front: FrontEnd = front
         self._scorer: Any = scorer
@@ -125,7 +115,7 @@ class Stream:
         self._scorer.reset()
         self._search.reset(lead)
         self._decider.forget(self._steps, lead > 0)
-        self._gate = Gate()
+        self._gate.reset()
         self._filling = self._scorer.delay
         self._slept = 0
 

@@ -7,6 +7,7 @@ The prices were timed on MicroPython 1.25, on a whole emulated RP2040.
 import ast
 import builtins
 import functools
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -52,7 +53,7 @@ class Bytecode:
 
     def __init__(self) -> None:
         self.cycles: Counter[str] = Counter()
-        self._firmware = str(resources.firmware())
+        self._firmware = os.path.join(resources.firmware(), "")  # harklet_host may lie beside it
 
     @contextmanager
     def counting(self) -> Iterator[None]:

@@ -74,7 +74,7 @@ def _code_bytes(entry: str, arch: str, module: mpy.Module) -> Counter[str]:
         if isinstance(statement, ast.FunctionDef | ast.ClassDef)
     ]
     for source, function in zip(sources, module.body.children, strict=True):
-        sizes[stage_of(source.stem)] += sum(
+        sizes[stage_of(source.parent.name if source.stem == "__init__" else source.stem)] += sum(
             _FUNCTION + in_blocks(len(each.code)) for each in function.walk()
         )
     return sizes

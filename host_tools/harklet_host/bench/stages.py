@@ -10,11 +10,11 @@ CAPTURE, FRONT_END, SCORER, SEARCH, DECISION, TABLE = STAGES = (
 )
 
 _MODULES = {
-    CAPTURE: "listener report capture i2s narrow",
+    CAPTURE: "listener report capture i2s pio narrow",
     FRONT_END: "frontend levels spectrum fft",
     SCORER: "network activations dense layers classic",
-    SEARCH: "search beam advance records doubt",
-    TABLE: "table loader validate shapes",
+    SEARCH: "viterbi search beam advance records doubt",
+    TABLE: "stages table loader graph model",
 }
 _STAGE = {module: stage for stage, modules in _MODULES.items() for module in modules.split()}
 

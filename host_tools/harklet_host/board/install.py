@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harklet import layout
+from harklet.table import table_format
 from harklet_host import files
 from harklet_host.board import reports, transfer
 from harklet_host.board.identity import PACKAGE, SETTINGS, Identity, Pins, choose_pins, identify
@@ -123,7 +123,7 @@ def _check_nothing_is_in_the_way(
     link: Link, tables: dict[str, bytes], installed: list[str]
 ) -> None:
     for name in tables:
-        if link.call("head", name, len(layout.MAGIC)) not in (None, layout.MAGIC):
+        if link.call("head", name, len(table_format.MAGIC)) not in (None, table_format.MAGIC):
             raise HarkletError(
                 f"the board has a {name} that is no table; remove it, or rename the grammar"
             )

@@ -5,8 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
-from harklet import layout, nodes
-from harklet.table import Table, TableError
+from harklet.table import Table, TableError, graph_format, table_format
 from harklet_host.compiler import profiles
 from harklet_host.compiler.grammar import Grammar, load
 from harklet_host.compiler.grammar.automaton import Automaton
@@ -96,7 +95,7 @@ def table_for(
             f"{profile.max_table_bytes - model.size_bytes:,} beside the model. {advice}"
         ) from error
     needed = len(table) + _INTENT_BYTES * len(automaton.intents)
-    if not takes_dictation(automaton) and Table(table).grammar["cells"] > nodes.LARGE_GRAPH:
+    if not takes_dictation(automaton) and Table(table).grammar["cells"] > graph_format.LARGE_GRAPH:
         needed += _WIDE_SEARCH_BYTES  # dictation has already left room for it
     if needed > profile.max_table_bytes:
         larger = [n for n in profiles.names() if profiles.load(n).max_table_bytes >= needed]
@@ -168,9 +167,9 @@ def is_table(path: FilePath) -> bool:
     start = b""
     if os.path.isfile(path) and os.access(path, os.R_OK):
         with open(path, "rb") as file:
-            start = file.read(layout.HEADER_BYTES)
+            start = file.read(table_format.HEADER_BYTES)
     # A list of phrases may begin with the same letters, but holds no zero byte.
-    return start.startswith(layout.MAGIC) and 0 in start
+    return start.startswith(table_format.MAGIC) and 0 in start
 
 
 def _built_table(path: FilePath, model: FilePath | None) -> bytes:

@@ -5,7 +5,8 @@ import json
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 
-from harklet import layout, meaning
+from harklet import meaning
+from harklet.table import table_format
 from harklet_host.errors import HarkletError
 from harklet_host.model.container import Section, pack, to_json
 
@@ -17,18 +18,18 @@ def write_table(
     labels: Sequence[bytes],
 ) -> bytes:
     description = to_json(grammar)
-    if len(description) > layout.MAX_SECTION:
+    if len(description) > table_format.MAX_SECTION:
         raise HarkletError(
             f"the intents' names take {len(description):,} bytes, and the limit is "
-            f"{layout.MAX_SECTION:,}; make the phrases the values of a slot in one intent"
+            f"{table_format.MAX_SECTION:,}; make the phrases the values of a slot in one intent"
         )
     labels = [_shortened(label) for label in labels]
     return pack(
         [
             *model,
-            (layout.GRAMMAR, description),
-            *((layout.PAGE, page) for page in pages),
-            *((layout.LABELS, _label_section(batch)) for batch in _batches(labels)),
+            (table_format.GRAMMAR, description),
+            *((table_format.PAGE, page) for page in pages),
+            *((table_format.LABELS, _label_section(batch)) for batch in _batches(labels)),
         ]
     )
 
@@ -47,7 +48,7 @@ def _shortened(label: bytes) -> bytes:
 
 
 def _batches(labels: Sequence[bytes]) -> Iterator[list[bytes]]:
-    room = layout.MAX_SECTION - 4
+    room = table_format.MAX_SECTION - 4
     batch: list[bytes] = []
     used = 0
     for label in labels:

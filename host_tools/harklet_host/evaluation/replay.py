@@ -2,10 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harklet.command import Command
+from harklet.frontend import FrontEnd
+from harklet.gate import Gate
+from harklet.portable import address, allocate
 from harklet.recognizer import Recognizer
+from harklet.search.viterbi import Search
+from harklet.stages import Stages
+from harklet.table import Table
 from harklet_host.audio import RATE, Samples
 from harklet_host.events import rejections_to
 
@@ -17,46 +23,110 @@ class Step(NamedTuple):
     costs: list[bytes]
 
 
-class _Scoring(Recognizer):
-    def __init__(self, table: bytes, rate: int) -> None:
-        super().__init__(table, rate)
+class GivenScorer:
+    """A scorer whose costs are known already: each step takes the oldest that is `waiting`."""
+
+    scratch_bytes = 0
+
+    def __init__(self, senones: int, delay: int) -> None:
+        self.delay = delay
+        self.costs = allocate(senones)
+        self.costs_at = address(self.costs)
+        self.waiting: deque[bytes] = deque()
+
+    def reset(self) -> None:
+        pass
+
+    def step(self, work: int) -> None:
+        self.costs[:] = self.waiting.popleft()
+
+
+class _NotingGate(Gate):
+    def __init__(self, steps: deque[Step]) -> None:
+        super().__init__()
+        self._steps = steps
+
+    def sleeps(self, energy: int, idle: bool) -> bool:
+        self._steps.append(Step(energy, []))
+        return super().sleeps(energy, idle)
+
+
+class _NotingScorer:
+    def __init__(self, scorer: Any, steps: deque[Step]) -> None:
+        self._scorer, self._steps = scorer, steps
+        self.delay, self.scratch_bytes = scorer.delay, scorer.scratch_bytes
+        self.costs, self.costs_at, self.reset = scorer.costs, scorer.costs_at, scorer.reset
+
+    def step(self, work: int) -> None:
+        self._scorer.step(work)
+        self._steps[-1].costs.append(bytes(self.costs))
+
+
+class _NoSearch(Search):
+    def step(self, silence_cost: int) -> int:
+        return 0
+
+
+class _Scoring(Stages):
+    def __init__(self) -> None:
         self.steps: deque[Step] = deque()
-        vars(self._search)["step"] = lambda silence: 0
 
-    def _step(self) -> None:
-        self.steps.append(Step(self._front.energy, []))
-        super()._step()
+    def gate(self) -> Gate:
+        return _NotingGate(self.steps)
 
-    def _hear(self, steps_ago: int) -> None:
-        super()._hear(steps_ago)
-        self.steps[-1].costs.append(bytes(self._scorer.costs))
+    def scorer(self, table: Table, features_at: int) -> _NotingScorer:
+        return _NotingScorer(super().scorer(table, features_at), self.steps)
+
+    def search(self, table: Table, costs_at: int, scratch_bytes: int) -> Search:
+        return _NoSearch(table, costs_at, scratch_bytes)
 
 
 def score(table: bytes, blocks: Iterable[Samples], rate: int = RATE) -> Iterator[Step]:
     """The sound, and the silence after it. Neither costs nor sleep depend on the grammar."""
-    scoring = _Scoring(table, rate)
+    scoring = _Scoring()
+    recognizer = Recognizer(table, rate, stages=scoring)
     for block in blocks:
-        scoring.feed(block)
+        recognizer.feed(block)
         while scoring.steps:
             yield scoring.steps.popleft()
-    scoring.flush()
+    recognizer.flush()
     yield from scoring.steps
+
+
+class _GivenFrontEnd(FrontEnd):
+    """Takes any samples for one whole step, of the `energy` that it was given."""
+
+    def take(self, samples_at: int, count: int) -> int:
+        self.step_ready = True
+        return count
+
+    def compute(self, work: int, steps_ago: int = 0) -> None:
+        pass
+
+
+class _Replaying(Stages):
+    def front_end(self, table: Table, rate: int) -> FrontEnd:
+        self._front = _GivenFrontEnd(table, rate)
+        return self._front
+
+    def scorer(self, table: Table, features_at: int) -> GivenScorer:
+        self._scorer = GivenScorer(table.model["senones"], super().scorer(table, features_at).delay)
+        return self._scorer
+
+    def give(self, step: Step) -> None:
+        self._front.energy = step.energy
+        self._scorer.waiting = deque(step.costs)
 
 
 class Replay(Recognizer):
     """The firmware's gate, search and decision, on steps that are already scored."""
 
     def __init__(self, table: bytes, on_rejected: Callable[[Command], None] | None = None) -> None:
-        super().__init__(table, on_event=rejections_to(on_rejected))
-        self._costs: Iterator[bytes] = iter(())
-        vars(self._front)["compute"] = lambda work, steps_ago: None
-        vars(self._scorer)["step"] = self._next_costs
+        self._replaying = _Replaying()
+        super().__init__(table, on_event=rejections_to(on_rejected), stages=self._replaying)
 
     def hear(self, steps: Iterable[Step]) -> list[Command]:
-        for self._front.energy, costs in steps:
-            self._costs = iter(costs)
-            self._step()
+        for step in steps:
+            self._replaying.give(step)
+            self.take(0, 1)
         return list(self.commands())
-
-    def _next_costs(self, work: int) -> None:
-        self._scorer.costs[:] = next(self._costs)

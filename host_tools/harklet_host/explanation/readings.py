@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from harklet import layout
 from harklet.command import Command
 from harklet.recognizer import Recognizer
+from harklet.table import table_format
 from harklet_host.audio import Samples
 from harklet_host.events import rejections_to
 from harklet_host.model.container import pack, to_json, unpack
@@ -39,7 +39,7 @@ def however_bad(table: bytes, samples: Samples, rate: int) -> list[Command]:
     """Any finished sentence, however badly it fits."""
     sections = unpack(table)
     for number, (tag, content) in enumerate(sections):
-        if tag == layout.MODEL:
+        if tag == table_format.MODEL:
             model = json.loads(content)
             weights = model["calibration"]["weights"]
             weights[0] = [[_CERTAIN] + [0] * (len(weights[0][0]) - 1)]  # a command's bias, alone

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harklet import layout
 from harklet.command import Command
-from harklet.table import Table
+from harklet.table import Table, table_format
 from harklet_host import audio
 from harklet_host.errors import HarkletError
 from harklet_host.explanation import readings, sound
@@ -39,7 +38,7 @@ def read_recording(path: FilePath) -> tuple[audio.Samples, int]:
 
 def explain(table: bytes, samples: audio.Samples, rate: int, sensitivity: float) -> Explanation:
     intents = {name: flags for name, flags, _ in Table(table).grammar["intents"]}
-    wakes = {name for name, flags in intents.items() if flags & layout.WAKE}
+    wakes = {name for name, flags in intents.items() if flags & table_format.WAKE}
     accepted, refused = readings.hear(table, samples, rate, sensitivity)
     sentences = [f'Heard "{it.text}" as {it.intent} ({it.confidence:.2f}).' for it in accepted]
     faults = sound.faults(samples, rate)

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from harklet.nodes import NAT, SKIP_COST
+from harklet.table.graph_format import NAT, SKIP_COST
 from harklet_host.model.units import Units
 
 SKIP_NATS = SKIP_COST / NAT

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from harklet import layout
-from harklet.loader import Unusable, check_model
+from harklet.table import table_format
+from harklet.table.loader import Unusable, check_model
 from harklet_host import resources
 from harklet_host.errors import HarkletError
 from harklet_host.files import FilePath, read_bytes, write_atomically
@@ -45,20 +45,24 @@ class Model:
             info = _checked_info(sections)
         except Unusable as error:
             raise HarkletError(f"cannot use the model {path}: {error}") from error
-        units = b"".join(content for tag, content in sections if tag == layout.UNITS)
+        units = b"".join(content for tag, content in sections if tag == table_format.UNITS)
         if not units:
             raise HarkletError(f"{path} is a table, not a model; give it in place of the grammar")
         return cls(
             info,
-            [section for section in sections if section[0] not in (layout.MODEL, layout.UNITS)],
+            [
+                section
+                for section in sections
+                if section[0] not in (table_format.MODEL, table_format.UNITS)
+            ],
             _units_from_json(json.loads(units)),
         )
 
     def save(self, path: FilePath, *, overwrite: bool = True) -> None:
         units = _units_to_json(self.units)
         pieces = [
-            (layout.UNITS, units[at : at + layout.MAX_SECTION])
-            for at in range(0, len(units), layout.MAX_SECTION)
+            (table_format.UNITS, units[at : at + table_format.MAX_SECTION])
+            for at in range(0, len(units), table_format.MAX_SECTION)
         ]
         write_atomically(path, pack(self.table_sections() + pieces), overwrite=overwrite)
 
@@ -66,7 +70,7 @@ class Model:
     def hash(self) -> str:
         """Names the model, by all of it that a board holds."""
         info = {key: value for key, value in self.info.items() if key != "hash"}
-        content = pack([(layout.MODEL, to_json(info)), *self.sections])
+        content = pack([(table_format.MODEL, to_json(info)), *self.sections])
         return hashlib.sha256(content).hexdigest()[:16]
 
     @property
@@ -80,16 +84,16 @@ class Model:
         return len(pack(self.table_sections()))
 
     def table_sections(self) -> list[Section]:
-        return [(layout.MODEL, to_json({**self.info, "hash": self.hash})), *self.sections]
+        return [(table_format.MODEL, to_json({**self.info, "hash": self.hash})), *self.sections]
 
 
 def _checked_info(sections: list[Section]) -> dict[str, Any]:
     by_tag = defaultdict(list)
     for tag, content in sections:
         by_tag[tag].append(bytearray(content))
-    if layout.MODEL not in by_tag:
+    if table_format.MODEL not in by_tag:
         raise Unusable("holds no model")
-    info: dict[str, Any] = json.loads(by_tag[layout.MODEL][0])
+    info: dict[str, Any] = json.loads(by_tag[table_format.MODEL][0])
     check_model(by_tag, info["senones"])
     return info
 

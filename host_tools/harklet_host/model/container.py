@@ -6,8 +6,8 @@ import struct
 from binascii import crc32
 from collections.abc import Sequence
 
-from harklet import layout
-from harklet.loader import read_directory, read_section
+from harklet.table import table_format
+from harklet.table.loader import read_directory, read_section
 from harklet_host.errors import HarkletError
 
 Section = tuple[bytes, bytes]  # tag, content
@@ -19,17 +19,23 @@ def to_json(value: object) -> bytes:
 
 
 def pack(sections: Sequence[Section]) -> bytes:
-    if len(sections) > layout.MAX_SECTIONS:
-        raise HarkletError(f"a table holds at most {layout.MAX_SECTIONS} sections; use fewer words")
+    if len(sections) > table_format.MAX_SECTIONS:
+        raise HarkletError(
+            f"a table holds at most {table_format.MAX_SECTIONS} sections; use fewer words"
+        )
     directory = b""
-    offset = layout.HEADER_BYTES + len(sections) * layout.ENTRY_BYTES
+    offset = table_format.HEADER_BYTES + len(sections) * table_format.ENTRY_BYTES
     for tag, content in sections:
-        if not 0 < len(content) <= layout.MAX_SECTION:
+        if not 0 < len(content) <= table_format.MAX_SECTION:
             raise ValueError(f"section {tag!r} has {len(content)} bytes")
-        directory += struct.pack(layout.ENTRY, tag, offset, len(content), crc32(content))
+        directory += struct.pack(table_format.ENTRY, tag, offset, len(content), crc32(content))
         offset += len(content)
     header = struct.pack(
-        layout.HEADER, layout.MAGIC, layout.VERSION, len(sections), crc32(directory)
+        table_format.HEADER,
+        table_format.MAGIC,
+        table_format.VERSION,
+        len(sections),
+        crc32(directory),
     )
     return b"".join([header, directory, *(content for _, content in sections)])
 

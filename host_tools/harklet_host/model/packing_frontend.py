@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet.frontend import FIRST_BIN
-from harklet.layout import FRONT_END
+from harklet.table.table_format import FRONT_END
 from harklet_host.model import filters
 
 _ONE = 4096  # twiddles are Q12

@@ -1,12 +1,12 @@
-"""A network as the sections that `harklet.network` reads, and back."""
+"""A network as the sections that `harklet.scorers.network` reads, and back."""
 
 import struct
 from collections.abc import Sequence
 
 import numpy as np
 
-from harklet.layout import NETWORK
-from harklet.shapes import GROUP, MAX_DELAY, MAX_INPUTS
+from harklet.table.model_checks import GROUP, MAX_DELAY, MAX_INPUTS
+from harklet.table.table_format import NETWORK
 from harklet_host.model.network import MAX_CODE, MAX_HALVINGS, TAPS, Block, Dense, Filter, Network
 
 _BIAS = 0x8000

@@ -73,10 +73,14 @@ def origin_of(path: Path, node: ast.ImportFrom) -> Path:
     return path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
 
 
+def source_of(origin: Path) -> Path:
+    return origin / "__init__.py" if origin.is_dir() else origin.with_suffix(".py")
+
+
 def _imported_constants(path: Path, node: ast.ImportFrom) -> dict[str, Any]:
     """By what the importer calls them: "NAME", or "module.NAME"."""
     origin = origin_of(path, node)
-    offered = constants(origin.with_suffix(".py")) if node.module else {}
+    offered = constants(source_of(origin))
     values = {}
     for alias in node.names:
         called = alias.asname or alias.name

@@ -10,11 +10,21 @@ from harklet_host import resources
 from harklet_host.toolchain import folding
 from harklet_host.toolchain.shortening import Shortener
 
-# What a program or the firmware imports by name. Each takes in the other modules that it needs.
-ENTRIES = (
-    *("__init__", "table", "loader", "stream", "recognizer", "network", "classic"),
-    *("listener", "listener_async", "second_core", "capture_rp2", "capture_i2s"),
-)
+# A board's modules, and the source of each. One takes in all else that it imports.
+ENTRIES = {
+    "__init__": "__init__.py",
+    "table": "table/__init__.py",
+    "loader": "table/loader.py",
+    "stream": "stream.py",
+    "recognizer": "recognizer.py",
+    "network": "scorers/network.py",
+    "classic": "scorers/classic.py",
+    "listener": "listener.py",
+    "listener_async": "listener_async.py",
+    "second_core": "second_core.py",
+    "capture_rp2": "capture/pio.py",
+    "capture_i2s": "capture/i2s.py",
+}
 
 _DSP = {"armv7em", "armv7emsp", "armv7emdp"}
 _THUMB = {"armv6m", "armv7m", *_DSP}
@@ -32,7 +42,7 @@ def link(entry: str, arch: str) -> dict[Path, list[ast.stmt]]:
     parts = Linker(resources.firmware(), arch).link(entry)
     for source, statements in parts.items():
         for statement in statements:
-            _shortener().shorten(statement, public=source == resources.firmware() / f"{entry}.py")
+            _shortener().shorten(statement, public=source == resources.firmware() / ENTRIES[entry])
     return parts
 
 
@@ -44,12 +54,13 @@ def _shortener() -> Shortener:
 class Linker:
     def __init__(self, package: Path, arch: str) -> None:
         self._package = package
+        self._entries = {package / source: name for name, source in ENTRIES.items()}
         self._known = {**twins_for(arch), "sys": _ON_A_BOARD}
         self._parts: dict[Path, list[ast.stmt]] = {}
         self._imported: set[tuple[Path, str]] = set()
 
     def link(self, entry: str) -> dict[Path, list[ast.stmt]]:
-        self._take_in(self._package / f"{entry}.py")
+        self._take_in(self._package / ENTRIES[entry])
         for source, part in self._parts.items():
             if source.parent.name == "kernels":  # of which a twin may replace only some
                 part[:] = [s for s in part if (source, getattr(s, "name", "")) in self._imported]
@@ -61,11 +72,13 @@ class Linker:
             return
         statements = list(self._decided(ast.parse(folding.fold(source)).body))
         kept, modules = [], set()
+        flattened = self._flatten_entry_imports(source, statements)
         for statement in statements:
-            if not isinstance(statement, ast.ImportFrom) or not statement.level:
-                kept.append(statement)
-            elif statement.module in ENTRIES:
-                statement.level = 1
+            if (
+                not isinstance(statement, ast.ImportFrom)
+                or not statement.level
+                or statement in flattened
+            ):
                 kept.append(statement)
             else:
                 origin = folding.origin_of(source, statement)
@@ -74,9 +87,21 @@ class Linker:
                         self._take_in(origin / f"{alias.name}.py")
                         modules.add(alias.asname or alias.name)
                     elif alias.name not in self._known:
-                        self._take_in(origin.with_suffix(".py"))
-                        self._imported.add((origin.with_suffix(".py"), alias.name))
+                        self._take_in(folding.source_of(origin))
+                        self._imported.add((folding.source_of(origin), alias.name))
         self._parts[source] = [_Unqualifier(modules).visit(statement) for statement in kept]
+
+    def _flatten_entry_imports(self, source: Path, statements: list[ast.stmt]) -> list[ast.AST]:
+        """On a board, the entries lie side by side. Returns the imports that name one."""
+        found: list[ast.AST] = []
+        for node in ast.walk(ast.Module(statements, [])):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                place = folding.origin_of(source, node)
+                origin = folding.source_of(place)
+                if origin in self._entries and not (place / f"{node.names[0].name}.py").is_file():
+                    node.module, node.level = self._entries[origin], 1
+                    found.append(node)
+        return found
 
     def _decided(self, statements: list[ast.stmt]) -> Iterator[ast.stmt]:
         """With the branches for other processors, and for the desktop, left out."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from harklet.nodes import NAT
+from harklet.table.graph_format import NAT
 from harklet_host.compiler.grammar.automaton import Action, Arc, Ending, Intent, State, Word
 from harklet_host.compiler.grammar.limits import Budget
 from harklet_host.compiler.grammar.network import MAX_COST, Network

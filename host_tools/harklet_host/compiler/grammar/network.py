@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from harklet import meaning
-from harklet.nodes import NAT
+from harklet.table.graph_format import NAT
 from harklet_host.compiler.grammar.automaton import DICTATION, Action, Word
 from harklet_host.compiler.grammar.limits import Budget
 from harklet_host.compiler.grammar.modules import BUILT_IN, Linked

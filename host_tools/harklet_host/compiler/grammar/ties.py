@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from harklet.meaning import NEXT
-from harklet.nodes import NAT
+from harklet.table.graph_format import NAT
 from harklet_host.compiler.grammar.automaton import Automaton, State, Word
 from harklet_host.compiler.grammar.rivals import Parse, Step
 

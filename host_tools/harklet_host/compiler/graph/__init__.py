@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from harklet import layout, nodes
+from harklet.table import graph_format, table_format
 from harklet_host.compiler.grammar.automaton import Automaton, Intent
 from harklet_host.compiler.grammar.collector import no_collection
 from harklet_host.compiler.graph.cells import lay_out
@@ -37,7 +37,7 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
     pages, cells = lay_out(expansion.store, roots)
     description = {
         **{name: 0 if node is None else cells[node] for name, node in entries.items()},
-        "cells": (len(pages) - 1 << nodes.PAGE_SHIFT) + len(pages[-1]) // 4,
+        "cells": (len(pages) - 1 << graph_format.PAGE_SHIFT) + len(pages[-1]) // 4,
         "choices": expansion.choices,
         "intents": [
             [intent.name, _flags(intent), automaton.list_slots.get(intent.name, [])]
@@ -49,5 +49,7 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
 
 def _flags(intent: Intent) -> int:
     return (
-        layout.WAKE * intent.wake | layout.ALWAYS * intent.always | layout.CAREFUL * intent.careful
+        table_format.WAKE * intent.wake
+        | table_format.ALWAYS * intent.always
+        | table_format.CAREFUL * intent.careful
     )

@@ -1,13 +1,13 @@
-"""Lays nodes out as the cells of `harklet.nodes`, so that most take only one."""
+"""Lays nodes out as the cells of `harklet.table.graph_format`, so that most take only one."""
 
 import struct
 from collections import Counter
 from collections.abc import Sequence
 
-from harklet import nodes
+from harklet.table import graph_format
 from harklet_host.compiler.graph.store import SOUNDS, NodeStore, too_many_cells
 
-_PAGE_CELLS = 1 << nodes.PAGE_SHIFT
+_PAGE_CELLS = 1 << graph_format.PAGE_SHIFT
 
 
 def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[int, int]]:
@@ -19,21 +19,21 @@ def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[i
     for node, cell in cells.items():
         kind, value = store.kinds[node], store.values[node]
         links = [link for link in store.links[node] if link[0] != falls.get(node)]
-        if cell >> nodes.PAGE_SHIFT == len(pages):
+        if cell >> graph_format.PAGE_SHIFT == len(pages):
             pages.append(bytearray())
         if _hops(store, node):
-            head = kind | value << nodes.ARCS_SHIFT | nodes.HOPS
+            head = kind | value << graph_format.ARCS_SHIFT | graph_format.HOPS
             pages[-1] += struct.pack("<HH", head, cells[links[0][0]])
             continue
-        head = kind | nodes.FALLS * (node in falls) | len(links) << nodes.ARCS_SHIFT
-        pages[-1] += struct.pack("<HH", head, cells[value] if kind == nodes.CALL else value)
+        head = kind | graph_format.FALLS * (node in falls) | len(links) << graph_format.ARCS_SHIFT
+        pages[-1] += struct.pack("<HH", head, cells[value] if kind == graph_format.CALL else value)
         for target, cost in links:
             pages[-1] += struct.pack("<HH", cells[target], cost)
     return [bytes(page) for page in pages], cells
 
 
 def _hops(store: NodeStore, node: int) -> bool:
-    is_sound = store.kinds[node] in SOUNDS and store.values[node] <= nodes.MAX_HOP_SENONE
+    is_sound = store.kinds[node] in SOUNDS and store.values[node] <= graph_format.MAX_HOP_SENONE
     return is_sound and len(store.links[node]) == 1 and store.links[node][0][1] == 0
 
 
@@ -85,6 +85,6 @@ def _place(store: NodeStore, order: list[int], falls: dict[int, int]) -> dict[in
             del falls[node]
         cells[node] = at
         at += size - (node in falls)
-    if at > nodes.MAX_CELLS:
+    if at > graph_format.MAX_CELLS:
         raise too_many_cells()
     return cells

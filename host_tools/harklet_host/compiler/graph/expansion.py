@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from harklet import layout, nodes
+from harklet.table import graph_format, table_format
 from harklet_host.compiler.grammar.automaton import Automaton, Ending
 from harklet_host.compiler.graph.choices import before_any_gate, find_choices
 from harklet_host.compiler.graph.pauses import Pauses
@@ -70,14 +70,14 @@ class Expansion:
         intent = self._states[state].only_intent
         if intent is None:
             return self.store.junction(links)
-        return self.store.add(nodes.GATE, intent, links)
+        return self.store.add(graph_format.GATE, intent, links)
 
     def _tree(self, state: int) -> Tree:
         if state in self._trees:
             return self._trees[state]
         arcs = [(arc, arc.word) for arc in self._states[state].arcs if arc.word]
         usual = {self._pronouncer.numbered(word.spoken)[0][0] for _, word in arcs}
-        if least_cells(usual) > nodes.MAX_CELLS:  # sooner than the store would find out
+        if least_cells(usual) > graph_format.MAX_CELLS:  # sooner than the store would find out
             raise too_many_cells()
         branches = []
         for arc, word in arcs:
@@ -85,7 +85,9 @@ class Expansion:
             for rank, (phones, cost) in enumerate(self._pronouncer.numbered(word.spoken)):
                 if rank and state in self._free:
                     cost += RARER_WAY_COST
-                node = self.store.chain(nodes.WORD, label, self._after_word(arc.target, phones[-1]))
+                node = self.store.chain(
+                    graph_format.WORD, label, self._after_word(arc.target, phones[-1])
+                )
                 branches.append(Branch(phones, node, to_cost(arc.cost + cost)))
         self._trees[state] = self._sounds.tree(branches)
         return self._trees[state]
@@ -135,7 +137,7 @@ class Expansion:
 
         def links() -> list[Link]:
             pause = self._pauses.between(self._onset(state, SILENCE) + self._garbage(state))
-            return [(self.store.add(nodes.GARBAGE, 0, self._onset(state, ANY) + pause), 0)]
+            return [(self.store.add(graph_format.GARBAGE, 0, self._onset(state, ANY) + pause), 0)]
 
         own = []
         if self._states[state].garbage and self._states[state].arcs:
@@ -153,24 +155,24 @@ class Expansion:
             if self._needs_pause(ending) == need_pause:
                 end = self._end(ending, can_go_on)
                 if state in self._unguarded:
-                    end = self.store.chain(nodes.GATE, ending.intent, end)
+                    end = self.store.chain(graph_format.GATE, ending.intent, end)
                 links.append((end, to_cost(ending.cost)))
         for target, cost in self._empty_arcs(state):
             links += self._gated(target, self._endings(target, need_pause, can_go_on), cost)
         return links
 
     def _end(self, ending: Ending, can_go_on: bool) -> int:
-        tail = self.store.add(nodes.TAIL, int(not self._needs_pause(ending)), [])
-        flags = layout.CAN_GO_ON * can_go_on | layout.OPEN_ENDED * ending.open_ended
+        tail = self.store.add(graph_format.TAIL, int(not self._needs_pause(ending)), [])
+        flags = table_format.CAN_GO_ON * can_go_on | table_format.OPEN_ENDED * ending.open_ended
         label = self._label([ending.intent, ending.actions, flags])
-        return self.store.chain(nodes.END, label, tail)
+        return self.store.chain(graph_format.END, label, tail)
 
     def _gated(self, state: int, links: list[Link], cost: int = 0) -> list[Link]:
         """`links` lead on from `state`, and are taken only while its intent is enabled."""
         intent = self._states[state].only_intent
         if intent is None or not links:
             return [(target, own + cost) for target, own in links]
-        return [(self.store.add(nodes.GATE, intent, links), cost)]
+        return [(self.store.add(graph_format.GATE, intent, links), cost)]
 
     def _needs_pause(self, ending: Ending) -> bool:
         intent = self._automaton.intents[ending.intent]
@@ -197,6 +199,6 @@ class Expansion:
 
     def _label(self, content: list[object], is_choice: bool = False) -> int:
         number = self.labels.setdefault((to_json(content), is_choice), len(self.labels))
-        if number >= nodes.MAX_LABELS:
-            raise GraphTooLarge(f"there are more than {nodes.MAX_LABELS:,} words, the limit")
+        if number >= graph_format.MAX_LABELS:
+            raise GraphTooLarge(f"there are more than {graph_format.MAX_LABELS:,} words, the limit")
         return number

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from graphlib import TopologicalSorter
 
-from harklet import nodes
+from harklet.table import graph_format
 from harklet_host.compiler.graph.store import SOUNDS, Link, NodeStore, cheapest_links, push_cost
 
 
@@ -12,10 +12,13 @@ def dissolve_junctions(store: NodeStore, roots: Sequence[int]) -> None:
     """Give a junction's links to its parents, unless that takes more cells."""
     reachable = store.reachable(roots)
     parents = Counter(target for node in reachable for target, _ in store.links[node])
-    named = {*roots, *(store.values[node] for node in reachable if store.kinds[node] == nodes.CALL)}
+    named = {
+        *roots,
+        *(store.values[node] for node in reachable if store.kinds[node] == graph_format.CALL),
+    }
     inner_first = TopologicalSorter[int]()
     for node in reachable:
-        if inner := [to for to, _ in store.links[node] if store.kinds[to] == nodes.JUNCTION]:
+        if inner := [to for to, _ in store.links[node] if store.kinds[to] == graph_format.JUNCTION]:
             inner_first.add(node, *inner)
     dissolved: set[int] = set()
 
@@ -28,7 +31,7 @@ def dissolve_junctions(store: NodeStore, roots: Sequence[int]) -> None:
         store.links[node] = links = cheapest_links(bypassed(store.links[node]))
         # A named junction stays anyway, so its parents need not pay for its cells.
         payers = parents[node] + (node in named)
-        if store.kinds[node] == nodes.JUNCTION and not _saves_cells(payers, len(links)):
+        if store.kinds[node] == graph_format.JUNCTION and not _saves_cells(payers, len(links)):
             dissolved.add(node)
 
 
@@ -37,11 +40,12 @@ def add_junctions(store: NodeStore, roots: Sequence[int]) -> None:
     _share_links(store, roots)
     for node in store.reachable(roots):
         links = sorted(cheapest_links(store.links[node]), key=lambda link: link[1])
-        while len(links) > nodes.MAX_ARCS:
+        while len(links) > graph_format.MAX_ARCS:
             pieces = (
-                links[at : at + nodes.MAX_ARCS] for at in range(0, len(links), nodes.MAX_ARCS)
+                links[at : at + graph_format.MAX_ARCS]
+                for at in range(0, len(links), graph_format.MAX_ARCS)
             )
-            links = [(store.new(nodes.JUNCTION, 0, piece), 0) for piece in pieces]
+            links = [(store.new(graph_format.JUNCTION, 0, piece), 0) for piece in pieces]
         store.links[node] = tuple(links)
 
 
@@ -60,7 +64,7 @@ def _share_links(store: NodeStore, roots: Sequence[int]) -> None:
     for parents, links in groups.items():
         if _saves_cells(len(parents), len(links)):
             pushed, cost = push_cost(links)
-            shared = store.new(nodes.JUNCTION, 0, pushed), cost
+            shared = store.new(graph_format.JUNCTION, 0, pushed), cost
             for parent in parents:
                 store.links[parent] = (
                     shared,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from harklet import nodes
+from harklet.table import graph_format
 from harklet_host.compiler.graph.sounds import SILENCE, Branch, Sounds
 from harklet_host.compiler.graph.store import Link, NodeStore
 
@@ -18,7 +18,7 @@ class Pauses:
         self._sounds = sounds
         self._fillers = fillers
         self._label = label
-        self._return = (store.add(nodes.RETURN, 0, []), 0)
+        self._return = (store.add(graph_format.RETURN, 0, []), 0)
         self._spoken = cache(self._into_fillers)
 
     def between(self, links: list[Link]) -> list[Link]:
@@ -36,13 +36,13 @@ class Pauses:
     def _call(self, entry: list[Link], links: list[Link]) -> list[Link]:
         if not links:
             return []
-        return [(self._store.add(nodes.CALL, self._store.junction(entry), links), 0)]
+        return [(self._store.add(graph_format.CALL, self._store.junction(entry), links), 0)]
 
     def _pause(self, may_end: bool) -> list[Link]:
         """Into silence or a filler. `may_end` is whether the subroutine may return from silence."""
         spoken = self._spoken(may_end)
         onward = [self._return, *spoken] if may_end else spoken
-        return [(self._store.add(nodes.SOUND, nodes.SILENCE, onward), 0), *spoken]
+        return [(self._store.add(graph_format.SOUND, graph_format.SILENCE, onward), 0), *spoken]
 
     def _into_fillers(self, may_end: bool) -> list[Link]:
         """Each leads on to more of the pause, or to the return."""
@@ -50,5 +50,7 @@ class Pauses:
         branches = []
         for phones, cost in self._fillers.items():
             rest = self._sounds.leave(phones[-1], SILENCE, [(onward, 0)])
-            branches.append(Branch(phones, self._store.add(nodes.WORD, self._label, rest), cost))
+            branches.append(
+                Branch(phones, self._store.add(graph_format.WORD, self._label, rest), cost)
+            )
         return self._sounds.enter(SILENCE, self._sounds.tree(branches))

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from harklet import layout, nodes
-from harklet.table import Table
+from harklet.table import Table, graph_format, table_format
 from harklet_host.compiler.grammar.automaton import (
     DECOY,
     Arc,
@@ -41,18 +40,18 @@ def read_automaton(table: Table) -> Automaton:
     for cells in places:  # grows as words lead on
         states.append(state := State())
         for kind, value, links in _next_stops(graph, cells):
-            if kind == nodes.JUNCTION:
+            if kind == graph_format.JUNCTION:
                 state.arcs.append(Arc(None, state_at(cell for cell, _ in links)))
                 continue
             head, actions, *_ = label_of(value)
             actions = tuple(map(tuple, actions))
-            if kind == nodes.END:
+            if kind == graph_format.END:
                 state.endings.append(Ending(head, actions))
             elif actions != DECOY:
                 word = Word(head, head, actions)
                 state.arcs.append(Arc(word, state_at(cell for cell, _ in links)))
     described = table.grammar["intents"]
-    kinds = (layout.WAKE, layout.ALWAYS, layout.CAREFUL)
+    kinds = (table_format.WAKE, table_format.ALWAYS, table_format.CAREFUL)
     intents = [Intent(name, *(bool(flags & k) for k in kinds)) for name, flags, _ in described]
     return Automaton(
         states, start, anywhere, intents, {name: lists for name, _, lists in described}
@@ -66,7 +65,7 @@ def _next_stops(graph: dict[int, Node], cells: frozenset[int]) -> Iterator[Node]
     while stack:
         if (cell := stack.pop()) not in seen:
             seen.add(cell)
-            if graph[cell].kind in (nodes.WORD, nodes.END, nodes.JUNCTION):
+            if graph[cell].kind in (graph_format.WORD, graph_format.END, graph_format.JUNCTION):
                 yield graph[cell]
             else:
                 stack += (target for target, _ in reversed(graph[cell].links))

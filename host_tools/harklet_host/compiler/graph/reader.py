@@ -3,8 +3,7 @@
 import struct
 from typing import NamedTuple
 
-from harklet import nodes
-from harklet.table import Table
+from harklet.table import Table, graph_format
 from harklet_host.compiler.graph import Graph
 from harklet_host.compiler.graph.store import Link
 
@@ -20,16 +19,19 @@ def read_nodes(graph: Graph | Table) -> dict[int, Node]:
     found = {}
     for number, page in enumerate(graph.pages):
         cells = list(struct.iter_unpack("<HH", bytes(page)))
-        first, at = number << nodes.PAGE_SHIFT, 0
+        first, at = number << graph_format.PAGE_SHIFT, 0
         while at < len(cells):
             head, value = cells[at]
-            kind, count = head & nodes.KIND_MASK, (head & ~nodes.HOPS) >> nodes.ARCS_SHIFT
-            if head & nodes.HOPS:
+            kind, count = (
+                head & graph_format.KIND_MASK,
+                (head & ~graph_format.HOPS) >> graph_format.ARCS_SHIFT,
+            )
+            if head & graph_format.HOPS:
                 after = at + 1
                 found[first + at] = Node(kind, count, [(value, 0)])
             else:
                 after = at + 1 + count
-                fall = [(first + after, 0)] if head & nodes.FALLS else []
+                fall = [(first + after, 0)] if head & graph_format.FALLS else []
                 found[first + at] = Node(kind, value, fall + cells[at + 1 : after])
             at = after
     return found

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from harklet import nodes
+from harklet.table import graph_format
 from harklet_host.compiler.graph.store import Link, NodeStore, push_cost
 from harklet_host.model.units import Units
 
@@ -43,13 +43,13 @@ class Sounds:
             links = [(way.word, way.cost) for way in group if len(way.phones) == depth + 1]
             longer = [way for way in group if len(way.phones) > depth + 1]
             links += self.join(phone, self.tree(longer, depth + 1))
-            tree[phone] = self._pushed(nodes.JUNCTION, 0, links)
+            tree[phone] = self._pushed(graph_format.JUNCTION, 0, links)
         return tree
 
     def enter(self, before: int, tree: Tree) -> list[Link]:
         """Into the first states of a tree."""
         return [
-            (self._store.chain(nodes.SOUND, senone, rest), cost)
+            (self._store.chain(graph_format.SOUND, senone, rest), cost)
             for phone, (rest, cost) in tree.items()
             for senone in _senones(self._first[phone], before)
         ]
@@ -60,7 +60,7 @@ class Sounds:
         for after, link in tree.items():
             groups[self._second[phone][after]][after] = link
         return [
-            self._pushed(nodes.BRIEF, senone, self.enter(phone, group))
+            self._pushed(graph_format.BRIEF, senone, self.enter(phone, group))
             for senone, group in groups.items()
         ]
 
@@ -71,11 +71,11 @@ class Sounds:
         senones = _senones(self._second[phone], after)
         if after == ANY:
             senones = senones[1:]
-        rest, cost = self._pushed(nodes.JUNCTION, 0, links)
-        return [(self._store.chain(nodes.BRIEF, senone, rest), cost) for senone in senones]
+        rest, cost = self._pushed(graph_format.JUNCTION, 0, links)
+        return [(self._store.chain(graph_format.BRIEF, senone, rest), cost) for senone in senones]
 
     def _pushed(self, kind: int, value: int, links: Sequence[Link]) -> Link:
-        if kind == nodes.JUNCTION and len(links) == 1:
+        if kind == graph_format.JUNCTION and len(links) == 1:
             return links[0]
         pushed, cost = push_cost(links)
         return self._store.add(kind, value, pushed), cost

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from harklet import nodes
+from harklet.table import graph_format
 from harklet_host.errors import HarkletError
 
 Link = tuple[int, int]  # target node, cost in 1/NAT of a nat
 
 # Order decides only between equal paths, and those into different sounds are never equal.
 # So a link to one of these kinds may stand anywhere among its node's links.
-SOUNDS = (nodes.SOUND, nodes.BRIEF)
+SOUNDS = (graph_format.SOUND, graph_format.BRIEF)
 
 
 class GraphTooLarge(HarkletError):
@@ -18,12 +18,13 @@ class GraphTooLarge(HarkletError):
 
 def too_many_cells() -> GraphTooLarge:
     return GraphTooLarge(
-        f"the graph needs more than {4 * nodes.MAX_CELLS:,} bytes, which is the limit on any board"
+        f"the graph needs more than {4 * graph_format.MAX_CELLS:,} bytes, "
+        "which is the limit on any board"
     )
 
 
 def to_cost(nats: float) -> int:
-    return round(min(max(nats * nodes.NAT, 0), nodes.MAX_ARC_COST))
+    return round(min(max(nats * graph_format.NAT, 0), graph_format.MAX_ARC_COST))
 
 
 def push_cost(links: Sequence[Link]) -> tuple[list[Link], int]:
@@ -36,7 +37,7 @@ def cheapest_links(links: Iterable[Link]) -> tuple[Link, ...]:
     """One for each target, at a cost that an arc can hold."""
     costs: dict[int, int] = {}
     for target, cost in links:
-        costs[target] = min(cost, costs.get(target, nodes.MAX_ARC_COST))
+        costs[target] = min(cost, costs.get(target, graph_format.MAX_ARC_COST))
     return tuple(costs.items())
 
 
@@ -53,8 +54,8 @@ class NodeStore:
 
     def new(self, kind: int, value: int, links: Iterable[Link]) -> int:
         """A node of its own. Once links have been rewritten, `add` no longer knows its equals."""
-        self._least_cells += kind != nodes.JUNCTION
-        if self._least_cells > nodes.MAX_CELLS:
+        self._least_cells += kind != graph_format.JUNCTION
+        if self._least_cells > graph_format.MAX_CELLS:
             raise too_many_cells()
         self.kinds.append(kind)
         self.values.append(value)
@@ -71,12 +72,12 @@ class NodeStore:
         return self.add(kind, value, [(target, 0)])
 
     def junction(self, links: Iterable[Link]) -> int:
-        return self.add(nodes.JUNCTION, 0, links)
+        return self.add(graph_format.JUNCTION, 0, links)
 
     def promise(self, name: Hashable, links: Callable[[], Iterable[Link]]) -> int:
         """The junction of that name. Its links are made later, so it may be part of a loop."""
         if name not in self._known:
-            self._known[name] = self.new(nodes.JUNCTION, 0, ())
+            self._known[name] = self.new(graph_format.JUNCTION, 0, ())
             self._promised.append((self._known[name], links))
         return self._known[name]
 
@@ -98,6 +99,6 @@ class NodeStore:
                 seen.add(node)
                 stack.append((node, True))
                 stack.extend((target, False) for target, _ in self.links[node])
-                if subroutines and self.kinds[node] == nodes.CALL:
+                if subroutines and self.kinds[node] == graph_format.CALL:
                     stack.append((self.values[node], False))
         return order

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from harklet import nodes
+from harklet.table import graph_format
 from harklet_host.compiler.graph.store import Link, NodeStore, cheapest_links
 
 
@@ -15,7 +15,7 @@ def merge_twins(store: NodeStore, roots: Sequence[int]) -> None:
     ways_in: dict[int, list[Link]] = defaultdict(list)
     for node in store.reachable(roots):
         for target, cost in store.links[node]:
-            if store.kinds[target] == nodes.BRIEF:
+            if store.kinds[target] == graph_format.BRIEF:
                 ways_in[target].append((node, cost))
     firsts: dict[tuple[int, tuple[Link, ...]], int] = {}
     for node, ways in ways_in.items():

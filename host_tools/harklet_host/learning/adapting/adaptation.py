@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from harklet.layout import NETWORK
+from harklet.table.table_format import NETWORK
 from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.learning.adapting.twin import Floats, Knob, Twin
 from harklet_host.learning.alignment import align, senone_map, transcript

@@ -9,7 +9,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from harklet.nodes import NAT
+from harklet.table.graph_format import NAT
 from harklet_host.learning.personal.hearing import Features
 from harklet_host.model.network import MAX_ACTIVATION, TAPS, Block, Dense, Filter, Network
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harklet import evidence as measure
+from harklet.decision import evidence as measure
 from harklet_host.learning.calibration.findings import Findings, Measures, try_out
 from harklet_host.learning.calibration.logistic import fit_weights, row
 from harklet_host.learning.calibration.scenes import Recordings, set_scenes

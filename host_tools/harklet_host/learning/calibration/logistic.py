@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from harklet import evidence
+from harklet.decision import evidence
 
 WEIGHT_SCALE = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT  # of a weighted sum, for a nat of odds
 _RIDGE = 2e-4

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from harklet import evidence
+from harklet.decision import evidence
 from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.learning.calibration.logistic import WEIGHT_SCALE, fit_weights, row
 from harklet_host.learning.classic.scorer import Classic

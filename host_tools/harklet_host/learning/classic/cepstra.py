@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from harklet.classic import PAIRS
 from harklet.kernels.classic import CEPSTRA, HEIGHT, SHIFT
+from harklet.scorers.classic import PAIRS
 from harklet_host.learning.personal.hearing import Features
 from harklet_host.model import filters
 

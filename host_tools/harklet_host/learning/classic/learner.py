@@ -5,8 +5,8 @@ from collections.abc import Container
 
 import numpy as np
 
-from harklet.classic import PAIRS
 from harklet.kernels.classic import ENTRIES
+from harklet.scorers.classic import PAIRS
 from harklet_host.learning.classic import codebooks, hmm
 from harklet_host.learning.classic.baum_welch import (
     Evidence,

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from harklet import layout
 from harklet.kernels.classic import CEPSTRA, ENTRIES
-from harklet.nodes import NAT
+from harklet.table import table_format
+from harklet.table.graph_format import NAT
 from harklet_host.learning.classic.cepstra import Basis
 from harklet_host.learning.classic.codebooks import Codebooks
 from harklet_host.learning.classic.hmm import Reals
@@ -39,7 +39,9 @@ class Classic:
 
     def to_model(self, calibration: dict[str, Any]) -> Model:
         info = {"scorer": "classic", "step_ms": 30, "senones": len(self.counts)}
-        sections = frontend_sections() + [(layout.CLASSIC, section) for section in self._sections()]
+        sections = frontend_sections() + [
+            (table_format.CLASSIC, section) for section in self._sections()
+        ]
         return Model({**info, "calibration": calibration}, sections, self._units())
 
     @classmethod
@@ -47,7 +49,7 @@ class Classic:
         basis, extras, *streams = (
             np.frombuffer(content, np.uint8)
             for tag, content in model.sections
-            if tag == layout.CLASSIC
+            if tag == table_format.CLASSIC
         )
         biases, counts = extras[1:].reshape(2, -1).astype(np.float64)
         rows = np.array(streams)[:, 2 * ENTRIES :].reshape(len(streams), ENTRIES, -1)

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection
 
-from harklet import evidence
 from harklet.command import Command
+from harklet.decision import evidence
 from harklet_host.api import recognize_stream
 from harklet_host.compiler.building import compile_automaton
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear
 
-from harklet.nodes import NAT
+from harklet.table.graph_format import NAT
 from harklet_host.learning.shipped import rounding
 from harklet_host.learning.shipped.block import run_block
 from harklet_host.learning.shipped.net import INPUT_SCALE, MEAN_ACTIVATION, Layer, Net

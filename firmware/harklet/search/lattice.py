@@ -6,9 +6,9 @@ So the cost still to come from any record is exactly zero, and A* never takes a 
 
 from heapq import heappop, heappush
 
-from .kernels.search import BEGUN, LABEL, MARGIN, RIVAL
-from .portable import const
-from .search import Search
+from ..kernels.search import BEGUN, LABEL, MARGIN, RIVAL
+from ..portable import const
+from .viterbi import Search
 
 _NO_RIVAL = const(255)
 

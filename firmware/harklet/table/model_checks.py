@@ -2,7 +2,7 @@
 
 from struct import unpack_from
 
-from .portable import const
+from ..portable import const
 
 FEATURES = const(99)
 GROUP = const(16)  # rows that a kernel sums at once. A dense layer starts with how many it has

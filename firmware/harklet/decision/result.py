@@ -2,13 +2,14 @@
 
 from math import exp
 
-from . import evidence, meaning
-from .command import Command
-from .kernels.search import BEGUN, ENDED, LABEL, PAUSED, PHONE_BITS, TALLY
-from .lattice import readings
-from .portable import const
-from .search import Search
-from .table import Table
+from .. import meaning
+from ..command import Command
+from ..kernels.search import BEGUN, ENDED, LABEL, PAUSED, PHONE_BITS, TALLY
+from ..portable import const
+from ..search.lattice import readings
+from ..search.viterbi import Search
+from ..table import Table
+from . import evidence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from struct import pack_into
 
-from .kernels import search as k
-from .nodes import HURRIED_SKIP_COST, LARGE_GRAPH, SKIP_COST
-from .portable import address, allocate, const
-from .table import Table
+from ..kernels import search as k
+from ..portable import address, allocate, const
+from ..table import Table
+from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, SKIP_COST
 
 _BURST = const(64)  # records that a step may need
 
@@ -16,9 +16,11 @@ class Search:
     Until then, other stages may work in the `scratch_bytes` at `scratch_at`.
     """
 
+    large_graph = LARGE_GRAPH  # cells, above which more tokens are kept
+
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
-        large = grammar["cells"] > LARGE_GRAPH
+        large = grammar["cells"] > self.large_graph
         tokens, self._record_room, slots = (400, 800, 1024) if large else (128, 224, 256)
         tokens_bytes = (tokens + 2) * k.ENTRY_BYTES  # each step enters two more
         # The slots, the order and the stack hold nothing between steps. Nor does one of the two

@@ -1,7 +1,7 @@
 """The time after the wake phrase in which one command counts."""
 
-from .kernels.search import IS_OPEN, OPEN_STEPS, PAUSE_STEPS
-from .search import Search
+from ..kernels.search import IS_OPEN, OPEN_STEPS, PAUSE_STEPS
+from ..search.viterbi import Search
 
 
 class Window:

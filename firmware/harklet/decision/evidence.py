@@ -1,6 +1,6 @@
 """How well a sentence was heard, measured from its records in small integers."""
 
-from .kernels.search import (
+from ..kernels.search import (
     BEGUN,
     DOUBTS,
     FROM_ANYWHERE,
@@ -16,8 +16,8 @@ from .kernels.search import (
     WHEN,
     half,
 )
-from .portable import const
-from .search import Search
+from ..portable import const
+from ..search.viterbi import Search
 
 # The measures. A cost is against the best senone of its step. Means are in 1/32 nat.
 ONE = const(0)  # always 64, for the bias

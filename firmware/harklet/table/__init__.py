@@ -4,8 +4,8 @@ import json
 import struct
 import sys
 
-from . import layout
-from .meaning import WORDS
+from ..meaning import WORDS
+from . import table_format
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,9 +38,10 @@ class Table:
         finally:
             # Give the loader's memory back. An ESP32 never frees machine code, so there it stays.
             if sys.implementation.name == "micropython" and sys.platform != "esp32":
-                del sys.modules["harklet.loader"]
-                delattr(sys.modules["harklet"], "loader")
-        self.pages = self._sections[layout.PAGE]
+                name = load.__globals__["__name__"]
+                del sys.modules[name]
+                delattr(sys.modules[name[:-7]], "loader")
+        self.pages = self._sections[table_format.PAGE]
 
     def sections(self, tag: bytes) -> list[bytearray]:
         if tag not in self._sections:
@@ -49,7 +50,7 @@ class Table:
 
     def label(self, number: int) -> "Any":
         """A WORD's [text, actions], or an END's [intent, actions, flags]."""
-        for section in self._sections[layout.LABELS]:
+        for section in self._sections[table_format.LABELS]:
             count = section[0] | section[1] << 8
             if number < count:
                 start, end = struct.unpack_from("<HH", section, 2 + 2 * number)

@@ -5,10 +5,10 @@ of silence, a bias for each senone, and for the host a count for each. Every oth
 stream: a codebook for one pair of the vector's numbers, and a row of costs for each entry.
 """
 
-from .kernels.classic import VECTOR_BYTES, add_costs, describe, finish, measure_height
-from .layout import CLASSIC
-from .portable import address, allocate
-from .table import Table
+from ..kernels.classic import VECTOR_BYTES, add_costs, describe, finish, measure_height
+from ..portable import address, allocate
+from ..table import Table
+from ..table.table_format import CLASSIC
 
 # Where each stream's pair is in the vector. The most telling are first: a small model has fewer.
 PAIRS = b"\x00\x02\x04\x06\x0c\x0e\x10\x08\x18\x12\x0a\x1a\x14\x1c\x16\x1e"

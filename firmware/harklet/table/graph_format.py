@@ -13,7 +13,7 @@ A hop is a whole SOUND or BRIEF whose one arc is free.
 Costs are in 1/NAT of a nat. Arcs are tried in order, and the first of equals wins.
 """
 
-from .portable import const
+from ..portable import const
 
 NAT = const(8)
 PAGE_SHIFT = const(12)  # 4,096 cells, 16 KB

@@ -4,22 +4,22 @@ Its sections are the codebook, the first dense layer, a filter and a dense layer
 block and for the narrowing, and the last dense layer.
 """
 
-from .kernels import DSP, THUMB
-from .layout import NETWORK
-from .portable import address, allocate, const
-from .shapes import FEATURES, GROUP
-from .table import Table
+from ..kernels import DSP, THUMB
+from ..portable import address, allocate, const
+from ..table import Table
+from ..table.model_checks import FEATURES, GROUP
+from ..table.table_format import NETWORK
 
 if not THUMB:
-    from .kernels.activations import convolve, gather
-    from .kernels.dense import multiply, pair_up, to_costs
+    from ..kernels.activations import convolve, gather
+    from ..kernels.dense import multiply, pair_up, to_costs
 elif DSP:
-    from .kernels.activations_thumb import gather
-    from .kernels.dense_thumb import pair_up, to_costs
-    from .kernels.layers_dsp import convolve, multiply
+    from ..kernels.activations_thumb import gather
+    from ..kernels.dense_thumb import pair_up, to_costs
+    from ..kernels.layers_dsp import convolve, multiply
 else:
-    from .kernels.activations_thumb import convolve, gather
-    from .kernels.dense_thumb import multiply, pair_up, to_costs
+    from ..kernels.activations_thumb import convolve, gather
+    from ..kernels.dense_thumb import multiply, pair_up, to_costs
 
 _DELAY = const(2)  # a byte of a filter
 _PAIRS_BYTES = const(1024)

@@ -12,8 +12,8 @@ import rp2
 from machine import Pin
 from uctypes import bytearray_at
 
-from .i2s_pio import receive
-from .portable import address, const
+from ..portable import address, const
+from .pio_program import receive
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import time
 
 import machine
 
-from .kernels.narrow import narrow
-from .portable import address, allocate, const
+from ..kernels.narrow import narrow
+from ..portable import address, allocate, const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

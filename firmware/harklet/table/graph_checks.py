@@ -2,7 +2,7 @@
 
 from ..portable import const, micropython, ptr8, ptr16, ptr32
 
-# As in nodes.py: a kernel can read only its own module's constants.
+# As in graph_format.py: a kernel can read only its own module's constants.
 _KIND_MASK = const(15)
 _FALLS = const(16)
 _ARCS_SHIFT = const(5)

@@ -1,8 +1,7 @@
 """Decides when a sentence is over, and whether it was really said."""
 
-from .command import Command
-from .evidence import NEVER, WORTH_REPORTING, Evidence
-from .kernels.search import (
+from ..command import Command
+from ..kernels.search import (
     AGE,
     BEGUN,
     COST,
@@ -20,12 +19,13 @@ from .kernels.search import (
     TALLY,
     TRAIL_SHIFT,
 )
-from .layout import ALWAYS, CAN_GO_ON, CAREFUL, OPEN_ENDED, WAKE
-from .portable import const
+from ..portable import const
+from ..search.viterbi import Search
+from ..table import Table
+from ..table.table_format import ALWAYS, CAN_GO_ON, CAREFUL, OPEN_ENDED, WAKE
+from .evidence import NEVER, WORTH_REPORTING, Evidence
 from .result import Reader, chance
-from .search import Search
-from .table import Table
-from .window import Window
+from .wake_window import Window
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

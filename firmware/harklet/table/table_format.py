@@ -3,7 +3,7 @@
 A header, a directory of sections, then the sections. Everything is little-endian.
 """
 
-from .portable import const
+from ..portable import const
 
 MAGIC = const(b"HARK")
 VERSION = const(5)

@@ -5,16 +5,16 @@ import json
 import struct
 from binascii import crc32
 
-from . import layout, nodes
-from .kernels.validate import sweep
-from .portable import address, allocate
-from .shapes import is_classic, is_front_end, is_network
+from ..portable import address, allocate
+from . import graph_format, table_format
+from .graph_checks import sweep
+from .model_checks import is_classic, is_front_end, is_network
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
-    Entry = tuple[bytes, int, int, int]  # as layout.ENTRY
+    Entry = tuple[bytes, int, int, int]  # as table_format.ENTRY
     Sections = dict[bytes, list[bytearray]]  # by tag
 
 
@@ -30,11 +30,11 @@ def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, A
     try:
         with io.BytesIO(path) if isinstance(path, bytes) else open(path, "rb") as file:
             entries = read_directory(file)
-            model = _read_json(file, entries, layout.MODEL)
-            grammar = _read_json(file, entries, layout.GRAMMAR)
+            model = _read_json(file, entries, table_format.MODEL)
+            grammar = _read_json(file, entries, table_format.GRAMMAR)
             sections = _read_buffers(file, entries, kept if model["hash"] == kept_hash else {})
-        labels = _count_labels(sections[layout.LABELS])
-        _check_graph(grammar, model["senones"], sections[layout.PAGE], labels)
+        labels = _count_labels(sections[table_format.LABELS])
+        _check_graph(grammar, model["senones"], sections[table_format.PAGE], labels)
         check_model(sections, model["senones"])
     except (ValueError, KeyError, TypeError, IndexError):
         raise Unusable("damaged (its description)") from None
@@ -43,9 +43,9 @@ def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, A
 
 def check_model(sections: "Sections", senones: int) -> None:
     for tag, is_sound in (
-        (layout.FRONT_END, is_front_end),
-        (layout.NETWORK, is_network),
-        (layout.CLASSIC, is_classic),
+        (table_format.FRONT_END, is_front_end),
+        (table_format.NETWORK, is_network),
+        (table_format.CLASSIC, is_classic),
     ):
         _require(tag not in sections or is_sound(sections[tag], senones), "its model")
 
@@ -58,21 +58,21 @@ def _require(sound: object, part: str) -> None:
 def read_directory(file: "BinaryIO") -> "list[Entry]":
     length = file.seek(0, 2)
     file.seek(0)
-    header = file.read(layout.HEADER_BYTES)
-    if len(header) < layout.HEADER_BYTES or header[:4] != layout.MAGIC:
+    header = file.read(table_format.HEADER_BYTES)
+    if len(header) < table_format.HEADER_BYTES or header[:4] != table_format.MAGIC:
         raise Unusable("not made by harklet")
-    _, version, count, checksum = struct.unpack(layout.HEADER, header)
-    if version != layout.VERSION:
-        raise Unusable(f"format version {version}, but this harklet reads {layout.VERSION}")
-    _require(count <= layout.MAX_SECTIONS, "header")
-    end = layout.HEADER_BYTES + count * layout.ENTRY_BYTES
+    _, version, count, checksum = struct.unpack(table_format.HEADER, header)
+    if version != table_format.VERSION:
+        raise Unusable(f"format version {version}, but this harklet reads {table_format.VERSION}")
+    _require(count <= table_format.MAX_SECTIONS, "header")
+    end = table_format.HEADER_BYTES + count * table_format.ENTRY_BYTES
     entries = []
     if end <= length:
-        directory = file.read(count * layout.ENTRY_BYTES)
+        directory = file.read(count * table_format.ENTRY_BYTES)
         _require(crc32(directory) == checksum, "directory's checksum")
-        for at in range(0, len(directory), layout.ENTRY_BYTES):
-            tag, offset, size, checksum = struct.unpack_from(layout.ENTRY, directory, at)
-            _require(offset == end and 0 < size <= layout.MAX_SECTION, "directory")
+        for at in range(0, len(directory), table_format.ENTRY_BYTES):
+            tag, offset, size, checksum = struct.unpack_from(table_format.ENTRY, directory, at)
+            _require(offset == end and 0 < size <= table_format.MAX_SECTION, "directory")
             entries.append((tag, offset, size, checksum))
             end += size
     if end > length:
@@ -95,12 +95,14 @@ def _read_json(file: "BinaryIO", entries: "list[Entry]", tag: bytes) -> "Any":
     for entry in entries:
         if entry[0] == tag:
             return json.loads(bytes(memoryview(read_section(file, entry))))
-    raise Unusable("holds no " + ("model" if tag == layout.MODEL else "grammar"))
+    raise Unusable("holds no " + ("model" if tag == table_format.MODEL else "grammar"))
 
 
 def _read_buffers(file: "BinaryIO", entries: "list[Entry]", kept: "Sections") -> "Sections":
-    sections = {tag: kept[tag] for tag in kept if tag not in (layout.PAGE, layout.LABELS)}
-    skipped = (layout.MODEL, layout.GRAMMAR)
+    sections = {
+        tag: kept[tag] for tag in kept if tag not in (table_format.PAGE, table_format.LABELS)
+    }
+    skipped = (table_format.MODEL, table_format.GRAMMAR)
     wanted = [entry for entry in entries if entry[0] not in skipped and entry[0] not in sections]
     # Largest first, while the heap still has large blocks.
     read = {e[1]: read_section(file, e) for e in sorted(wanted, key=lambda entry: -entry[2])}
@@ -115,14 +117,14 @@ def _count_labels(sections: list[bytearray]) -> int:
         count = section[0] | section[1] << 8
         _require(4 + 2 * count <= len(section), "labels")
         total += count
-    _require(total <= nodes.MAX_LABELS, "labels")
+    _require(total <= graph_format.MAX_LABELS, "labels")
     return total
 
 
 def _check_graph(grammar: "Any", senones: int, pages: list[bytearray], labels: int) -> None:
     intents = len(grammar["intents"])
-    cells = ((len(pages) - 1) << nodes.PAGE_SHIFT) + len(pages[-1]) // 4
-    _require(cells == grammar["cells"] <= nodes.MAX_CELLS, "graph's size")
+    cells = ((len(pages) - 1) << graph_format.PAGE_SHIFT) + len(pages[-1]) // 4
+    _require(cells == grammar["cells"] <= graph_format.MAX_CELLS, "graph's size")
     _require(isinstance(senones, int) and 0 < senones < 65536, "senones")
     _require(not any(memoryview(pages[0])[:4]), "graph")
     _require(0 <= grammar["choices"] <= labels, "labels")
@@ -130,13 +132,15 @@ def _check_graph(grammar: "Any", senones: int, pages: list[bytearray], labels: i
     # In the order of the kinds.
     limits = (senones, senones, 1, 2, 1, labels, intents, labels, cells, 1)
     struct.pack_into("<10I", bounds, 0, *limits)
-    size = len(pages) << (nodes.PAGE_SHIFT - 3)
+    size = len(pages) << (graph_format.PAGE_SHIFT - 3)
     settled, found = allocate(size), allocate(size)
-    for _ in range(nodes.MAX_RUN + 1):
+    for _ in range(graph_format.MAX_RUN + 1):
         unsettled = 0
         for number, page in enumerate(pages):
-            _require(len(page) % 4 == 0 and len(page) <= 4 << nodes.PAGE_SHIFT, "page")
-            struct.pack_into("<II", bounds, 16 * 4, number << nodes.PAGE_SHIFT, len(page) // 4)
+            _require(len(page) % 4 == 0 and len(page) <= 4 << graph_format.PAGE_SHIFT, "page")
+            struct.pack_into(
+                "<II", bounds, 16 * 4, number << graph_format.PAGE_SHIFT, len(page) // 4
+            )
             count = sweep(address(page), address(bounds), address(settled), address(found))
             _require(count >= 0, "a node of the graph")
             unsettled += count

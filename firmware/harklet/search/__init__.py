@@ -1,0 +1,1 @@
+"""The Viterbi beam search over the graph, and the best readings of its word lattice."""

@@ -1,0 +1,41 @@
+"""Makes the stages of a `Stream`. A host tool subclasses it to put its own in place of some."""
+
+from .decision.decider import Decider
+from .frontend import FrontEnd
+from .gate import Gate
+from .portable import const
+from .search.viterbi import Search
+from .table import Table, TableError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+STEP_MS = const(30)
+
+
+class Stages:
+    def front_end(self, table: Table, rate: int) -> FrontEnd:
+        return FrontEnd(table, rate)
+
+    def gate(self) -> Gate:
+        return Gate()
+
+    def scorer(self, table: Table, features_at: int) -> "Any":
+        """Only the code of the table's own scorer is loaded."""
+        kind = table.model.get("step_ms") == STEP_MS and table.model.get("scorer")
+        if kind == "network":
+            from .scorers.network import Scorer as Network
+
+            return Network(table, features_at)
+        if kind == "classic":
+            from .scorers.classic import Scorer as Classic
+
+            return Classic(table, features_at)
+        raise TableError("its scorer is not one that this firmware has")
+
+    def search(self, table: Table, costs_at: int, scratch_bytes: int) -> Search:
+        return Search(table, costs_at, scratch_bytes)
+
+    def decider(self, table: Table, search: Search, *settings: "Any") -> Decider:
+        return Decider(table, search, *settings)
