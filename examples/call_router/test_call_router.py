@@ -1,9 +1,8 @@
-import io
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
-import soundfile
 
 from harklet_host import audio
 from harklet_host.testing import run_on_board
@@ -18,9 +17,11 @@ def mu_law(*turns):
     call = np.concatenate(
         [np.pad(said, (8000, (TURN_S - 1) * 8000 - len(said))) for said in speech]
     )
-    encoded = io.BytesIO()
-    soundfile.write(encoded, np.pad(call, (0, 8000)), 8000, format="RAW", subtype="ULAW")
-    return encoded.getvalue()
+    frame = av.AudioFrame.from_ndarray(np.pad(call, (0, 8000))[None], "s16", "mono")
+    encoder = av.CodecContext.create("pcm_mulaw", "w")
+    encoder.format, encoder.layout = "s16", "mono"
+    encoder.sample_rate = frame.rate = 8000
+    return b"".join(map(bytes, encoder.encode(frame)))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 import math
 
-FULL_SCALE = 32768
+from harklet_host.audio.samples import FULL_SCALE
+
 _BAR_RANGE_DB = 70
 _BAR_WIDTH = 35
 

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet_host.audio import Samples
-from harklet_host.audio.levels import FULL_SCALE, decibels
+from harklet_host.audio.levels import decibels
+from harklet_host.audio.samples import FULL_SCALE
 
 _FRAME_S = 0.03
 _TOO_QUIET_DB = -66  # RMS of the loudest frame, near which the front end's floor hides speech
