@@ -17,8 +17,9 @@ from harklet.table import table_format
 from harklet_host import audio
 from harklet_host.compiler import building, lexicon, profiles
 from harklet_host.compiler.ngram import arpa
+from harklet_host.compiler.ngram.backoff import LanguageModel
 from harklet_host.compiler.ngram.language import Dictation
-from harklet_host.compiler.ngram.ngrams import LanguageModel, add_words, estimate, mix, restrict
+from harklet_host.compiler.ngram.ngrams import add_words, estimate, mix, restrict
 from harklet_host.compiler.ngram.pruning import keep, rank
 from harklet_host.compiler.ngram.sources import from_prose
 from harklet_host.compiler.ngram.splicing import free_speech

@@ -15,8 +15,9 @@ from harklet.table import Table
 from harklet_host.compiler import building, grammar
 from harklet_host.compiler.graph import compile_graph
 from harklet_host.compiler.ngram import arpa
+from harklet_host.compiler.ngram.backoff import BEGIN, END
 from harklet_host.compiler.ngram.language import Dictation, Language
-from harklet_host.compiler.ngram.ngrams import BEGIN, END, add_words, estimate, mix, restrict
+from harklet_host.compiler.ngram.ngrams import add_words, estimate, mix, restrict
 from harklet_host.compiler.ngram.pruning import keep, rank
 from harklet_host.compiler.ngram.sources import from_prose, read_source
 from harklet_host.compiler.ngram.splicing import (
@@ -34,8 +35,8 @@ SHOPPING = from_prose("soy milk\nsoy milk\nsoy sauce\nmilk\nbrown bread\nbread")
 
 
 def assert_sums_to_one(model):
-    for history in [*model.followers, ("never", "seen")]:
-        total = sum(model.probability(history, word) for word in [*model.words, END])
+    for history in [*model.successors, ("never", "seen")]:
+        total = sum(model.probabilities([(*history, word) for word in [*model.words, END]]))
         assert total == pytest.approx(1, abs=1e-3)
 
 
@@ -61,14 +62,15 @@ def test_every_step_leaves_a_distribution(first, second, count):
 def test_kneser_ney_by_hand():
     # Bigrams: <s> a twice, a b, a c, b </s>, c </s>. The discount is 4 / (4 + 2 * 1).
     model = estimate([["a", "b"], ["a", "c"]], order=2)
-    assert model.probability((), END) == pytest.approx(2 / 5)
-    assert model.probability(("a",), "b") == pytest.approx((1 - 2 / 3) / 2 + 2 / 3 * 1 / 5)
-    assert model.probability(("a",), "a") == pytest.approx(2 / 3 * 1 / 5)
+    assert model.probabilities([(END,)]) == pytest.approx([2 / 5])
+    assert model.probabilities([("a", "b")]) == pytest.approx([(1 - 2 / 3) / 2 + 2 / 3 * 1 / 5])
+    assert model.probabilities([("a", "a")]) == pytest.approx([2 / 3 * 1 / 5])
 
 
 def test_pruning_keeps_the_most_useful_and_their_histories():
     ranked = rank(SHOPPING)
-    assert all(len(n) == 2 or n[:-1] in ranked[:at] for at, n in enumerate(ranked))
+    ngrams = [[ngram for ngram in SHOPPING.listed if len(ngram) > 1][at] for at in ranked]
+    assert all(len(n) == 2 or n[:-1] in ngrams[:at] for at, n in enumerate(ngrams))
     text = [["soy", "milk"], ["soy", "sauce"], ["brown", "bread"]]
     half = len(ranked) // 2
     best, worst = keep(SHOPPING, ranked[:half]), keep(SHOPPING, ranked[half:])
@@ -124,8 +126,10 @@ def test_the_graph_says_any_words_at_the_models_cost():
     assert len(costs) == 5 + 5 * 5
     for text, cost in costs.items():
         words = (BEGIN, *text.split(), END)
-        chances = [SHOPPING.probability(words[:at][-2:], words[at]) for at in range(1, len(words))]
-        *word_costs, ending = (-4 * math.log(chance) for chance in chances)
+        probabilities = SHOPPING.probabilities(
+            [words[: at + 1][-3:] for at in range(1, len(words))]
+        )
+        *word_costs, ending = (-4 * math.log(probability) for probability in probabilities)
         bonuses = (4 * (WORD_BONUS + LETTER_BONUS * len(word)) for word in text.split())
         expected = sum(max(c - bonus, 0) for c, bonus in zip(word_costs, bonuses, strict=True))
         expected += min(ending, MOST_ENDING_COST)
@@ -176,7 +180,7 @@ def test_a_large_model_is_mixed_and_pruned_to_the_board(tmp_path):
 @pytest.mark.parametrize("kind", [str, Path])
 def test_one_text_needs_no_list(tmp_path, kind):
     (tmp_path / "notes.txt").write_text("soy milk", encoding="utf-8")
-    assert Language(Dictation(kind(tmp_path / "notes.txt"))).whole.words == ["milk", "soy"]
+    assert Language(Dictation(kind(tmp_path / "notes.txt"))).unpruned.words == ["milk", "soy"]
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.graph import GraphTooLarge, compile_graph
 from harklet_host.compiler.graph.decoys import with_decoys
 from harklet_host.compiler.graph.pronunciations import Pronouncer
+from harklet_host.compiler.ngram.backoff import LanguageModel
 from harklet_host.compiler.ngram.language import Dictation, Language
-from harklet_host.compiler.ngram.ngrams import LanguageModel
 from harklet_host.compiler.ngram.splicing import (
     WEIGHT_ALONE,
     WEIGHT_IN_A_COMMAND,

@@ -59,6 +59,8 @@ def _compile(source: Source, as_written: bool) -> Grammar:
     vocabulary = Vocabulary(linked, as_written, problems)
     try:
         network = Network(linked, rules, vocabulary, problems)
+        if not as_written:
+            vocabulary.guess_unknown({word: place for (_, word), place in network.places.items()})
         states, (start, anywhere) = minimise(determinise(network, intents), [0, 1])
     except limits.OutOfSteps:
         problems.refuse(

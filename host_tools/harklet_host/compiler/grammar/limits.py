@@ -5,6 +5,7 @@ MAX_SYMBOLS = 100_000  # words, rule names, tags and signs, in all files togethe
 MAX_WORD_LENGTH = 80
 MAX_NESTING = 100  # groups, tags and repeats within one rule
 MAX_EXPANDED = 100_000  # words, with every rule written out where it is used
+MAX_GUESSED = 10_000  # different words that the dictionary lacks
 MAX_NUMBER = 999_999_999  # fits a MicroPython small integer
 MAX_STEPS = 1_000_000  # of one stage of compiling, each about a microsecond
 

@@ -7,6 +7,7 @@ from anyascii import anyascii
 
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.grammar.automaton import DICTATION
+from harklet_host.compiler.grammar.limits import MAX_GUESSED
 from harklet_host.compiler.grammar.modules import Linked, nodes_in
 from harklet_host.compiler.grammar.problems import Place, Problems, nearest
 from harklet_host.compiler.grammar.syntax import NULL, Choice, Node, Said, Sequence, Token
@@ -86,6 +87,17 @@ class Vocabulary:
         return not (spoken in self.respellings or lexicon.known(spoken)) and bool(
             self.sounds(spoken)
         )
+
+    def guess_unknown(self, places: dict[str, Place]) -> None:
+        """`places` has the spoken words that the intents use."""
+        words = lexicon.unknown(w for w in places if w not in self.respellings and w != DICTATION)
+        if len(words) > MAX_GUESSED:
+            self._problems.refuse(
+                places[words[MAX_GUESSED]],
+                f"the grammar has {len(words):,} words that the dictionary lacks, which passes the "
+                f"limit of {MAX_GUESSED:,}; no board has room for so many. Use fewer names",
+            )
+        lexicon.guess_ahead(words)
 
     def check(self, places: dict[str, Place]) -> None:
         """`places` has the spoken words that the intents use."""

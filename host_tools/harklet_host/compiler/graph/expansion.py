@@ -48,6 +48,7 @@ class Expansion:
         self.choices = len(self.labels)
         self._pauses = self._pauses_with(FILLERS)
         free_words = {arc.word.spoken for n in free for arc in self._states[n].arcs if arc.word}
+        self._pronouncer.prepare(sorted(free_words))
         self._free_pauses = self._pauses_with(
             {word: cost for word, cost in FILLERS_IN_DICTATION.items() if word not in free_words}
         )

@@ -1,6 +1,6 @@
 """Chooses how each word of a grammar may sound to a model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.lexicon import Phones
@@ -37,6 +37,11 @@ class Pronouncer:
             for variant in lexicon.accent_variants(phones):
                 ways.setdefault(variant, ACCENT_COST)
         return list(ways.items())
+
+    def prepare(self, words: Iterable[str]) -> None:
+        """Guesses at once all the pronunciations that these words will need."""
+        if self._units.lexicon is None:
+            lexicon.guess_ahead(word for word in words if word not in self._respellings)
 
     def knows(self, word: str) -> bool:
         if self._units.lexicon is not None:

@@ -3,13 +3,14 @@
 from harklet_host.compiler.lexicon.accents import accent_variants
 from harklet_host.compiler.lexicon.dictionary import hurried
 from harklet_host.compiler.lexicon.phones import Phones
-from harklet_host.compiler.lexicon.pronunciation import known, pronounce
+from harklet_host.compiler.lexicon.pronunciation import guess_ahead, known, pronounce, unknown
 from harklet_host.compiler.lexicon.respelling import respell
 from harklet_host.compiler.lexicon.written import is_foreign, readings, spoken, trim
 
 __all__ = [
     "Phones",
     "accent_variants",
+    "guess_ahead",
     "hurried",
     "is_foreign",
     "known",
@@ -18,4 +19,5 @@ __all__ = [
     "respell",
     "spoken",
     "trim",
+    "unknown",
 ]

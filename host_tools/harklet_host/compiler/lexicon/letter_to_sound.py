@@ -7,55 +7,29 @@ n-grams, and counting them takes a few sorts.
 """
 
 import lzma
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from harklet_host.compiler.kneser_ney import Keys, Reals, count_levels, suffix
 from harklet_host.compiler.lexicon.dictionary import DATA, look_up
 from harklet_host.compiler.lexicon.phones import VOWELS, Phones
 
 Graphone = tuple[str, Phones]
-Keys = NDArray[np.int64]  # n-grams, the newest graphone in the lowest bits
 
 FILE_NAME = "graphones.xz"
 BOUNDARY = 0  # the graphone before and after each word
 BITS = 9
 ORDER = 7  # BITS * ORDER fits a signed 64-bit key
 BEAM = 16
-_DISCOUNTS = np.array([0.0, 0.85, 1.35, 1.75])  # for counts of 1, 2, and 3 or more
+_DISCOUNTS = (0.85, 1.35, 1.75)  # for counts of 1, 2, and 3 or more
+_BATCH = 2000  # words that are searched side by side
 
 
-def _find(
-    keys: Keys, values: NDArray[np.float64], wanted: Keys, absent: float
-) -> NDArray[np.float64]:
-    at = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
-    return np.where(keys[at] == wanted, values[at], absent)
-
-
-@dataclass
-class _Order:
-    """The n-grams of one length, with their discounted shares and what is left to shorter ones."""
-
-    mask: int
-    grams: Keys
-    shares: NDArray[np.float64]
-    contexts: Keys
-    left_over: NDArray[np.float64]
-
-    @classmethod
-    def from_counts(cls, length: int, grams: Keys, counts: Keys) -> "_Order":
-        contexts = grams >> BITS
-        starts = np.flatnonzero(np.diff(contexts, prepend=-1))
-        totals = np.add.reduceat(counts, starts)
-        discounts = _DISCOUNTS[np.minimum(counts, 3)]
-        shares = (counts - discounts) / totals.repeat(np.diff(starts, append=len(grams)))
-        left_over = np.add.reduceat(discounts, starts) / totals
-        return cls((1 << BITS * length) - 1, grams, shares, contexts[starts], left_over)
-
-
-def _count(sequence: NDArray[np.uint16]) -> list[_Order]:
+def _occurrences(sequence: NDArray[np.uint16]) -> Keys:
     keys = sequence.astype(np.int64)
     earlier = keys
     for back in range(1, ORDER):
@@ -63,12 +37,7 @@ def _count(sequence: NDArray[np.uint16]) -> list[_Order]:
         inside = earlier != BOUNDARY if back > 1 else True
         earlier = np.roll(sequence, back).astype(np.int64) * inside
         keys = keys | earlier << BITS * back
-    orders = []
-    for length in range(ORDER, 0, -1):
-        # A shorter n-gram counts the longer ones that it ends: Kneser-Ney's continuations.
-        keys, counts = np.unique(keys & (1 << BITS * length) - 1, return_counts=True)
-        orders.append(_Order.from_counts(length, keys, counts))
-    return orders[::-1]
+    return keys
 
 
 class LetterToSound:
@@ -77,7 +46,7 @@ class LetterToSound:
     def __init__(self, graphones: list[Graphone], sequence: NDArray[np.uint16]) -> None:
         self._graphones = graphones
         self._sequence = sequence
-        self._orders = _count(sequence)
+        self._levels = count_levels({ORDER: _occurrences(sequence)}, BITS, lambda *_: _DISCOUNTS)
         letters = np.array([letter for letter, _ in graphones])
         self._of_letter = {str(letter): np.flatnonzero(letters == letter) for letter in letters}
 
@@ -92,35 +61,55 @@ class LetterToSound:
         graphones = [(letter, tuple(phones)) for letter, *phones in names]
         return cls(graphones, np.frombuffer(sequence, "<u2"))
 
-    def _chances(self, grams: Keys) -> NDArray[np.float64]:
-        """Each row of `grams` has one history."""
-        chance: NDArray[np.float64] = np.full(grams.shape, 1 / len(self._graphones))
-        for order in self._orders:
-            wanted = grams & order.mask
-            chance *= _find(order.contexts, order.left_over, wanted[:, :1] >> BITS, 1.0)
-            chance += _find(order.grams, order.shares, wanted, 0.0)
-        return chance
+    def guess(self, words: Sequence[str]) -> list[Phones]:
+        """For each word, the likeliest phones that hold a vowel; else the letters' names."""
+        batches = (words[at : at + _BATCH] for at in range(0, len(words), _BATCH))
+        return [phones for batch in batches for phones in self._beam_search(batch)]
 
-    def guess(self, word: str) -> Phones:
-        """The likeliest sounds that hold a vowel; the letters' names if there are none."""
-        letters = [letter for letter in reversed(word) if letter in self._of_letter]
-        histories, scores = np.zeros(1, np.int64), np.zeros(1)
-        sounds: list[Phones] = [()]
-        for letter in (*letters, ""):
-            choices = self._of_letter[letter]
-            grams = (histories[:, None] & self._orders[-2].mask) << BITS | choices
-            totals = scores[:, None] + np.log(self._chances(grams))
-            best = np.argsort(-totals, axis=None, kind="stable")[:BEAM]
-            histories, scores = grams.ravel()[best], totals.ravel()[best]
-            rows, columns = np.divmod(best, len(choices))
-            sounds = [
-                self._graphones[choice][1] + sounds[row]
-                for row, choice in zip(rows.tolist(), choices[columns].tolist(), strict=True)
-            ]
-        for phones in sounds:
+    def _beam_search(self, words: Sequence[str]) -> list[Phones]:
+        spellings = [[c for c in reversed(word) if c in self._of_letter] + [""] for word in words]
+        steps: dict[tuple[int, str], list[int]] = defaultdict(list)  # the words that take each
+        for number, letters in enumerate(spellings):
+            for step in enumerate(letters):
+                steps[step].append(number)
+        histories = np.zeros((len(words), BEAM), np.int64)
+        scores = np.full(histories.shape, -np.inf)
+        scores[:, 0] = 0
+        paths = np.zeros((*histories.shape, max(map(len, spellings))), np.uint16)
+        for (position, letter), numbers in sorted(steps.items()):
+            at, choices = np.array(numbers), self._of_letter[letter]
+            distinct, inverse = np.unique(histories[at].ravel(), return_inverse=True)
+            ngrams = distinct[:, None] << BITS | choices
+            totals = scores[at].reshape(-1, 1) + np.log(self._probabilities(ngrams))[inverse]
+            totals = totals.reshape(len(at), -1)
+            best = np.argsort(-totals, kind="stable")[:, :BEAM]
+            parents, chosen = (at[:, None], best // len(choices)), choices[best % len(choices)]
+            scores[at] = np.take_along_axis(totals, best, axis=1)
+            histories[at] = suffix(histories[parents] << BITS | chosen, ORDER - 1, BITS)
+            paths[at] = paths[parents]
+            paths[at, :, position] = chosen
+        return [
+            self._first_with_vowel(beam[alive]) or _letter_names(word)
+            for word, beam, alive in zip(words, paths, np.isfinite(scores), strict=True)
+        ]
+
+    def _probabilities(self, ngrams: Keys) -> Reals:
+        """Each row has one history."""
+        probabilities: Reals = np.full(ngrams.shape, 1 / len(self._graphones))
+        for level in self._levels:
+            probabilities = level.interpolate(ngrams, probabilities)
+        return probabilities
+
+    def _first_with_vowel(self, paths: NDArray[np.uint16]) -> Phones:
+        for path in paths:
+            phones = tuple(p for graphone in path[::-1] for p in self._graphones[graphone][1])
             if any(phone in VOWELS for phone in phones):
                 return phones
-        return tuple(p for letter in word if "a" <= letter <= "z" for p in look_up(letter + ".")[0])
+        return ()
+
+
+def _letter_names(word: str) -> Phones:
+    return tuple(p for letter in word if "a" <= letter <= "z" for p in look_up(letter + ".")[0])
 
 
 @cache

@@ -1,18 +1,20 @@
 """The sounds of a spoken word: from the dictionary, from its parts, or guessed."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from harklet_host.compiler.lexicon.dictionary import look_up
 from harklet_host.compiler.lexicon.phones import Phones
 from harklet_host.errors import HarkletError
 
-_HISSING = ("S", "Z", "SH", "ZH", "CH", "JH")
+_SIBILANTS = ("S", "Z", "SH", "ZH", "CH", "JH")
 _VOICELESS = ("P", "T", "K", "F", "TH")
+_guesses: dict[str, Phones] = {}
 
 
 def possessive(stem: Phones) -> Phones:
-    if stem[-1] in _HISSING:
+    if stem[-1] in _SIBILANTS:
         return (*stem, "IH", "Z")
     return (*stem, "S" if stem[-1] in _VOICELESS else "Z")
 
@@ -38,6 +40,18 @@ def pronounce(word: str) -> list[Phones]:
             f"'{word}' is not in English letters. Say how it sounds ({word} = \"...\";), "
             "or train a model of your own words"
         )
-    from harklet_host.compiler.lexicon.letter_to_sound import shipped  # only now is numpy needed
+    guess_ahead([word])
+    return [_guesses[word]]
 
-    return [shipped().guess(word)]
+
+def unknown(words: Iterable[str]) -> list[str]:
+    """Those of the spoken words whose pronunciation must be guessed."""
+    return [word for word in words if word.isascii() and not known(word)]
+
+
+def guess_ahead(words: Iterable[str]) -> None:
+    """Makes `pronounce` quick for these words: guessing many at once costs far less for each."""
+    if new := [word for word in unknown(words) if word not in _guesses]:
+        from harklet_host.compiler.lexicon.letter_to_sound import shipped  # it imports numpy
+
+        _guesses.update(zip(new, shipped().guess(new), strict=True))

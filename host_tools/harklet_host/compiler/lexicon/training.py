@@ -48,20 +48,22 @@ def _code(letter: int, phones: Integers, end: int, taken: int) -> int:
 
 
 @njit()
-def _forward(letters: Integers, phones: Integers, chance: Reals, best_only: bool) -> Reals:
+def _forward(letters: Integers, phones: Integers, probabilities: Reals, best_only: bool) -> Reals:
     table = np.zeros((len(letters) + 1, len(phones) + 1))
     table[0, 0] = 1.0
     for i in range(len(letters)):
         for j in range(len(phones) + 1):
             for taken in range(min(j, 2) + 1):
-                way = table[i, j - taken] * chance[_code(letters[i], phones, j, taken)]
+                way = table[i, j - taken] * probabilities[_code(letters[i], phones, j, taken)]
                 table[i + 1, j] = max(table[i + 1, j], way) if best_only else table[i + 1, j] + way
     return table
 
 
 @njit()
-def _add_expected_counts(letters: Integers, phones: Integers, chance: Reals, counts: Reals) -> None:
-    forward = _forward(letters, phones, chance, False)
+def _add_expected_counts(
+    letters: Integers, phones: Integers, probabilities: Reals, counts: Reals
+) -> None:
+    forward = _forward(letters, phones, probabilities, False)
     if forward[-1, -1] == 0:
         return  # more phones than the letters can give, as in "w"
     backward = np.zeros_like(forward)
@@ -70,21 +72,21 @@ def _add_expected_counts(letters: Integers, phones: Integers, chance: Reals, cou
         for j in range(len(phones) + 1):
             for taken in range(min(j, 2) + 1):
                 code = _code(letters[i], phones, j, taken)
-                onward = chance[code] * backward[i + 1, j]
+                onward = probabilities[code] * backward[i + 1, j]
                 backward[i, j - taken] += onward
                 counts[code] += forward[i, j - taken] * onward
 
 
 @njit()
-def _best_alignment(letters: Integers, phones: Integers, chance: Reals) -> Integers:
+def _best_alignment(letters: Integers, phones: Integers, probabilities: Reals) -> Integers:
     """Graphone codes from the last letter to the first; none if the word cannot be aligned."""
-    forward = _forward(letters, phones, chance, True)
+    forward = _forward(letters, phones, probabilities, True)
     codes = np.zeros(len(letters) if forward[-1, -1] else 0, np.int64)
     j = len(phones)
     for i in range(len(codes) - 1, -1, -1):
         best, step = 0.0, 0
         for taken in range(min(j, 2) + 1):
-            way = forward[i, j - taken] * chance[_code(letters[i], phones, j, taken)]
+            way = forward[i, j - taken] * probabilities[_code(letters[i], phones, j, taken)]
             if way > best * (1 + 1e-9):  # ties, as in "ll", must always fall the same way
                 best, step = way, taken
         codes[len(codes) - 1 - i] = _code(letters[i], phones, j, step)
@@ -107,19 +109,19 @@ def train(entries: Iterable[Entry]) -> LetterToSound:
     ]
     first_guess = np.full((len(_LETTERS), _SIDE, _SIDE), 0.1)
     first_guess[:, 1:, 0] = 1.0  # one phone for each letter
-    chance = first_guess.ravel()
+    probabilities = first_guess.ravel()
     for _ in range(_ROUNDS):
-        counts = np.zeros_like(chance)
+        counts = np.zeros_like(probabilities)
         for letters, phones in pairs:
-            _add_expected_counts(letters, phones, chance, counts)
-        chance = counts / counts.sum()
+            _add_expected_counts(letters, phones, probabilities, counts)
+        probabilities = counts / counts.sum()
     kept = np.argsort(-counts, kind="stable")[: (1 << BITS) - 1]
     kept = np.sort(kept[counts[kept] >= 3])
-    index = np.full(len(chance), BOUNDARY, np.uint16)
+    index = np.full(len(probabilities), BOUNDARY, np.uint16)
     index[kept] = np.arange(1, len(kept) + 1)
-    chance[index == BOUNDARY] = 0
+    probabilities[index == BOUNDARY] = 0
     aligned = (
-        index[_best_alignment(letters, phones, chance)].tolist() for letters, phones in pairs
+        index[_best_alignment(letters, phones, probabilities)].tolist() for letters, phones in pairs
     )
     words = sorted(word for word in aligned if word)  # sorted, they compress better
     sequence = np.array([graphone for word in words for graphone in (*word, BOUNDARY)], np.uint16)
@@ -128,7 +130,9 @@ def train(entries: Iterable[Entry]) -> LetterToSound:
 
 def word_error(model: LetterToSound, entries: list[Entry]) -> float:
     """The share of words whose guess is none of their pronunciations."""
-    return sum(model.guess(word) not in sounds for word, sounds in entries) / len(entries)
+    guesses = model.guess([word for word, _ in entries])
+    wrong = (guess not in right for guess, (_, right) in zip(guesses, entries, strict=True))
+    return sum(wrong) / len(entries)
 
 
 @click.command()

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from harklet_host.compiler.ngram.ngrams import BEGIN, END, ORDER, LanguageModel, Ngram
+from harklet_host.compiler.ngram.backoff import BEGIN, END, ORDER, LanguageModel, Ngram
 from harklet_host.errors import HarkletError
 
 _DATA = re.compile(r"^\s*\\data\\\s*$", re.MULTILINE)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from tqdm import trange
 
 from harklet_host.compiler.graph import GraphTooLarge
-from harklet_host.compiler.ngram.ngrams import LanguageModel, restrict
+from harklet_host.compiler.ngram.backoff import LanguageModel
+from harklet_host.compiler.ngram.ngrams import restrict
 from harklet_host.compiler.ngram.pruning import keep, rank
 
 SizeOf = Callable[[LanguageModel], int]

@@ -2,22 +2,24 @@
 
 import math
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from harklet_host.compiler import grammar
 from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.compiler.lexicon import Phones
+from harklet_host.compiler.ngram.backoff import LanguageModel
 from harklet_host.compiler.ngram.fitting import SizeOf, fit
-from harklet_host.compiler.ngram.ngrams import LanguageModel, add_words, estimate, mix, restrict
+from harklet_host.compiler.ngram.ngrams import add_words, estimate, mix, restrict
 from harklet_host.compiler.ngram.pruning import keep, rank
 from harklet_host.compiler.ngram.sources import Source, read_source
 from harklet_host.errors import HarkletError
 from harklet_host.files import FilePath
 
 MOST_WORDS = 1000
-_HELD_OUT = 10  # one sentence in so many
+_HELD_OUT = 10  # every tenth sentence
 _SHOWN = 8
 
 
@@ -36,7 +38,7 @@ class Dictation:
 
 
 class Language:
-    """`whole` is the model before it is fitted to a board."""
+    """`unpruned` is the model before it is fitted to a board."""
 
     def __init__(self, dictation: Dictation, as_written: bool = False) -> None:
         texts = dictation.texts
@@ -58,7 +60,7 @@ class Language:
         self._added: set[str] = set()
         if dictation.words is not None:
             self._add(grammar.load(dictation.words, as_written=as_written))
-        self.whole = self._mixed([source.model for source in self._sources])
+        self.unpruned = self._mixed([source.model for source in self._sources])
         shares: dict[str, float] = defaultdict(float)
         for source, weight in zip(self._sources, self._weights, strict=True):
             for word, share in source.frequencies().items():
@@ -70,13 +72,16 @@ class Language:
         if not others and not self._added:
             raise HarkletError("the model can hear none of the text's words; check both")
         del others[max(self._most_words - len(self._added), 0) :]
-        return fit(self.whole, size_of, room, self._added, others)
+        return fit(self.unpruned, size_of, room, self._added, others)
 
     def report(self, model: LanguageModel) -> Iterator[str]:
-        kept, had = (Counter(map(len, each.listed)) for each in (model, self.whole))
+        kept, had = (
+            {order: len(listed.keys) for order, listed in each.orders.items()}
+            for each in (model, self.unpruned)
+        )
         words = set(model.words)
         yield (
-            f"Kept {len(words):,} of {len(self.whole.words):,} words, {kept[2]:,} of {had[2]:,} "
+            f"Kept {len(words):,} of {len(self.unpruned.words):,} words, {kept[2]:,} of {had[2]:,} "
             f"bigrams and {kept[3]:,} of {had[3]:,} trigrams."
         )
         if dropped := [word for word in self._commonest if word not in words]:
@@ -103,26 +108,25 @@ class Language:
         return add_words(mixed, sorted(self._added), average) if self._added else mixed
 
     def _perplexity(self, index: int, source: Source, model: LanguageModel) -> str:
-        """A text flatters a model that was made from it, so one is also made from most of it."""
+        """On the training text, which flatters; and on held-out sentences, of a second model."""
         if not source.sentences:
-            return f"perplexity about {model.own_perplexity():.0f}, by the model's own bigrams."
+            return f"perplexity about {model.bigram_perplexity():.0f}, by the model's own bigrams."
         own = f"perplexity {model.perplexity(source.sentences):.0f} on the text itself"
         held_out = source.sentences[_HELD_OUT - 1 :: _HELD_OUT]
         if not held_out:
             return own + "."
         models = [each.model for each in self._sources]
-        models[index] = estimate(s for at, s in enumerate(source.sentences, 1) if at % _HELD_OUT)
-        blind = restrict(self._mixed(models), set(model.words))
-        blind = keep(blind, rank(blind)[: len(model.listed) - len(model.followers[()])])
+        models[index] = estimate([s for at, s in enumerate(source.sentences, 1) if at % _HELD_OUT])
+        retrained = restrict(self._mixed(models), set(model.words))
+        retrained = keep(retrained, rank(retrained)[: len(model.listed) - len(model.unigrams)])
         said = [word for sentence in held_out for word in sentence]
-        unknown = sum((word,) not in blind.listed for word in said) / len(said)
+        unknown = sum(word not in retrained.unigrams for word in said) / len(said)
         return (
-            f"{own}; {blind.perplexity(held_out):.0f} on sentences held out, "
+            f"{own}; {retrained.perplexity(held_out):.0f} on sentences held out, "
             f"of whose words {unknown:.0%} were unknown."
         )
 
 
-def _some(words: Iterable[str]) -> str:
-    shown = [repr(word[:30]) for word in words]
-    more = f" and {len(shown) - _SHOWN:,} more" if len(shown) > _SHOWN else ""
-    return ", ".join(shown[:_SHOWN]) + more
+def _some(words: Collection[str]) -> str:
+    more = f" and {len(words) - _SHOWN:,} more" if len(words) > _SHOWN else ""
+    return ", ".join(repr(word[:30]) for word in islice(words, _SHOWN)) + more

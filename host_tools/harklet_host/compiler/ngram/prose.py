@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harklet_host.compiler.lexicon.abbreviations import ABBREVIATIONS
 from harklet_host.compiler.lexicon.written import trim
@@ -18,7 +19,7 @@ def split_sentences(text: str) -> Iterator[list[str]]:
         for line in paragraph.splitlines():
             for token in re.sub(r"--+|[\u2013\u2014](?!\d)", " ", _unlisted(line)).split():
                 tokens.append(token)
-                if _ends_sentence(token):
+                if not token[-1].isalnum() and _ends_sentence(token):
                     yield tokens
                     tokens = []
             if not punctuated or len(line.strip()) < _WRAPPED_LINE:
@@ -32,6 +33,9 @@ def _unlisted(line: str) -> str:
     return re.sub(r"^\s*(?:#+|[-*+•]|\d{1,3}[.)])\s+", "", line)
 
 
+@lru_cache(maxsize=1 << 16)
 def _ends_sentence(token: str) -> bool:
-    short_form = trim(token).endswith(".") or trim(token).lower() in ABBREVIATIONS
-    return bool(_SENTENCE_END.search(token[-8:])) and not (short_form and token.endswith("."))
+    if not _SENTENCE_END.search(token[-8:]):
+        return False
+    word = trim(token)
+    return not (token.endswith(".") and (word.endswith(".") or word.lower() in ABBREVIATIONS))

@@ -5,15 +5,18 @@ import io
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 from harklet_host import resources
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.lexicon.written import trim
 from harklet_host.compiler.ngram import arpa
-from harklet_host.compiler.ngram.ngrams import BEGIN, END, LanguageModel, Ngram, estimate, restrict
+from harklet_host.compiler.ngram.backoff import BEGIN, END, LanguageModel, Ngram
+from harklet_host.compiler.ngram.ngrams import estimate, restrict
 from harklet_host.compiler.ngram.prose import split_sentences
 from harklet_host.errors import HarkletError
 from harklet_host.files import FilePath, decode_text, read_bytes
@@ -21,6 +24,7 @@ from harklet_host.files import FilePath, decode_text, read_bytes
 GENERAL = "general"  # names the shipped model
 MAX_TEXT_BYTES = 50_000_000
 _MAX_TOKEN = 40  # letters; longer ones are addresses and the like
+_FIRST = " "  # marks the first token of a sentence; no token holds a space
 
 
 @dataclass
@@ -34,8 +38,8 @@ class Source:
 
     def frequencies(self) -> dict[str, float]:
         """Each word's share of all words. Kneser-Ney's unigrams would not tell."""
-        seen: Mapping[str, float] = Counter(word for words in self.sentences for word in words)
-        seen = seen or {word: self.model.listed[word,] for word in self.model.words}
+        seen: Mapping[str, float] = Counter(chain.from_iterable(self.sentences))
+        seen = seen or {word: self.model.unigrams[word] for word in self.model.words}
         total = sum(seen.values())
         return {word: amount / total for word, amount in seen.items()}
 
@@ -55,32 +59,39 @@ def read_source(path: FilePath, as_written: bool = False) -> Source:
 
 
 def from_prose(text: str, as_written: bool = False) -> Source:
+    say = {case: cache(partial(_say, cased=case, as_written=as_written)) for case in (False, True)}
     sentences = []
     unread: Counter[str] = Counter()
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    cased_tokens: Counter[str] = Counter()
     for tokens in split_sentences(text):
         cased = not " ".join(tokens).isupper()
-        sentence: list[str] = []
-        for token in tokens:
-            words = _say(token, cased, as_written)
-            if words is None:
-                unread[token] += 1
-                continue
-            written = trim(token)
-            # A sentence's first word has a capital whatever it is.
-            if len(words) == 1 and cased and not re.search(r"\d", written):
-                usual = written.lower() if not sentence and written.istitle() else written
-                spellings[words[0]][usual] += 1 if sentence else 0
-            sentence += words
-        if sentence:
+        said = list(map(say[cased], tokens))
+        if None in said:
+            unread.update(token for token, words in zip(tokens, said, strict=True) if words is None)
+        if sentence := list(chain.from_iterable(filter(None, said))):
             sentences.append(sentence)
-    commonest = {word: seen.most_common(1)[0][0] for word, seen in spellings.items()}
-    return Source(
-        estimate(sentences or [[]]),
-        sentences,
-        {word: text for word, text in commonest.items() if _same_letters(word, text)},
-        unread,
-    )
+            if cased:
+                first = next(at for at, words in enumerate(said) if words)
+                # A first word has a capital whatever it is, so it is noted but not counted.
+                cased_tokens[_FIRST + tokens[first]] = 0
+                cased_tokens.update(tokens[first + 1 :])
+    spellings = _spellings(cased_tokens, say[True])
+    return Source(estimate(sentences or [[]]), sentences, spellings, unread)
+
+
+def _spellings(
+    tokens: Counter[str], say: Callable[[str], tuple[str, ...] | None]
+) -> dict[str, str]:
+    """The commonest spelling of each spoken word, where it differs."""
+    counts: dict[str, dict[str, int]] = defaultdict(dict)
+    for marked, count in tokens.items():
+        token = marked.removeprefix(_FIRST)
+        words, written = say(token), trim(token)
+        if words and len(words) == 1 and not re.search(r"\d", written):
+            usual = written.lower() if token != marked and written.istitle() else written
+            counts[words[0]][usual] = counts[words[0]].get(usual, 0) + count
+    commonest = {word: max(seen, key=seen.__getitem__) for word, seen in counts.items()}
+    return {word: text for word, text in commonest.items() if _same_letters(word, text)}
 
 
 def _say(token: str, cased: bool, as_written: bool) -> tuple[str, ...] | None:
@@ -130,4 +141,4 @@ def _from_arpa(listed: dict[Ngram, float], as_written: bool) -> Source:
         if all(token in spoken for token in ngram) and spoken[ngram[-1]] != BEGIN:
             merged[tuple(spoken[token] for token in ngram)] = probability
     words_left = {ngram[0] for ngram in merged if len(ngram) == 1}
-    return Source(restrict(LanguageModel(merged), words_left), [], {}, unread)
+    return Source(restrict(LanguageModel.from_listed(merged), words_left), [], {}, unread)

@@ -14,7 +14,7 @@ from harklet_host.compiler.grammar.automaton import (
     State,
     Word,
 )
-from harklet_host.compiler.ngram.ngrams import BEGIN, END, LanguageModel, Ngram
+from harklet_host.compiler.ngram.backoff import BEGIN, END, LanguageModel, Ngram
 
 # The sounds' costs count the same evidence several times, so the language's are weighted to match.
 # In a command they weigh less, since there they also count against hearing no command at all.
@@ -75,7 +75,7 @@ def _states(
     actions: tuple[Action, ...],
 ) -> list[State]:
     """A state for each history, numbered from `first`. One word at least leads to `onward`."""
-    histories = list(dict.fromkeys([(BEGIN,), *model.followers]))
+    histories = list(dict.fromkeys([(BEGIN,), *model.successors]))
     numbers = {history: first + index for index, history in enumerate(histories)}
     any_word = first + len(histories)  # the empty history, without its way out
 
@@ -92,19 +92,19 @@ def _states(
                 state_after((*history, word)),
                 _word_cost(word, model.listed[*history, word], weight),
             )
-            for word in model.followers.get(history, [])
+            for word in model.successors.get(history, [])
             if word != END
         ]
 
     states = []
-    for history in histories:
+    endings = model.probabilities([(*history, END) for history in histories])
+    for history, ending in zip(histories, endings, strict=True):
         arcs = word_arcs(history) if history else [Arc(None, any_word)]
         if history:
             shorter = state_after(history[1:])
             shorter = any_word if shorter == numbers[()] else shorter
             arcs.append(Arc(None, shorter, cost(model.backoff.get(history, 1))))
         if history != (BEGIN,):
-            ending = cost(model.probability(history, END))
-            arcs.append(Arc(None, onward, min(ending, MOST_ENDING_COST)))
+            arcs.append(Arc(None, onward, min(cost(ending), MOST_ENDING_COST)))
         states.append(State(arcs))
     return [*states, State(word_arcs(()))]
