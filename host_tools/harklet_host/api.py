@@ -11,6 +11,7 @@ from harklet_host import audio as audio_files
 from harklet_host.audio import RATE, Samples
 from harklet_host.compiler.building import build, choose_model, compile_grammar
 from harklet_host.compiler.ngram.language import Dictation
+from harklet_host.compiler.table_checks import check_table
 from harklet_host.errors import HarkletError
 from harklet_host.events import rejections_to
 from harklet_host.files import FilePath
@@ -60,6 +61,8 @@ def recognize_stream(
     if isinstance(table, bytearray | memoryview):
         table = bytes(table)
     try:
+        if isinstance(table, bytes):
+            check_table(table)
         recognizer = Recognizer(table, rate, on_event=on_event, sensitivity=sensitivity)
     except TableError as error:
         raise HarkletError(f"cannot use the table: {error}. Build it again") from error

@@ -7,7 +7,8 @@ import numpy as np
 
 from harklet_host.audio.samples import Samples, Signal, to_samples
 
-_FILTER = {"filter_size": "96", "cutoff": "0.96"}  # flat to 7.2 kHz at 16 kHz, and no aliases
+_TAPS = 96  # at the lower of the two rates
+_FILTER = {"filter_size": str(_TAPS), "cutoff": "0.96"}  # flat to 7.2 kHz at 16 kHz, and no aliases
 
 
 def resample(samples: Samples, rate: int, new_rate: int) -> Samples:
@@ -37,4 +38,5 @@ def resample_blocks(blocks: Iterable[Signal], rate: int, new_rate: int) -> Itera
         given += len(converted)
         yield converted
     # Silence pushes out what the filter still holds.
-    yield convert(np.zeros(rate // 10, np.float32))[: round(taken * new_rate / rate) - given]
+    silence = np.zeros(_TAPS * (rate // new_rate + 1), np.float32)
+    yield convert(silence)[: round(taken * new_rate / rate) - given]

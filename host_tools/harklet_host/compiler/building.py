@@ -21,6 +21,7 @@ from harklet_host.compiler.ngram.splicing import (
     splice,
     takes_dictation,
 )
+from harklet_host.compiler.table_checks import check_table
 from harklet_host.compiler.table_writer import write_table
 from harklet_host.compiler.usage import read_log, weigh
 from harklet_host.errors import HarkletError
@@ -175,7 +176,7 @@ def is_table(path: FilePath) -> bool:
 def _built_table(path: FilePath, model: FilePath | None) -> bytes:
     table = read_bytes(path)
     try:
-        own = Table(table).model["hash"]
+        own = check_table(table)
     except TableError as error:
         raise HarkletError(f"cannot use {path}: {error}. Build it from its grammar") from error
     if model is not None and Model.load(model).hash != own:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harklet.table import table_format
 from harklet.table.loader import Unusable, check_model
@@ -41,22 +42,23 @@ class Model:
                 )
             path = shipped[str(path)]
         try:
-            sections = unpack(read_bytes(path))
-            info = _checked_info(sections)
+            return cls._from_sections(unpack(read_bytes(path)), path)
         except Unusable as error:
             raise HarkletError(f"cannot use the model {path}: {error}") from error
+        except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+            raise HarkletError(f"cannot use the model {path}: damaged (its description)") from error
+
+    @classmethod
+    def _from_sections(cls, sections: list[Section], path: FilePath) -> "Model":
+        info = _checked_info(sections)
         units = b"".join(content for tag, content in sections if tag == table_format.UNITS)
         if not units:
             raise HarkletError(f"{path} is a table, not a model; give it in place of the grammar")
-        return cls(
-            info,
-            [
-                section
-                for section in sections
-                if section[0] not in (table_format.MODEL, table_format.UNITS)
-            ],
-            _units_from_json(json.loads(units)),
-        )
+        described = (table_format.MODEL, table_format.UNITS)
+        rest = [section for section in sections if section[0] not in described]
+        if info["hash"] != model_hash(info, rest):
+            raise Unusable("damaged (its model)")
+        return cls(info, rest, _units_from_json(json.loads(units), info["senones"]))
 
     def save(self, path: FilePath, *, overwrite: bool = True) -> None:
         units = _units_to_json(self.units)
@@ -69,9 +71,7 @@ class Model:
     @property
     def hash(self) -> str:
         """Names the model, by all of it that a board holds."""
-        info = {key: value for key, value in self.info.items() if key != "hash"}
-        content = pack([(table_format.MODEL, to_json(info)), *self.sections])
-        return hashlib.sha256(content).hexdigest()[:16]
+        return model_hash(self.info, self.sections)
 
     @property
     def has_own_words(self) -> bool:
@@ -85,6 +85,12 @@ class Model:
 
     def table_sections(self) -> list[Section]:
         return [(table_format.MODEL, to_json({**self.info, "hash": self.hash})), *self.sections]
+
+
+def model_hash(info: dict[str, Any], sections: list[Section]) -> str:
+    unhashed = {key: value for key, value in info.items() if key != "hash"}
+    content = pack([(table_format.MODEL, to_json(unhashed)), *sections])
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _checked_info(sections: list[Section]) -> dict[str, Any]:
@@ -102,14 +108,28 @@ def _units_to_json(units: Units) -> bytes:
     return to_json({**vars(units), "first": units.first.tolist(), "second": units.second.tolist()})
 
 
-def _units_from_json(fields: dict[str, Any]) -> Units:
-    def pronunciations(words: dict[str, list[list[str]]]) -> dict[str, list[tuple[str, ...]]]:
-        return {word: [tuple(phones) for phones in ways] for word, ways in words.items()}
+def _units_from_json(fields: dict[str, Any], senones: int) -> Units:
+    phones = tuple(fields["phones"])
 
+    def require(sound: object) -> None:
+        if not sound:
+            raise Unusable("damaged (its phones)")
+
+    def by_context(rows: list[list[int]]) -> NDArray[np.uint16]:
+        table = np.array(rows, np.uint16)
+        require(table.shape == (len(phones), len(phones)) and table.max() < senones)
+        return table
+
+    def pronunciations(words: dict[str, list[list[str]]]) -> dict[str, list[tuple[str, ...]]]:
+        require(isinstance(words, dict))
+        require({phone for ways in words.values() for way in ways for phone in way} <= set(phones))
+        return {word: [tuple(way) for way in ways] for word, ways in words.items()}
+
+    require(all(isinstance(phone, str) for phone in phones))
     return Units(
-        tuple(fields["phones"]),
-        np.array(fields["first"], np.uint16),
-        np.array(fields["second"], np.uint16),
+        phones,
+        by_context(fields["first"]),
+        by_context(fields["second"]),
         None if fields["lexicon"] is None else pronunciations(fields["lexicon"]),
         pronunciations(fields["learned"]),
     )

@@ -69,6 +69,8 @@ class Pronouncer:
         return [self._number(way) for way in plain + mumbles]
 
     def _number(self, phones: Phones) -> tuple[int, ...]:
+        if missing := [phone for phone in phones if phone not in self._numbers]:
+            raise HarkletError(f"the model lacks the phone {missing[0]}; it is damaged")
         return tuple(map(self._numbers.__getitem__, phones))
 
 

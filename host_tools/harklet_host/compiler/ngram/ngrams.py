@@ -67,7 +67,7 @@ def restrict(model: LanguageModel, words: Collection[str]) -> LanguageModel:
     masses: dict[int, Listed] = {}
     for order in range(2, ORDER + 1):
         histories = model.histories(order)
-        chosen = allowed[unpack(model.orders[order].keys, order)].all(axis=1)
+        chosen = np.logical_and.reduce(allowed[unpack(model.orders[order].keys, order)], axis=1)
         kept, of_ngram = model.orders[order].where(chosen), histories.of_ngram[chosen]
         count = len(histories.keys)
         below = np.full(count, total)
