@@ -63,6 +63,7 @@ def make_inputs(folder: Path, seed: int) -> None:
     (folder / "lamp.hark").write_bytes(api.build(folder / "lamp.gram"))
     clip = audio.read(LAMP / "dim_the_lamp.flac")
     audio.write(folder / "clip.wav", clip)
+    audio.write(folder / "word.wav", np.pad(clip[: audio.RATE * 8 // 10], audio.RATE // 2))
     for name, seconds in (("minute.wav", 55), ("long.wav", 600)):
         signal = np.resize(np.pad(clip, (0, 2 * audio.RATE)), seconds * audio.RATE)
         hiss = np.random.default_rng(seed).normal(0, 30, len(signal))
@@ -94,8 +95,8 @@ def cases() -> Iterator[tuple[str, str]]:
     yield "`explain`, 55 s", "explain lamp.gram minute.wav"
     yield "`evaluate`, 1 clip", "evaluate lamp.gram 1.jsonl"
     yield "`evaluate`, 300 clips", "evaluate lamp.gram 300.jsonl"
-    yield "`pronounce`, 2 takes", "pronounce zorp clip.wav clip.wav"
-    yield "`pronounce`, 10 takes", "pronounce zorp" + " clip.wav" * 10
+    yield "`pronounce`, 2 takes", "pronounce zorp word.wav word.wav"
+    yield "`pronounce`, 10 takes", "pronounce zorp" + " word.wav" * 10
     yield "`mic`, 1 s", "mic --seconds 1 --port port"
     yield "`mic`, 60 s", "mic --seconds 60 --port port"
     yield "`flash`, the lamp", "flash lamp.gram --port port"

@@ -14,7 +14,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from harklet_host.compiler.kneser_ney import Keys, Reals, count_levels, suffix
+from harklet_host.compiler.kneser_ney import Keys, Level, Reals, count, suffix
 from harklet_host.compiler.lexicon.dictionary import DATA, look_up
 from harklet_host.compiler.lexicon.phones import VOWELS, Phones
 
@@ -46,7 +46,10 @@ class LetterToSound:
     def __init__(self, graphones: list[Graphone], sequence: NDArray[np.uint16]) -> None:
         self._graphones = graphones
         self._sequence = sequence
-        self._levels = count_levels({ORDER: _occurrences(sequence)}, BITS, lambda *_: _DISCOUNTS)
+        self._levels = [
+            Level(order, BITS, *counted, _DISCOUNTS)
+            for order, counted in count({ORDER: _occurrences(sequence)}, BITS).items()
+        ]
         letters = np.array([letter for letter, _ in graphones])
         self._of_letter = {str(letter): np.flatnonzero(letters == letter) for letter in letters}
 

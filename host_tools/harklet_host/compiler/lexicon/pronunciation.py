@@ -19,7 +19,7 @@ def possessive(stem: Phones) -> Phones:
     return (*stem, "S" if stem[-1] in _VOICELESS else "Z")
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def known(word: str) -> list[Phones]:
     """The pronunciations that need no guess: listed words, spelled letters and possessives."""
     if re.fullmatch(r"(?:[a-z]\.)+", word):
@@ -29,7 +29,7 @@ def known(word: str) -> list[Phones]:
     return [possessive(stem) for stem in known(word[:-2])] if word.endswith("'s") else []
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def pronounce(word: str) -> list[Phones]:
     """Every way to say a spoken word, the usual one first. Unknown words get one guess."""
     word = word.lower()

@@ -171,7 +171,7 @@ def _joined(parts: list[list[Reading]]) -> list[Reading]:
     return list(dict.fromkeys(islice(whole, MAX_READINGS)))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def readings(token: str, cased: bool = True) -> list[Reading]:
     """The ways to say one written token, the likeliest first. Punctuation gives `[()]`.
 

@@ -1,15 +1,16 @@
 """A back-off n-gram language model, held in sorted arrays."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from harklet_host.compiler.kneser_ney import Keys, Reals, look_up, suffix
+from harklet_host.compiler.kneser_ney import Keys, Reals, look_up, run_starts, suffix
 from harklet_host.errors import HarkletError
 
 Ngram = tuple[str, ...]
@@ -19,7 +20,9 @@ BEGIN = "<s>"
 END = "</s>"
 ORDER = 3
 BITS = 21  # of a word's number in a key; ORDER of them fit a signed 64-bit integer
+CHUNK = 1 << 16  # n-grams that are worked on at once
 _UNKNOWN = (1 << BITS) - 1
+_SENTENCES_AT_ONCE = 5000
 _LEAST_MASS = 1e-6  # left for backing off, where rounding would leave none
 
 
@@ -43,16 +46,20 @@ class Vocabulary:
         return list(zip(*(map(self.words.__getitem__, c) for c in columns), strict=True))
 
     def occurrences(self, sentences: Iterable[Sentence], order: int) -> dict[int, Keys]:
-        """By order: each word and END with its history, which is shorter near BEGIN."""
-        tokens = self.numbers(chain.from_iterable((BEGIN, *words, END) for words in sentences))
-        begins = tokens == self._numbers[BEGIN]
-        at = np.flatnonzero(~begins)
-        keys, found = tokens[at], {}
-        for back in range(1, order):
-            keys |= tokens[at - back] << BITS * back
-            complete = begins[at - back] | (back == order - 1)
-            found[back + 1], keys, at = keys[complete], keys[~complete], at[~complete]
-        return found or {1: keys}
+        """By order, from 2 up: each word and END with its history, which is shorter near BEGIN."""
+        found: dict[int, list[Keys]] = defaultdict(list)
+        rest = iter(sentences)
+        while batch := list(islice(rest, _SENTENCES_AT_ONCE)):
+            tokens = self.numbers(chain.from_iterable((BEGIN, *words, END) for words in batch))
+            begins = tokens == self._numbers[BEGIN]
+            at = np.flatnonzero(~begins)
+            keys = tokens[at]
+            for back in range(1, order):
+                keys |= tokens[at - back] << BITS * back
+                complete = begins[at - back] | (back == order - 1)
+                found[back + 1].append(keys[complete])
+                keys, at = keys[~complete], at[~complete]
+        return {length: np.concatenate(parts) for length, parts in found.items()}
 
 
 def pack(rows: Keys) -> Keys:
@@ -121,7 +128,9 @@ class LanguageModel:
     def histories(self, order: int) -> Histories:
         if order not in self._histories:
             keys, own = self.orders[order]
-            histories, of_ngram = np.unique(keys >> BITS, return_inverse=True)
+            starts = run_starts(keys >> BITS)
+            histories = keys[starts] >> BITS
+            of_ngram = np.arange(len(starts)).repeat(np.diff(starts, append=len(keys)))
             mass, mass_below = (
                 np.maximum(1 - np.bincount(of_ngram, each), _LEAST_MASS)
                 for each in (own, self.score(keys, order - 1))
@@ -132,6 +141,10 @@ class LanguageModel:
 
     def score(self, keys: Keys, order: int) -> Reals:
         """The probability of each key's last word, given the `order - 1` words before it."""
+        chunks = np.split(keys, range(CHUNK, len(keys), CHUNK))
+        return np.concatenate([self._score(chunk, order) for chunk in chunks])
+
+    def _score(self, keys: Keys, order: int) -> Reals:
         result, weights = np.zeros(len(keys)), np.ones(len(keys))
         waiting = np.arange(len(keys))
         for length in range(order, 0, -1):

@@ -1,41 +1,55 @@
 """Makes language models: estimating, mixing, and changing the vocabulary."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
+from itertools import chain, pairwise, starmap
 
 import numpy as np
+from numpy.typing import NDArray
 
-from harklet_host.compiler.kneser_ney import Counts, count_levels, look_up, suffix
+from harklet_host.compiler.kneser_ney import (
+    Counts,
+    Level,
+    count,
+    look_up,
+    run_starts,
+    suffix,
+)
 from harklet_host.compiler.ngram.backoff import (
     BEGIN,
     BITS,
+    CHUNK,
     END,
     ORDER,
     LanguageModel,
     Listed,
     Sentence,
     Vocabulary,
-    unpack,
 )
 
 
 def estimate(sentences: Sequence[Sentence], order: int = ORDER) -> LanguageModel:
     """Interpolated Kneser-Ney, with one discount for each order."""
     vocabulary = Vocabulary(chain.from_iterable(sentences))
-    levels = count_levels(vocabulary.occurrences(sentences, order), BITS, _discount)
     orders: dict[int, Listed] = {}
-    for length, level in enumerate(levels, 1):
-        lower = np.zeros(len(level.ngrams))
-        if length > 1:
-            lower = look_up(*orders[length - 1], suffix(level.ngrams, length - 1, BITS), 0.0)
-        probabilities = level.interpolate(level.ngrams[:, None], lower[:, None])
-        orders[length] = Listed(level.ngrams, probabilities.ravel())
+    for length, (keys, counts) in count(vocabulary.occurrences(sentences, order), BITS).items():
+        discounts = _discount(length, counts)
+        probabilities = np.zeros(len(keys))
+        # In chunks, each of whole histories, so that temporary arrays stay small.
+        starts = keys.searchsorted(np.unique(keys[::CHUNK] >> BITS) << BITS)
+        for part in starmap(slice, pairwise([*starts, len(keys)])):
+            ngrams = keys[part, None]
+            lower = np.zeros(ngrams.shape)
+            if length > 1:
+                lower = look_up(*orders[length - 1], suffix(ngrams, length - 1, BITS), 0.0)
+            level = Level(length, BITS, keys[part], counts[part], discounts)
+            probabilities[part] = level.interpolate(ngrams, lower).ravel()
+        orders[length] = Listed(keys, probabilities)
     return LanguageModel(vocabulary, orders)
 
 
 def _discount(order: int, counts: Counts) -> list[float]:
     """Ney's estimate, kept within bounds for short texts. Unigrams have no order below."""
-    once, twice = (int(np.count_nonzero(counts == count)) for count in (1, 2))
+    once, twice = (int(np.count_nonzero(counts == times)) for times in (1, 2))
     return [min(max(once / (once + 2 * twice or 1), 0.5), 0.9) if order > 1 else 0.0]
 
 
@@ -48,7 +62,7 @@ def mix(models: Sequence[LanguageModel], weights: Sequence[float]) -> LanguageMo
     orders = {}
     for order in range(1, ORDER + 1):
         keys = np.sort(np.concatenate([model.orders[order].keys for model in models]))
-        keys = keys[np.diff(keys, prepend=-1) != 0]
+        keys = keys[run_starts(keys)]
         mixed = np.zeros(len(keys))
         for model, weight in zip(models, weights, strict=True):
             mixed += weight / sum(weights) * model.score(keys, order)
@@ -60,6 +74,7 @@ def restrict(model: LanguageModel, words: Collection[str]) -> LanguageModel:
     """Renormalised, given that no other word is said."""
     wanted = {*words, BEGIN, END}
     allowed = np.array([word in wanted for word in model.vocabulary.words])
+    model = _with_histories_in(model, allowed)
     unigrams = model.orders[1].where(allowed[model.orders[1].keys])
     total = sum(unigrams.probabilities.tolist())
     orders = {1: Listed(unigrams.keys, unigrams.probabilities / total)}
@@ -67,17 +82,28 @@ def restrict(model: LanguageModel, words: Collection[str]) -> LanguageModel:
     masses: dict[int, Listed] = {}
     for order in range(2, ORDER + 1):
         histories = model.histories(order)
-        chosen = np.logical_and.reduce(allowed[unpack(model.orders[order].keys, order)], axis=1)
+        chosen = allowed[suffix(model.orders[order].keys, 1, BITS)]
         kept, of_ngram = model.orders[order].where(chosen), histories.of_ngram[chosen]
-        count = len(histories.keys)
-        below = np.full(count, total)
+        size = len(histories.keys)
+        below = np.full(size, total)
         for length, shorter in masses.items():
             below = look_up(*shorter, suffix(histories.keys, length, BITS), below)
-        below -= np.bincount(of_ngram, model.score(kept.keys, order - 1), count)
-        own = np.bincount(of_ngram, kept.probabilities, count)
+        below -= np.bincount(of_ngram, model.score(kept.keys, order - 1), size)
+        own = np.bincount(of_ngram, kept.probabilities, size)
         mass = own + histories.backoff_weights * np.maximum(below, 0)
         masses[order - 1] = Listed(histories.keys, mass)
         orders[order] = Listed(kept.keys, kept.probabilities / mass[of_ngram])
+    return LanguageModel(model.vocabulary, orders)
+
+
+def _with_histories_in(model: LanguageModel, allowed: NDArray[np.bool_]) -> LanguageModel:
+    """Without the n-grams that follow other words. The back-off weights of the rest stay."""
+    orders = {}
+    for order, listed in model.orders.items():
+        chosen = np.ones(len(listed.keys), bool)
+        for back in range(1, order):
+            chosen &= allowed[suffix(listed.keys >> BITS * back, 1, BITS)]
+        orders[order] = listed.where(chosen)
     return LanguageModel(model.vocabulary, orders)
 
 

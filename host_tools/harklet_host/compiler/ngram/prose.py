@@ -33,7 +33,7 @@ def _unlisted(line: str) -> str:
     return re.sub(r"^\s*(?:#+|[-*+•]|\d{1,3}[.)])\s+", "", line)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _ends_sentence(token: str) -> bool:
     if not _SENTENCE_END.search(token[-8:]):
         return False
