@@ -21,8 +21,8 @@ from harklet_host.compiler.ngram.backoff import LanguageModel
 from harklet_host.compiler.ngram.language import Dictation
 from harklet_host.compiler.ngram.ngrams import add_words, estimate, mix, restrict
 from harklet_host.compiler.ngram.pruning import keep, rank
+from harklet_host.compiler.ngram.replacement import free_speech
 from harklet_host.compiler.ngram.sources import from_prose
-from harklet_host.compiler.ngram.splicing import free_speech
 from harklet_host.evaluation.manifest import Entry
 from harklet_host.evaluation.outcomes import Outcome, hear_entry
 from harklet_host.evaluation.summary import share, summarize

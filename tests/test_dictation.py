@@ -19,14 +19,14 @@ from harklet_host.compiler.ngram.backoff import BEGIN, END
 from harklet_host.compiler.ngram.language import Dictation, Language
 from harklet_host.compiler.ngram.ngrams import add_words, estimate, mix, restrict
 from harklet_host.compiler.ngram.pruning import keep, rank
-from harklet_host.compiler.ngram.sources import from_prose, read_source
-from harklet_host.compiler.ngram.splicing import (
+from harklet_host.compiler.ngram.replacement import (
     LETTER_BONUS,
-    MOST_ENDING_COST,
+    MAX_ENDING_COST,
     WORD_BONUS,
     free_speech,
-    splice,
+    replace_dictation,
 )
+from harklet_host.compiler.ngram.sources import from_prose, read_source
 from harklet_host.errors import HarkletError
 
 texts = st.lists(st.lists(st.sampled_from("abcde"), min_size=1, max_size=6), min_size=1, max_size=9)
@@ -119,7 +119,7 @@ def test_a_useless_text_is_named(tmp_path, text, message):
 
 def test_the_graph_says_any_words_at_the_models_cost():
     command = grammar.loads("public <note> = <DICTATION>;").automaton
-    automaton, free = splice(command, SHOPPING, {}, weight=4)
+    automaton, free = replace_dictation(command, SHOPPING, {}, weight=4)
     costs = {}
     for sentence in sentences(compile_graph(automaton, UNITS, free), 2):
         costs[sentence.text] = min(sentence.cost, costs.get(sentence.text, math.inf))
@@ -132,13 +132,13 @@ def test_the_graph_says_any_words_at_the_models_cost():
         *word_costs, ending = (-4 * math.log(probability) for probability in probabilities)
         bonuses = (4 * (WORD_BONUS + LETTER_BONUS * len(word)) for word in text.split())
         expected = sum(max(c - bonus, 0) for c, bonus in zip(word_costs, bonuses, strict=True))
-        expected += min(ending, MOST_ENDING_COST)
+        expected += min(ending, MAX_ENDING_COST)
         assert cost == pytest.approx(expected, abs=0.5)
 
 
-def test_a_free_word_costs_more_in_its_rarer_way_and_a_fixed_word_does_not():
+def test_a_free_word_costs_more_in_a_rarer_pronunciation_and_a_fixed_word_does_not():
     command = grammar.loads("public <add> = either add <DICTATION>;").automaton
-    automaton, free = splice(command, estimate([["either"]]), {}, 1)
+    automaton, free = replace_dictation(command, estimate([["either"]]), {}, 1)
     graph = compile_graph(automaton, UNITS, free)
     usual, fixed_rarer, free_rarer = (
         min(walk(graph, senones_of(said)).values())
@@ -149,7 +149,7 @@ def test_a_free_word_costs_more_in_its_rarer_way_and_a_fixed_word_does_not():
 
 def test_dictated_words_fill_a_slot():
     command = grammar.loads("public <add> = add <DICTATION> {item} now;").automaton
-    automaton, free = splice(command, SHOPPING, {"soy": "Soy"}, 1)
+    automaton, free = replace_dictation(command, SHOPPING, {"soy": "Soy"}, 1)
     found = sentences(compile_graph(automaton, UNITS, free), 4)
     items = {s.text: meaning.read(s.labels, [])[1] for s in found}
     assert items["add Soy bread now"] == {"item": "Soy bread"}
@@ -204,3 +204,16 @@ def test_a_gzipped_text_may_come_through_a_pipe():
         with open(writing, "wb") as pipe:
             pipe.write(gzip.compress(b"soy milk"))
         assert read_source(f"/dev/fd/{reading}").sentences == [["soy", "milk"]]
+
+
+@settings(max_examples=30)
+@given(texts)
+def test_working_in_chunks_changes_nothing(text):
+    def listed():
+        return restrict(estimate(text), "abc").listed
+
+    whole = listed()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("ngrams.CHUNK", "backoff.CHUNK", "backoff._SENTENCES_AT_ONCE"):
+            patch.setattr(f"harklet_host.compiler.ngram.{name}", 2)
+        assert listed() == whole

@@ -13,10 +13,10 @@ from harklet_host.compiler import grammar
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from harklet_host.compiler.grammar.sentences import Sentences
 from harklet_host.compiler.graph import GraphTooLarge, compile_graph
-from harklet_host.compiler.graph.expansion import FILLERS
 from harklet_host.compiler.graph.readback import read_automaton
 from harklet_host.compiler.graph.reader import read_nodes
 from harklet_host.compiler.lexicon.phones import CONSONANTS, PHONES, VOWELS
+from harklet_host.compiler.lexicon.word_lists import FILLERS
 from harklet_host.errors import HarkletError
 
 
@@ -57,7 +57,7 @@ def test_a_spelled_out_please_beats_the_filler():
     assert heard(phrases("go", "go please"), "go _ please")["go please <1> 0"] == 0
 
 
-def test_among_free_words_fillers_are_dear_and_never_hide_a_word():
+def test_among_free_words_fillers_are_costly_and_never_hide_a_word():
     graph = compile_graph(phrases("go on", "please"), UNITS, free=range(4))
     assert walk(graph, senones_of("go _ please _ on")) == {}
     assert walk(graph, senones_of("go _ AH.M _ on"))["go on <0> 0"] > 5

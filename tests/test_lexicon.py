@@ -1,10 +1,12 @@
 """Written forms, the dictionary and letter-to-sound."""
 
+from itertools import islice, product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harklet_host.compiler import lexicon
+from harklet_host.compiler import grammar, lexicon
 from harklet_host.compiler.lexicon import training
 from harklet_host.compiler.lexicon.letter_to_sound import LetterToSound, shipped
 from harklet_host.compiler.lexicon.phones import PHONES
@@ -107,8 +109,8 @@ def test_accents_that_drop_their_rs_or_say_caught_as_cot(word, variants):
         ("computer", "K AX M P Y UW T ER"),
     ],
 )
-def test_hurry_wears_down_only_a_weak_inner_vowel(word, way):
-    assert " ".join(lexicon.hurried(word)[0]) == way
+def test_reduction_takes_only_an_unstressed_inner_vowel(word, way):
+    assert " ".join(lexicon.with_vowel_reduction(word)[0]) == way
 
 
 @pytest.fixture(scope="module")
@@ -124,3 +126,16 @@ def test_training_on_a_part_of_the_dictionary_gives_a_model_that_generalises(spl
     model = LetterToSound.from_bytes(training.train(split[0][::20]).to_bytes())
     assert training.word_error(model, split[0][::2000]) < 0.15
     assert 0.3 < training.word_error(model, split[1][::20]) < 0.6
+
+
+def test_a_guess_does_not_depend_on_the_words_beside_it():
+    words = ["zorbel", "x", "qq", "kubernetes", "bel", "o'flanagaine", "zorbel"]
+    assert shipped().guess(words) == [shipped().guess([word])[0] for word in words]
+
+
+def test_too_many_unknown_names_are_refused_before_any_is_guessed(monkeypatch):
+    monkeypatch.setattr(LetterToSound, "guess", lambda *_: pytest.fail("it guessed"))
+    names = islice(product("bdfgklmnprstvz", "aeiou", repeat=3), 20_000)
+    text = f"public <call> = call ({' | '.join('zo' + ''.join(name) for name in names)}) {{who}};"
+    with pytest.raises(HarkletError, match=r"dictionary lacks.* limit of 10,000"):
+        grammar.loads(text)

@@ -29,7 +29,7 @@ def said(text, **more):
 def test_what_is_said_often_is_cheap_and_nothing_is_lost(tmp_path):
     costs, used = costs_after(tmp_path, *[said("go left")] * 200, *[said("go right")] * 50)
     assert used == 250
-    assert costs["go left"] == 0 < costs["go right"] < costs["go back"] == usage.MOST_COST
+    assert costs["go left"] == 0 < costs["go right"] < costs["go back"] == usage.MAX_COST
     assert costs["stop"] == 0
 
 

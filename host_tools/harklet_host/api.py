@@ -13,7 +13,6 @@ from harklet_host.compiler.building import build, choose_model, compile_grammar
 from harklet_host.compiler.ngram.language import Dictation
 from harklet_host.compiler.table_checks import check_table
 from harklet_host.errors import HarkletError
-from harklet_host.events import rejections_to
 from harklet_host.files import FilePath
 
 __all__ = [
@@ -25,6 +24,7 @@ __all__ = [
     "compile_grammar",
     "recognize",
     "recognize_stream",
+    "rejections_to",
 ]
 
 
@@ -74,3 +74,13 @@ def recognize_stream(
         if len(block):
             yield from recognizer.feed(np.require(block, requirements=["C", "W"]))
     yield from recognizer.flush()
+
+
+def rejections_to(callback: Callable[[Command], None] | None) -> Callable[[str, object], None]:
+    """An `on_event` that passes on only the commands that were rejected."""
+
+    def on_event(name: str, detail: object) -> None:
+        if callback and isinstance(detail, Command):
+            callback(detail)
+
+    return on_event

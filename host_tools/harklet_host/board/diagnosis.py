@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from harklet_host.audio.levels import decibels
 from harklet_host.board.identity import Pins
 
-_WILD = 0.25 * 2**31  # RMS. Bits that are not sound fill the range; sound this loud is 110 dB
+_RANDOM_BITS_RMS = 0.25 * 2**31  # sound this loud would be 110 dB SPL
 _SPEECH_OVER_ROOM_DB = 10
 _OFTEN = 0.1
 
@@ -15,7 +15,7 @@ def wiring_fault(words: NDArray[np.int32], pins: Pins) -> str | None:
     """`words` are frames of (left, right)."""
     sck, ws, sd = pins["sck"], pins["ws"], pins["sd"]
     left, right = (words >> 8).T  # below its 24 bits a microphone lets the line float
-    if np.ptp(left) and 256 * left.std() > _WILD:
+    if np.ptp(left) and 256 * left.std() > _RANDOM_BITS_RMS:
         return (
             f"the data is noise, not sound. Check that SCK is on pin {sck} and WS on pin {ws}, "
             "that no wire is loose, and that the microphone is I2S, not PDM"

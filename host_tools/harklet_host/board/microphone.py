@@ -29,7 +29,7 @@ class Microphone:
     def __init__(self, device: str | None = None) -> None:
         self._blocks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         try:
-            with _drivers_hushed():
+            with _stderr_silenced():
                 self._device = miniaudio.CaptureDevice(
                     nchannels=1,
                     sample_rate=audio.RATE,
@@ -74,7 +74,7 @@ class Microphone:
 
 
 @contextlib.contextmanager
-def _drivers_hushed() -> Iterator[None]:
+def _stderr_silenced() -> Iterator[None]:
     """ALSA writes several lines to standard error for each device that it does not find."""
     with open(os.dup(_STDERR), "wb") as real, open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), _STDERR)

@@ -14,11 +14,11 @@ from harklet_host.compiler.graph.decoys import with_decoys
 from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.compiler.ngram.backoff import LanguageModel
 from harklet_host.compiler.ngram.language import Dictation, Language
-from harklet_host.compiler.ngram.splicing import (
-    WEIGHT_ALONE,
-    WEIGHT_IN_A_COMMAND,
+from harklet_host.compiler.ngram.replacement import (
+    LM_WEIGHT_ALONE,
+    LM_WEIGHT_IN_COMMAND,
     free_speech,
-    splice,
+    replace_dictation,
     takes_dictation,
 )
 from harklet_host.compiler.table_checks import check_table
@@ -129,13 +129,13 @@ def compile_dictation(
     """The table, and the language model in it, pruned to the board."""
     language = Language(dictation, as_written=model.has_own_words)
     only_dictation = automaton == free_speech()
-    weight = WEIGHT_ALONE if only_dictation else WEIGHT_IN_A_COMMAND
+    weight = LM_WEIGHT_ALONE if only_dictation else LM_WEIGHT_IN_COMMAND
     automaton = replace(automaton, respellings=language.respellings | automaton.respellings)
     automaton = with_decoys(automaton, model.units)
 
     def table_with(candidate: LanguageModel) -> bytes:
-        spliced, free = splice(automaton, candidate, language.spellings, weight)
-        return compile_automaton(spliced, model, free, only_dictation)
+        replaced, free = replace_dictation(automaton, candidate, language.spellings, weight)
+        return compile_automaton(replaced, model, free, only_dictation)
 
     def graph_bytes(candidate: LanguageModel) -> int:
         return len(table_with(candidate)) - model.size_bytes

@@ -4,7 +4,8 @@ An n-gram is packed into one integer key, `bits` to a token, with its last token
 array of keys has each history's n-grams side by side.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,16 +70,16 @@ class Level:
         return result
 
 
-def count(occurrences: dict[int, Keys], bits: int) -> dict[int, tuple[Keys, Counts]]:
-    """From every occurrence of an n-gram to the sorted n-grams and their counts, both by order.
-
-    It empties `occurrences`, to save memory.
-    """
+def count(occurrences: Iterable[tuple[int, Keys]], bits: int) -> dict[int, tuple[Keys, Counts]]:
+    """The sorted n-grams and their counts, by order. Each batch of occurrences has its order."""
+    batches = defaultdict(list)
+    for order, keys in occurrences:
+        batches[order].append(keys)
     counted = {}
-    longer = none = np.zeros(0, np.int64)
-    for order in range(max(occurrences), 0, -1):
+    longer = np.zeros(0, np.int64)
+    for order in range(max(batches), 0, -1):
         # Continuation counts: a shorter n-gram counts once for each token that it follows.
-        keys = np.concatenate([occurrences.pop(order, none), suffix(longer, order, bits)])
+        keys = np.concatenate([*batches.pop(order, ()), suffix(longer, order, bits)])
         keys.sort()
         starts = run_starts(keys).astype(np.int32)
         longer = keys[starts]

@@ -2,18 +2,19 @@
 
 import json
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 
-from harklet_host.compiler.grammar.automaton import Automaton
-from harklet_host.compiler.graph.expansion import FILLERS
+from harklet_host.compiler.grammar.automaton import Automaton, predecessors
+from harklet_host.compiler.grammar.digraph import reachable
+from harklet_host.compiler.lexicon.word_lists import FILLERS
 from harklet_host.errors import HarkletError
 from harklet_host.files import FilePath, read_text
 
-MOST_COST = 3.0  # nats for each choice, so that what was never said can still be heard
+MAX_COST = 3.0  # nats for each choice, so that what was never said can still be heard
 _PRIOR_COUNT = 2
 
-Choice = tuple[int, int]  # a state, and an index into its arcs followed by its endings
+Branch = tuple[int, int]  # a state, and an index into its arcs followed by its endings
 
 
 def read_log(path: FilePath) -> Counter[tuple[str, str]]:
@@ -37,28 +38,28 @@ def weigh(automaton: Automaton, said: Counter[tuple[str, str]]) -> tuple[Automat
     At each state the commonest choice stays free. So does the way to a wake phrase or an
     <ALWAYS> intent, which must be heard however seldom it is said.
     """
-    counts: Counter[Choice] = Counter()
+    counts: Counter[Branch] = Counter()
     used = 0
     for (intent, text), times in said.items():
         path = _path(automaton, intent, text.split())
         used += times * bool(path)
         for choice in path:
             counts[choice] += times
-    vital = _leading_to_vital(automaton)
+    exempt = _leading_to_exempt(automaton)
     states = []
     for number, state in enumerate(automaton.states):
         seen = [counts[number, index] for index in range(len(state.arcs) + len(state.endings))]
         most = max(seen, default=0) + _PRIOR_COUNT
-        costs = [min(math.log(most / (times + _PRIOR_COUNT)), MOST_COST) for times in seen]
+        costs = [min(math.log(most / (times + _PRIOR_COUNT)), MAX_COST) for times in seen]
         arcs = [
             arc
-            if arc.target in vital or (arc.word and arc.word.spoken in FILLERS)
+            if arc.target in exempt or (arc.word and arc.word.spoken in FILLERS)
             else replace(arc, cost=arc.cost + cost)
             for arc, cost in zip(state.arcs, costs, strict=False)
         ]
         endings = [
             ending
-            if _is_vital(automaton, ending.intent)
+            if _is_exempt(automaton, ending.intent)
             else replace(ending, cost=ending.cost + cost)
             for ending, cost in zip(state.endings, costs[len(arcs) :], strict=True)
         ]
@@ -66,10 +67,10 @@ def weigh(automaton: Automaton, said: Counter[tuple[str, str]]) -> tuple[Automat
     return replace(automaton, states=states), used
 
 
-def _path(automaton: Automaton, intent: str, words: list[str]) -> list[Choice]:
+def _path(automaton: Automaton, intent: str, words: list[str]) -> list[Branch]:
     """The choices that say these words with this intent, or none."""
     seen = set()
-    stack: list[tuple[int, int, list[Choice]]] = [(entry, 0, []) for entry in automaton.entries]
+    stack: list[tuple[int, int, list[Branch]]] = [(entry, 0, []) for entry in automaton.entries]
     while stack:
         number, at, path = stack.pop()
         if (number, at) in seen:
@@ -86,20 +87,11 @@ def _path(automaton: Automaton, intent: str, words: list[str]) -> list[Choice]:
     return []
 
 
-def _is_vital(automaton: Automaton, intent: int) -> bool:
+def _is_exempt(automaton: Automaton, intent: int) -> bool:
     return automaton.intents[intent].wake or automaton.intents[intent].always
 
 
-def _leading_to_vital(automaton: Automaton) -> set[int]:
-    sources = defaultdict(list)
-    waiting = []
-    for number, state in enumerate(automaton.states):
-        for arc in state.arcs:
-            sources[arc.target].append(number)
-        waiting += [number for ending in state.endings if _is_vital(automaton, ending.intent)]
-    found = set()
-    while waiting:
-        if (number := waiting.pop()) not in found:
-            found.add(number)
-            waiting += sources[number]
-    return found
+def _leading_to_exempt(automaton: Automaton) -> set[int]:
+    states = automaton.states
+    ends = (n for n, s in enumerate(states) for e in s.endings if _is_exempt(automaton, e.intent))
+    return set(reachable(ends, predecessors(states).__getitem__))

@@ -12,8 +12,8 @@ from harklet.recognizer import Recognizer
 from harklet.search.viterbi import Search
 from harklet.stages import Stages
 from harklet.table import Table
+from harklet_host.api import rejections_to
 from harklet_host.audio import RATE, Samples
-from harklet_host.events import rejections_to
 
 
 class Step(NamedTuple):

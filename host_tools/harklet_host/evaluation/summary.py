@@ -5,11 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from harklet_host.evaluation.outcomes import Outcome
-from harklet_host.evaluation.word_errors import WordErrors, can_be_read, count_word_errors, words_of
+from harklet_host.evaluation.word_errors import (
+    WordErrors,
+    count_word_errors,
+    is_in_n_best,
+    words_of,
+)
 
 _NOTHING = "(nothing)"
 _CONFUSIONS_SHOWN = 15
-_READINGS = 10
+_N_BEST = 10
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ def summarize(outcomes: Sequence[Outcome]) -> Summary:
             (said, [word for command in outcome.commands for word in words_of(command.text)])
             for said, outcome in transcribed
         ),
-        truth_in_ten_best=sum(can_be_read(said, _readings(o)) for said, o in transcribed),
+        truth_in_ten_best=sum(is_in_n_best(said, _n_best_lists(o)) for said, o in transcribed),
         confusions=[(*pair, times) for pair, times in confusions.most_common()],
     )
 
@@ -137,9 +142,9 @@ def unchecked_slots(outcomes: Sequence[Outcome]) -> str | None:
     return f'{unchecked[0]}{more}: there is no "slots", so the slots heard were not compared'
 
 
-def _readings(outcome: Outcome) -> list[list[list[str]]]:
+def _n_best_lists(outcome: Outcome) -> list[list[list[str]]]:
     return [
-        [words_of(reading.text) for reading in [command, *command.alternatives][:_READINGS]]
+        [words_of(hypothesis.text) for hypothesis in [command, *command.alternatives][:_N_BEST]]
         for command in outcome.commands
     ]
 

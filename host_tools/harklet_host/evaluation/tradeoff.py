@@ -1,4 +1,4 @@
-"""Misses against false accepts, as the confidence that a command needs is moved."""
+"""The detection error trade-off: misses against false accepts, as the threshold moves."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

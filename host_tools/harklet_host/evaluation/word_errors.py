@@ -1,4 +1,4 @@
-"""Word error: the fewest edits that turn what was said into what was heard."""
+"""Word error rate: the fewest edits that turn what was said into what was heard."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -48,13 +48,13 @@ def words_of(text: str) -> list[str]:
         return text.casefold().split()
 
 
-def can_be_read(said: Words, phrases: Iterable[Iterable[Words]]) -> bool:
-    """Whether one reading of each phrase, in turn, makes up what was said."""
+def is_in_n_best(said: Words, phrases: Iterable[Iterable[Words]]) -> bool:
+    """Whether one hypothesis of each phrase, in turn, makes up what was said."""
     reached = {0}
-    for readings in phrases:
+    for hypotheses in phrases:
         reached = {
             at + len(words)
-            for words in readings
+            for words in hypotheses
             for at in reached
             if list(said[at : at + len(words)]) == list(words)
         }

@@ -8,16 +8,16 @@ import numpy as np
 from harklet.command import Command
 from harklet.recognizer import Recognizer
 from harklet.table import table_format
+from harklet_host.api import rejections_to
 from harklet_host.audio import Samples
-from harklet_host.events import rejections_to
 from harklet_host.model.container import pack, to_json, unpack
 
 _CERTAIN = 1000  # a weight
-_DEAR_GARBAGE = 120  # in 1/8 nat a step, so that the beam keeps a word that does not fit
+_HIGH_GARBAGE_COST = 120  # in 1/8 nat a step, so that the beam keeps a word that does not fit
 _CUT_S = 0.15
-_MOST_CUTS = 24  # every pair of them is tried
+_MAX_CUTS = 24  # every pair of them is tried
 _PAUSE_S = 0.3
-_SURE = 0.9  # of a part, since many are tried
+_MIN_CONFIDENCE = 0.9  # of a part, since many are tried
 
 
 def hear(
@@ -43,21 +43,21 @@ def however_bad(table: bytes, samples: Samples, rate: int) -> list[Command]:
             model = json.loads(content)
             weights = model["calibration"]["weights"]
             weights[0] = [[_CERTAIN] + [0] * (len(weights[0][0]) - 1)]  # a command's bias, alone
-            model["calibration"]["garbage_cost"] = _DEAR_GARBAGE
+            model["calibration"]["garbage_cost"] = _HIGH_GARBAGE_COST
             sections[number] = tag, to_json(model)
     return hear(pack(sections), samples, rate, awake=True)[0]
 
 
 def in_a_part(table: bytes, samples: Samples, rate: int, speech_s: list[float]) -> list[Command]:
     """What the longest part that is a command says, once the speech around it is cut away."""
-    if not speech_s or speech_s[-1] - speech_s[0] > 2 * _CUT_S * _MOST_CUTS:
+    if not speech_s or speech_s[-1] - speech_s[0] > 2 * _CUT_S * _MAX_CUTS:
         return []
     first, last = speech_s[0] - _CUT_S, speech_s[-1] + _CUT_S
-    cuts = np.linspace(first, last, min(round((last - first) / _CUT_S) + 1, _MOST_CUTS)).clip(0)
+    cuts = np.linspace(first, last, min(round((last - first) / _CUT_S) + 1, _MAX_CUTS)).clip(0)
     for start, end in sorted(combinations(cuts.tolist(), 2), key=lambda cut: cut[0] - cut[1]):
         part = np.pad(samples[round(start * rate) : round(end * rate)], (round(_PAUSE_S * rate), 0))
         for said in hear(table, part, rate, awake=True)[0]:
-            if said.confidence >= _SURE:
+            if said.confidence >= _MIN_CONFIDENCE:
                 return [_moved(said, start - _PAUSE_S)]
     return []
 

@@ -9,9 +9,9 @@ from harklet_host.audio.samples import FULL_SCALE
 
 _FRAME_S = 0.03
 _TOO_QUIET_DB = -66  # RMS of the loudest frame, near which the front end's floor hides speech
-_LEAST_OVER_NOISE_DB = 15
-_STILL_SPEECH_DB = 20  # below the loudest frame
-_MOST_CLIPPED = 0.01  # of the samples
+_MIN_SNR_DB = 15
+_SPEECH_RANGE_DB = 20  # below the loudest frame
+_MAX_CLIPPED = 0.01  # of the samples
 
 
 def faults(samples: Samples, rate: int) -> list[str]:
@@ -26,11 +26,11 @@ def faults(samples: Samples, rate: int) -> list[str]:
         return [f"It is too quiet: {loudest:.0f} dB at its loudest. Come closer, or add gain."]
     found = []
     clipped = np.mean(np.abs(samples.astype(np.int32)) >= FULL_SCALE - 2)
-    if clipped > _MOST_CLIPPED:
+    if clipped > _MAX_CLIPPED:
         found.append(
             f"It is clipped, in {clipped:.0%} of its samples. Move back, or lower the gain."
         )
-    if loudest - background < _LEAST_OVER_NOISE_DB:
+    if loudest - background < _MIN_SNR_DB:
         found.append(
             f"Its loudest sound is only {loudest - background:.0f} dB above the background. "
             "Come closer, or quieten the room."
@@ -61,5 +61,5 @@ def _background(levels: NDArray[np.float64]) -> float:
 
 
 def _is_speech(levels: NDArray[np.float64]) -> NDArray[np.bool_]:
-    least = max(levels.max() - _STILL_SPEECH_DB, _background(levels) + _LEAST_OVER_NOISE_DB / 2)
+    least = max(levels.max() - _SPEECH_RANGE_DB, _background(levels) + _MIN_SNR_DB / 2)
     return np.greater(levels, least)

@@ -41,8 +41,8 @@ class Dense:
 class Filter:
     """`clamp((sum of taps * inputs >> shifts) + biases, 0, MAX_ACTIVATION)`.
 
-    The inputs are a fading memory, then the stream's last TAPS - 1 steps. In each step the memory
-    gains `(the step before those - memory) / 2**halvings`, with halves rounded up.
+    The inputs are a leaky integrator (the memory), then the stream's last TAPS - 1 steps. Each step
+    the memory gains `(the step before those - memory) / 2**halvings`, with halves rounded up.
     """
 
     taps: NDArray[np.int8]  # (TAPS, channels), the memory's first, then the oldest step's

@@ -1,4 +1,4 @@
-"""Which senone scores each half of each phone."""
+"""State tying: which senone (tied HMM state) scores each half of each phone, in each context."""
 
 from dataclasses import dataclass, field
 

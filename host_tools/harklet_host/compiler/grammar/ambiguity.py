@@ -5,11 +5,11 @@ from collections.abc import Callable
 from itertools import chain
 
 from harklet_host.compiler.grammar.automaton import Automaton
-from harklet_host.compiler.grammar.cycles import components
+from harklet_host.compiler.grammar.conflicts import Parse, Symbols, difference, find_conflicts
+from harklet_host.compiler.grammar.digraph import components
 from harklet_host.compiler.grammar.limits import OutOfSteps
-from harklet_host.compiler.grammar.network import Network
+from harklet_host.compiler.grammar.nfa import Nfa
 from harklet_host.compiler.grammar.problems import Place, Problems
-from harklet_host.compiler.grammar.rivals import Parse, Symbols, difference, find_rivals
 from harklet_host.compiler.grammar.ties import count_items
 from harklet_host.compiler.grammar.vocabulary import Vocabulary
 
@@ -21,10 +21,10 @@ def describe(automaton: Automaton, parse: Parse) -> str:
 
 class Ambiguities:
     def __init__(
-        self, automaton: Automaton, network: Network, vocabulary: Vocabulary, problems: Problems
+        self, automaton: Automaton, nfa: Nfa, vocabulary: Vocabulary, problems: Problems
     ) -> None:
         self._automaton = automaton
-        self._network = network
+        self._nfa = nfa
         self._vocabulary = vocabulary
         self._problems = problems
         self.ties: list[tuple[Parse, Parse]] = []
@@ -32,17 +32,17 @@ class Ambiguities:
     def _find(self, spell: Callable[[str], list[Symbols]]) -> list[tuple[Parse, Parse]]:
         found = []
         try:
-            for pair in find_rivals(self._automaton, spell):
+            for pair in find_conflicts(self._automaton, spell):
                 found.append(pair)
         except OutOfSteps:
             self._problems.warn(
-                next(iter(self._network.places.values())),
+                next(iter(self._nfa.places.values())),
                 "the grammar is too intricate to be checked in full for sentences that sound alike",
             )
         return found
 
     def _place(self, parse: Parse, spoken: str) -> Place:
-        places = self._network.places
+        places = self._nfa.places
         return places.get((parse.intent, spoken)) or next(iter(places.values()))
 
     def check_words(self) -> None:
@@ -76,7 +76,7 @@ class Ambiguities:
             # "to fifty" and "two fifty", or "a t" and "eighty", come of the grammar's form and
             # cannot be reworded.
             by_form = first.intent == second.intent and (
-                bool(self._network.number_words & {*one, *other})
+                bool(self._nfa.number_words & {*one, *other})
                 or (
                     len(one) != len(other)
                     and any(n in looped for n, _ in first.steps + second.steps)

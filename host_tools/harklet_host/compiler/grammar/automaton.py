@@ -1,4 +1,4 @@
-"""A grammar as a graph of words: what the parser makes and the graph compiler reads."""
+"""A grammar as a weighted finite-state automaton of words: the input of the graph compiler."""
 
 from dataclasses import dataclass, field
 
@@ -25,7 +25,7 @@ class Word:
 
 @dataclass(frozen=True)
 class Arc:
-    """`word` is None for an empty arc: into garbage, or a back-off. `cost` is in nats."""
+    """`word` is None for an epsilon arc: into garbage, or a back-off. `cost` is in nats."""
 
     word: Word | None
     target: int
@@ -51,6 +51,10 @@ class State:
     garbage: bool = False  # any speech may come here
     only_intent: int | None = None  # set on the first state of a path that has one intent left
 
+    @property
+    def targets(self) -> list[int]:
+        return [arc.target for arc in self.arcs]
+
 
 @dataclass(frozen=True)
 class Intent:
@@ -62,7 +66,7 @@ class Intent:
 
 @dataclass
 class Automaton:
-    """No sentence is empty, and empty arcs form no cycle.
+    """No sentence is empty, and epsilon arcs form no cycle.
 
     Sentences from `start` must follow a pause or another sentence. Those from `anywhere` may
     begin in the middle of speech: the wake phrase, `<ALWAYS>` and a leading `<GARBAGE>`.
@@ -78,3 +82,12 @@ class Automaton:
     @property
     def entries(self) -> list[int]:
         return list(dict.fromkeys(s for s in (self.start, self.anywhere) if s is not None))
+
+
+def predecessors(states: list[State]) -> list[list[int]]:
+    """For each state, the source of every arc into it."""
+    found: list[list[int]] = [[] for _ in states]
+    for number, state in enumerate(states):
+        for arc in state.arcs:
+            found[arc.target].append(number)
+    return found

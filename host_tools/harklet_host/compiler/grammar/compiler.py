@@ -3,17 +3,17 @@
 import re
 from dataclasses import dataclass
 
-from harklet_host.compiler.grammar import hazards, limits
+from harklet_host.compiler.grammar import checks, limits
 from harklet_host.compiler.grammar.ambiguity import Ambiguities
+from harklet_host.compiler.grammar.analysis import check_recursion, check_size
 from harklet_host.compiler.grammar.automaton import Automaton
-from harklet_host.compiler.grammar.collector import no_collection
 from harklet_host.compiler.grammar.determinise import determinise
+from harklet_host.compiler.grammar.gc_control import no_collection
 from harklet_host.compiler.grammar.intents import choose_intents
 from harklet_host.compiler.grammar.minimise import minimise
 from harklet_host.compiler.grammar.modules import link, read_source
-from harklet_host.compiler.grammar.network import Network
+from harklet_host.compiler.grammar.nfa import Nfa
 from harklet_host.compiler.grammar.problems import Problem, Problems, Source
-from harklet_host.compiler.grammar.shapes import check_recursion, check_size
 from harklet_host.compiler.grammar.syntax import Rule
 from harklet_host.compiler.grammar.ties import break_ties
 from harklet_host.compiler.grammar.vocabulary import Vocabulary
@@ -58,10 +58,10 @@ def _compile(source: Source, as_written: bool) -> Grammar:
     check_size(linked, rules, problems)
     vocabulary = Vocabulary(linked, as_written, problems)
     try:
-        network = Network(linked, rules, vocabulary, problems)
+        nfa = Nfa(linked, rules, vocabulary, problems)
         if not as_written:
-            vocabulary.guess_unknown({word: place for (_, word), place in network.places.items()})
-        states, (start, anywhere) = minimise(determinise(network, intents), [0, 1])
+            vocabulary.guess_unknown({word: place for (_, word), place in nfa.places.items()})
+        states, (start, anywhere) = minimise(determinise(nfa, intents), [0, 1])
     except limits.OutOfSteps:
         problems.refuse(
             rules[0].place,
@@ -69,31 +69,31 @@ def _compile(source: Source, as_written: bool) -> Grammar:
             "optional parts in a row, repeats that overlap, or large ranges with odd steps",
         )
     names = [intent.name for intent in intents]
-    lists = {name: slots for name, slots in zip(names, network.list_slots, strict=True) if slots}
+    lists = {name: slots for name, slots in zip(names, nfa.list_slots, strict=True) if slots}
     automaton = Automaton(states, start, anywhere, intents, lists, vocabulary.respellings)
-    _check(automaton, rules, network, vocabulary, problems)
-    slots = dict(zip(names, network.slots, strict=True))
-    sizes = dict(network.rule_sizes.most_common())
+    _check(automaton, rules, nfa, vocabulary, problems)
+    slots = dict(zip(names, nfa.slots, strict=True))
+    sizes = dict(nfa.rule_sizes.most_common())
     return Grammar(source.name, automaton, slots, sizes, vocabulary, problems.warnings)
 
 
 def _check(
     automaton: Automaton,
     rules: list[Rule],
-    network: Network,
+    nfa: Nfa,
     vocabulary: Vocabulary,
     problems: Problems,
 ) -> None:
-    hazards.check_intents_can_fire(automaton, rules, problems)
+    checks.check_intents_can_fire(automaton, rules, problems)
     if not vocabulary.as_written:
-        vocabulary.check({word: place for (_, word), place in reversed(network.places.items())})
+        vocabulary.check({word: place for (_, word), place in reversed(nfa.places.items())})
     problems.stop_on_errors()
-    hazards.check_always_interrupts(automaton, rules, problems)
-    ambiguities = Ambiguities(automaton, network, vocabulary, problems)
+    checks.check_always_interrupts(automaton, rules, problems)
+    ambiguities = Ambiguities(automaton, nfa, vocabulary, problems)
     ambiguities.check_words()
     if not vocabulary.as_written:
         ambiguities.check_sounds()
         if automaton.intents[0].wake:
-            hazards.check_wake_phrase(automaton, rules[0], vocabulary, problems)
+            checks.check_wake_phrase(automaton, rules[0], vocabulary, problems)
     problems.stop_on_errors()
     break_ties(automaton, ambiguities.ties)

@@ -5,28 +5,16 @@ from contextlib import suppress
 from functools import cache
 
 from harklet_host.compiler.grammar.automaton import Automaton
+from harklet_host.compiler.grammar.conflicts import Parse, Symbols, difference, find_conflicts
 from harklet_host.compiler.grammar.limits import OutOfSteps
-from harklet_host.compiler.grammar.rivals import Parse, Symbols, difference, find_rivals
 from harklet_host.compiler.lexicon import Phones
-from harklet_host.compiler.lexicon.phones import VOWELS
+from harklet_host.compiler.lexicon.phones import CONFUSABLE, VOWELS
 
-_NEAR = (
-    "P B",
-    "T D",
-    "K G",
-    "F V TH DH",
-    "S Z",
-    "SH ZH CH JH",
-    "M N NG",
-    "AA AO",
-    "EH AE",
-    "IH AX",
-)
-_CLASS_OF = {phone: group for group in _NEAR for phone in group.split()}
+_CLASS_OF = {phone: group for group in CONFUSABLE for phone in group.split()}
 
 
-def _blurred(phones: Phones) -> list[Phones]:
-    """Words that share one of these differ in near phones, and in one consonant at most."""
+def _neighbourhoods(phones: Phones) -> list[Phones]:
+    """Words that share one of these differ in confusable phones, and in one consonant at most."""
     classes = tuple(_CLASS_OF.get(phone, phone) for phone in phones)
     consonants = (at for at, phone in enumerate(phones) if phone not in VOWELS)
     forms = [classes, *((*classes[:at], "?", *classes[at + 1 :]) for at in consonants)]
@@ -40,12 +28,12 @@ def find_confusions(
 
     @cache
     def spell(word: str) -> list[Symbols]:
-        forms = dict.fromkeys(form for phones in sounds(word) for form in _blurred(phones))
+        forms = dict.fromkeys(form for phones in sounds(word) for form in _neighbourhoods(phones))
         return [(form,) for form in forms] or [(word,)]
 
     found: dict[frozenset[str], tuple[Parse, Parse]] = {}
     with suppress(OutOfSteps):  # these are only notes
-        for first, second in find_rivals(automaton, spell):
+        for first, second in find_conflicts(automaton, spell):
             one, other = difference(first.spoken, second.spoken)
             if len(one) == 1 and one != other:
                 found.setdefault(frozenset(one + other), (first, second))

@@ -1,7 +1,7 @@
 """Decides which rules are intents, and what <WAKE>, <ALWAYS> and <CAREFUL> say of them."""
 
 from harklet_host.compiler.grammar.automaton import Intent
-from harklet_host.compiler.grammar.cycles import components
+from harklet_host.compiler.grammar.digraph import components
 from harklet_host.compiler.grammar.modules import FREE_SPEECH, Linked
 from harklet_host.compiler.grammar.problems import Place, Problems
 from harklet_host.compiler.grammar.syntax import Choice, Reference, Rule, children

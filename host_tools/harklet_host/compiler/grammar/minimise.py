@@ -1,25 +1,22 @@
-"""Drops dead ends, merges states that have the same future, and marks where intents part."""
+"""Trims dead ends, merges equivalent states, and marks where intents part."""
 
 from collections.abc import Hashable
 
-from harklet_host.compiler.grammar.automaton import Arc, State
+from harklet_host.compiler.grammar.automaton import Arc, State, predecessors
 
 _SEVERAL = -1
 
 
 def _intents_ahead(states: list[State]) -> dict[int, int]:
     """For each state that leads to an ending: its one intent, or _SEVERAL."""
-    sources: list[list[int]] = [[] for _ in states]
-    for number, state in enumerate(states):
-        for arc in state.arcs:
-            sources[arc.target].append(number)
+    sources = predecessors(states)
     ahead: dict[int, int] = {}
-    news = [(n, ending.intent) for n, state in enumerate(states) for ending in state.endings]
-    while news:
-        number, intent = news.pop()
+    pending = [(n, ending.intent) for n, state in enumerate(states) for ending in state.endings]
+    while pending:
+        number, intent = pending.pop()
         if ahead.get(number) not in (intent, _SEVERAL):
             ahead[number] = _SEVERAL if number in ahead else intent
-            news += [(source, ahead[number]) for source in sources[number]]
+            pending += [(source, ahead[number]) for source in sources[number]]
     return ahead
 
 

@@ -3,11 +3,11 @@
 import re
 
 from harklet_host.compiler import lexicon
-from harklet_host.compiler.grammar import habits, limits
-from harklet_host.compiler.grammar.builder import Builder
+from harklet_host.compiler.grammar import limits, lint
 from harklet_host.compiler.grammar.problems import Place, Problems, Source
 from harklet_host.compiler.grammar.statements import Statements
 from harklet_host.compiler.grammar.syntax import NULL, Module, Rule, Sequence
+from harklet_host.compiler.grammar.tree_builder import TreeBuilder
 
 _WAKE_LINE = re.compile(r"^[ \t]*<WAKE> *=[^;<\n]*;[ \t]*(?=$|//|#)", re.M)
 _JSGF = re.compile(r"<[^<>\n]{1,200}>|/\*|^[ \t]*(?:#JSGF|grammar [\w.]+;|public \w+ ?=)", re.M)
@@ -24,7 +24,7 @@ class Parser:
 
     def parse(self, source: Source) -> Module:
         self._check_is_text(source)
-        builder = Builder(source, self._problems)
+        builder = TreeBuilder(source, self._problems)
         if _JSGF.search(_WAKE_LINE.sub("", source.text)):
             for tree in self._statements.of_file(source):
                 builder.add(tree)
@@ -50,13 +50,13 @@ class Parser:
                 f"this is {kind}; a grammar is plain text: JSGF, or one phrase on each line",
             )
 
-    def _phrases(self, builder: Builder) -> None:
+    def _phrases(self, builder: TreeBuilder) -> None:
         source = builder.module.source
         seen = set()
         for line in _PHRASE.finditer(source.text):
             phrase = _PHRASE_COMMENT.split(line[1], maxsplit=1)[0]
             place = Place(source, line.start(1))
-            habits.check_phrase(phrase, place, self._problems)
+            lint.check_phrase(phrase, place, self._problems)
             if _PHRASE_SYNTAX.search(phrase):
                 tree = self._statements.of_line(source, place.offset, place.offset + len(phrase))
                 if tree and tree.data != "choice":

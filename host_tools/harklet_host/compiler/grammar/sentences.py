@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import count
 
 from harklet_host.compiler.grammar.automaton import DICTATION, Automaton, State
-from harklet_host.compiler.grammar.cycles import components
+from harklet_host.compiler.grammar.digraph import components, reachable
 from harklet_host.compiler.grammar.limits import Budget
 
 Subset = frozenset[int]  # the states that some words lead to
@@ -49,7 +49,7 @@ class Sentences:
                 self._ends.setdefault(intent, []).append(subset)
 
     def _closure(self, subset: Subset, budget: Budget) -> list[State]:
-        """Its states, then those that empty arcs lead to."""
+        """Its states, then those that epsilon arcs lead to."""
         numbers, seen = sorted(subset), set(subset)
         for number in numbers:
             budget.spend(3 + len(self._states[number].arcs))
@@ -60,17 +60,17 @@ class Sentences:
         return [self._states[number] for number in numbers]
 
     @cached_property
-    def _ways_in(self) -> dict[Subset, int]:
+    def _path_counts(self) -> dict[Subset, int]:
         """How many texts lead to each subset. Those in or after a loop are left out."""
-        ways: dict[Subset, int] = {}
+        counts: dict[Subset, int] = {}
         for subset, *others in reversed(
             components([self._start], lambda s: self._moves[s].values())
         ):
             sources = [source for source, _ in self._sources[subset]]
-            if others or subset in sources or not all(source in ways for source in sources):
+            if others or subset in sources or not all(source in counts for source in sources):
                 continue
-            ways[subset] = sum(ways[source] for source in sources) if sources else 1
-        return ways
+            counts[subset] = sum(counts[source] for source in sources) if sources else 1
+        return counts
 
     def _all_ends(self) -> list[Subset]:
         return [subset for subset, intents in self._intents.items() if intents]
@@ -78,8 +78,8 @@ class Sentences:
     def count(self, intent: int | None = None) -> int | None:
         """Of one intent or of all; None if there is no end to them."""
         ends = self._all_ends() if intent is None else self._ends.get(intent, [])
-        if all(subset in self._ways_in for subset in ends):
-            return sum(self._ways_in[subset] for subset in ends)
+        if all(subset in self._path_counts for subset in ends):
+            return sum(self._path_counts[subset] for subset in ends)
         return None
 
     def __iter__(self) -> Iterator[str]:
@@ -95,13 +95,10 @@ class Sentences:
             stack += [(to, f"{said} {text}") for text, to in reversed(self._moves[subset].items())]
 
     def _shortest_first(self) -> Iterator[str]:
-        queue = self._all_ends()
-        to_end = dict.fromkeys(queue, 0)
-        for subset in queue:
-            for source, _ in self._sources[subset]:
-                if source not in to_end:
-                    to_end[source] = to_end[subset] + 1
-                    queue.append(source)
+        to_end: dict[Subset, int] = {}
+        backwards = reachable(self._all_ends(), lambda to: (s for s, _ in self._sources[to]))
+        for subset, after in backwards.items():
+            to_end[subset] = 0 if subset is after else to_end[after] + 1
         order, left = count(), MAX_ENDLESS
         longest = max(to_end.values()) + _MAX_EXTRA_WORDS
         # Of equal lengths the one nearest its end comes first, so that few are begun in vain.
@@ -117,16 +114,16 @@ class Sentences:
 
     def samples(self, intent: int, most: int) -> list[str]:
         """Different sentences of an intent: a shortest, then random ones."""
-        chance = random.Random(0)
+        rng = random.Random(0)
         ends = self._ends.get(intent, [])
         found: dict[str, None] = {}
         for attempt in range(10 * most if ends else 0):
-            subset = chance.choice(ends) if attempt else ends[0]
+            subset = rng.choice(ends) if attempt else ends[0]
             words: list[str] = []
             while subset != self._start:
                 # A subset's first source is the one nearest the start.
                 sources = self._sources[subset]
-                subset, text = chance.choice(sources) if attempt and len(words) < 16 else sources[0]
+                subset, text = rng.choice(sources) if attempt and len(words) < 16 else sources[0]
                 words.append(text)
             found[" ".join(reversed(words))] = None
             if len(found) == most:

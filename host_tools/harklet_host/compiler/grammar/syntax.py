@@ -27,7 +27,7 @@ class Range:
 
 
 @dataclass(frozen=True, eq=False)
-class Said:
+class SpokenWord:
     """One spoken word of a token or a number."""
 
     spoken: str
@@ -69,7 +69,7 @@ class Tag:
     place: Place
 
 
-Node = Token | Reference | Range | Said | Sequence | Choice | Repeat | Shared | Tag
+Node = Token | Reference | Range | SpokenWord | Sequence | Choice | Repeat | Shared | Tag
 NULL = Sequence(())
 VOID = Choice(())
 

@@ -1,4 +1,4 @@
-"""Makes the losing meaning of a sentence a little dearer, so no order of search can choose it."""
+"""Makes the losing meaning of a sentence cost a little more, so that no search order chooses it."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from harklet.meaning import NEXT
 from harklet.table.graph_format import NAT
 from harklet_host.compiler.grammar.automaton import Automaton, State, Word
-from harklet_host.compiler.grammar.rivals import Parse, Step
+from harklet_host.compiler.grammar.conflicts import Parse, Step
 
 _MARGIN = 1 / NAT  # the least cost that a graph can hold
 
@@ -27,7 +27,7 @@ def _raise_arcs(states: list[State], steps: Iterable[Step]) -> None:
         states[state].arcs[index] = replace(arc, cost=arc.cost + _MARGIN)
 
 
-def _parting(first: Parse, second: Parse) -> Step | None:
+def _divergence(first: Parse, second: Parse) -> Step | None:
     return next((b for a, b in zip(first.steps, second.steps, strict=False) if a != b), None)
 
 
@@ -40,10 +40,10 @@ def break_ties(automaton: Automaton, ties: list[tuple[Parse, Parse]]) -> None:
         arcs = ((n, i, arc) for n, state in enumerate(states) for i, arc in enumerate(state.arcs))
         _raise_arcs(states, [(n, i) for n, i, arc in arcs if arc.word and count_items([arc.word])])
     level = [pair for pair in within if _cost(states, pair[0]) == _cost(states, pair[1])]
-    _raise_arcs(states, {step for pair in level if (step := _parting(*pair))})
-    at_endings = [pair for pair in level if not _parting(*pair)]
+    _raise_arcs(states, {step for pair in level if (step := _divergence(*pair))})
+    at_endings = [pair for pair in level if not _divergence(*pair)]
     at_endings += [(first, second) for first, second in ties if first.intent != second.intent]
     for first, second in sorted(at_endings, key=lambda pair: pair[0].intent):
-        owed = max(0, _cost(states, first) + _MARGIN - _cost(states, second))
+        deficit = max(0, _cost(states, first) + _MARGIN - _cost(states, second))
         endings, index = states[second.last[0]].endings, second.last[1]
-        endings[index] = replace(endings[index], cost=endings[index].cost + owed)
+        endings[index] = replace(endings[index], cost=endings[index].cost + deficit)

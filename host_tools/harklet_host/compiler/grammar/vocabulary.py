@@ -10,7 +10,7 @@ from harklet_host.compiler.grammar.automaton import DICTATION
 from harklet_host.compiler.grammar.limits import MAX_GUESSED
 from harklet_host.compiler.grammar.modules import Linked, nodes_in
 from harklet_host.compiler.grammar.problems import Place, Problems, nearest
-from harklet_host.compiler.grammar.syntax import NULL, Choice, Node, Said, Sequence, Token
+from harklet_host.compiler.grammar.syntax import NULL, Choice, Node, Sequence, SpokenWord, Token
 from harklet_host.compiler.lexicon import Phones
 from harklet_host.compiler.lexicon.pronunciation import possessive
 from harklet_host.errors import HarkletError
@@ -58,7 +58,7 @@ class Vocabulary:
 
     def _word(self, written: str) -> Node:
         if self.as_written:
-            return Said(written.casefold(), written.lower(), written) if written else NULL
+            return SpokenWord(written.casefold(), written.lower(), written) if written else NULL
         key = _key(written)
         if key.endswith("'s") and key[:-2] in self.respellings and key not in self.respellings:
             self.respellings[key] = [possessive(stem) for stem in self.respellings[key[:-2]]]
@@ -73,7 +73,7 @@ class Vocabulary:
             if reading == (key,) and key[-1] != ".":
                 texts = [written.lower().replace("\u2019", "'")]  # with its accents
             spellings = chain([written], [""] * len(reading))
-            said = tuple(map(Said, reading, texts, spellings))
+            said = tuple(map(SpokenWord, reading, texts, spellings))
             ways.append(said[0] if len(said) == 1 else Sequence(said))
         return ways[0] if len(ways) == 1 else Choice(tuple(ways))
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from harklet.table import graph_format, table_format
 from harklet_host.compiler.grammar.automaton import Automaton, Intent
-from harklet_host.compiler.grammar.collector import no_collection
+from harklet_host.compiler.grammar.gc_control import no_collection
 from harklet_host.compiler.graph.cells import lay_out
 from harklet_host.compiler.graph.expansion import Expansion
 from harklet_host.compiler.graph.junctions import add_junctions, dissolve_junctions
+from harklet_host.compiler.graph.merging import merge_equivalent_states
 from harklet_host.compiler.graph.store import GraphTooLarge
-from harklet_host.compiler.graph.twins import merge_twins
 from harklet_host.model.units import Units
 
 __all__ = ["Graph", "GraphTooLarge", "compile_graph"]
@@ -32,7 +32,7 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
     entries = {"start": expansion.start, "anywhere": expansion.anywhere}
     roots = [node for node in entries.values() if node is not None]
     dissolve_junctions(expansion.store, roots)
-    merge_twins(expansion.store, roots)
+    merge_equivalent_states(expansion.store, roots)
     add_junctions(expansion.store, roots)
     pages, cells = lay_out(expansion.store, roots)
     description = {

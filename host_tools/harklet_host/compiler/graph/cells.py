@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from harklet.table import graph_format
-from harklet_host.compiler.graph.store import SOUNDS, NodeStore, too_many_cells
+from harklet_host.compiler.graph.store import EMITTING, NodeStore, too_many_cells
 
 _PAGE_CELLS = 1 << graph_format.PAGE_SHIFT
 
@@ -33,32 +33,34 @@ def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[i
 
 
 def _hops(store: NodeStore, node: int) -> bool:
-    is_sound = store.kinds[node] in SOUNDS and store.values[node] <= graph_format.MAX_HOP_SENONE
-    return is_sound and len(store.links[node]) == 1 and store.links[node][0][1] == 0
+    is_emitting = (
+        store.kinds[node] in EMITTING and store.values[node] <= graph_format.MAX_HOP_SENONE
+    )
+    return is_emitting and len(store.links[node]) == 1 and store.links[node][0][1] == 0
 
 
 def _may_fall(store: NodeStore, node: int) -> list[int]:
-    """A fall is free and is tried first, so it may overtake only what order does not matter to."""
+    """A fall-through is free and is tried first, so it may pass only arcs of no set order."""
     links = () if _hops(store, node) else store.links[node]
-    first = next((target for target, _ in links if store.kinds[target] not in SOUNDS), None)
-    return [to for to, cost in links if cost == 0 and (to == first or store.kinds[to] in SOUNDS)]
+    first = next((target for target, _ in links if store.kinds[target] not in EMITTING), None)
+    return [to for to, cost in links if cost == 0 and (to == first or store.kinds[to] in EMITTING)]
 
 
 def _choose_falls(store: NodeStore, reachable: list[int]) -> dict[int, int]:
     """Match nodes to successors, those with the least choice first, never closing a loop."""
     choices = {node: _may_fall(store, node) for node in reachable}
-    suitors = Counter(target for targets in choices.values() for target in targets)
+    claims = Counter(target for targets in choices.values() for target in targets)
     falls: dict[int, int] = {}
     taken = set()
     other_end = {node: node for node in reachable}  # for both ends of each chain
     for node in sorted(reachable, key=lambda node: len(choices[node])):
         free = [to for to in choices[node] if to not in taken and to != other_end[node]]
         if free:
-            falls[node] = target = min(free, key=suitors.__getitem__)
+            falls[node] = target = min(free, key=claims.__getitem__)
             taken.add(target)
             head, tail = other_end[node], other_end[target]
             other_end[head], other_end[tail] = tail, head
-        suitors.subtract(choices[node])
+        claims.subtract(choices[node])
     return falls
 
 

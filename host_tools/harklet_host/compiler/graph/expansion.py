@@ -1,13 +1,20 @@
-"""Expands an automaton of words into nodes, with the phones' contexts across the words."""
+"""Expands an automaton of words into nodes, with cross-word phonetic context."""
 
 from collections.abc import Callable, Collection
 
 from harklet.table import graph_format, table_format
 from harklet_host.compiler.grammar.automaton import Automaton, Ending
-from harklet_host.compiler.graph.choices import before_any_gate, find_choices
+from harklet_host.compiler.graph.context import (
+    ANY,
+    SILENCE,
+    Branch,
+    ContextExpander,
+    Tree,
+    least_cells,
+)
+from harklet_host.compiler.graph.decisive_words import before_any_gate, find_decisive_words
 from harklet_host.compiler.graph.pauses import Pauses
 from harklet_host.compiler.graph.pronunciations import Pronouncer
-from harklet_host.compiler.graph.sounds import ANY, SILENCE, Branch, Sounds, Tree, least_cells
 from harklet_host.compiler.graph.store import (
     GraphTooLarge,
     Link,
@@ -15,21 +22,18 @@ from harklet_host.compiler.graph.store import (
     to_cost,
     too_many_cells,
 )
+from harklet_host.compiler.lexicon.word_lists import FILLERS, FILLERS_IN_DICTATION
 from harklet_host.model.container import to_json
 from harklet_host.model.units import Units
 
-# Costs in nats. Among free words a filler must cost as much as a rare word, or it would stand
-# in for "a" and "her".
-FILLERS = {"uh": 2.0, "um": 2.0, "er": 2.0, "please": 2.0}
-FILLERS_IN_DICTATION = {"uh": 12.0, "um": 10.0, "er": 12.0, "please": 10.0}
-# For a free word that is not said in its usual way, or "our" would often stand in for "are".
-RARER_WAY_COST = 2.0
+# In nats, for a dictated word's rarer pronunciations, or "our" would often stand in for "are".
+VARIANT_COST = 2.0
 
 
 class Expansion:
-    """`start` and `anywhere` are nodes of `store`, or None. `free` holds the dictation states.
+    """`start` and `anywhere` are nodes of `store`, or None. `free` holds dictation's states.
 
-    The first `choices` labels are of words that decide a meaning, and so must be plainly heard.
+    The first `choices` labels are of words that decide a meaning, and so must be clearly heard.
     """
 
     def __init__(self, automaton: Automaton, units: Units, free: Collection[int]) -> None:
@@ -38,13 +42,13 @@ class Expansion:
         self._automaton = automaton
         self._states = automaton.states
         self._free = free
-        self._sounds = Sounds(self.store, units)
+        self._context = ContextExpander(self.store, units)
         self._pronouncer = Pronouncer(automaton.respellings, units)
         self._trees: dict[int, Tree] = {}
         self._unguarded = before_any_gate(automaton)
-        self._choices = find_choices(self._states, self._unguarded, free)
-        for _, word in self._choices:
-            self._label([word.text, word.actions], is_choice=True)
+        self._decisive = find_decisive_words(self._states, self._unguarded, free)
+        for _, word in self._decisive:
+            self._label([word.text, word.actions], is_decisive=True)
         self.choices = len(self.labels)
         self._pauses = self._pauses_with(FILLERS)
         free_words = {arc.word.spoken for n in free for arc in self._states[n].arcs if arc.word}
@@ -53,7 +57,7 @@ class Expansion:
             {word: cost for word, cost in FILLERS_IN_DICTATION.items() if word not in free_words}
         )
         # People hesitate before a command's free words, and some free word fits any mumble.
-        self._opening_pauses = self._pauses_with(FILLERS, mumbled=True)
+        self._opening_pauses = self._pauses_with(FILLERS, reduced=True)
         fixed = (state for number, state in enumerate(self._states) if number not in free)
         self._after_fixed_words = {arc.target for state in fixed for arc in state.arcs}
 
@@ -65,7 +69,7 @@ class Expansion:
         if automaton.anywhere is not None:
             words = self._onset(automaton.anywhere, ANY)
             self.anywhere = self._entry(automaton.anywhere, words)
-        self.store.keep_promises()
+        self.store.resolve_deferred()
 
     def _entry(self, state: int, links: list[Link]) -> int:
         intent = self._states[state].only_intent
@@ -82,15 +86,15 @@ class Expansion:
             raise too_many_cells()
         branches = []
         for arc, word in arcs:
-            label = self._label([word.text, word.actions], (state, word) in self._choices)
+            label = self._label([word.text, word.actions], (state, word) in self._decisive)
             for rank, (phones, cost) in enumerate(self._pronouncer.numbered(word.spoken)):
                 if rank and state in self._free:
-                    cost += RARER_WAY_COST
+                    cost += VARIANT_COST
                 node = self.store.chain(
                     graph_format.WORD, label, self._after_word(arc.target, phones[-1])
                 )
                 branches.append(Branch(phones, node, to_cost(arc.cost + cost)))
-        self._trees[state] = self._sounds.tree(branches)
+        self._trees[state] = self._context.tree(branches)
         return self._trees[state]
 
     def _after_word(self, state: int, phone: int) -> int:
@@ -106,32 +110,32 @@ class Expansion:
             return self._gated(
                 state,
                 self._across(state, phone)
-                + self._sounds.leave(phone, SILENCE, quiet)
-                + self._sounds.leave(phone, ANY, at_once),
+                + self._context.leave(phone, SILENCE, quiet)
+                + self._context.leave(phone, ANY, at_once),
             )
 
-        return self.store.promise(("after", state, phone), links)
+        return self.store.deferred(("after", state, phone), links)
 
     def _across(self, state: int, phone: int) -> list[Link]:
         """Straight on from `phone` into the next word."""
-        return self._words(state, self._sounds.join, phone)
+        return self._words(state, self._context.join, phone)
 
     def _onset(self, state: int, before: int) -> list[Link]:
         """Into the next word, after silence or unknown speech."""
-        return self._words(state, self._sounds.enter, before)
+        return self._words(state, self._context.enter, before)
 
     def _words(self, state: int, into: Callable[[int, Tree], list[Link]], phone: int) -> list[Link]:
-        """From `phone` `into` the words of `state`, and of the states that its empty arcs reach."""
+        """From `phone` `into` the words of `state`, and of those that its epsilon arcs reach."""
 
         def links() -> list[Link]:
             own = into(phone, self._tree(state))
-            for target, cost in self._empty_arcs(state):
+            for target, cost in self._epsilon_arcs(state):
                 own += self._gated(target, self._words(target, into, phone), cost)
             return own
 
         if not self._states[state].arcs:
             return []
-        return [(self.store.promise((into, state, phone), links), 0)]
+        return [(self.store.deferred((into, state, phone), links), 0)]
 
     def _garbage(self, state: int) -> list[Link]:
         """Into any speech, and through it to the next word."""
@@ -142,8 +146,8 @@ class Expansion:
 
         own = []
         if self._states[state].garbage and self._states[state].arcs:
-            own.append((self.store.promise(("garbage", state), links), 0))
-        for target, cost in self._empty_arcs(state):
+            own.append((self.store.deferred(("garbage", state), links), 0))
+        for target, cost in self._epsilon_arcs(state):
             own += self._gated(target, self._garbage(target), cost)
         return own
 
@@ -158,7 +162,7 @@ class Expansion:
                 if state in self._unguarded:
                     end = self.store.chain(graph_format.GATE, ending.intent, end)
                 links.append((end, to_cost(ending.cost)))
-        for target, cost in self._empty_arcs(state):
+        for target, cost in self._epsilon_arcs(state):
             links += self._gated(target, self._endings(target, need_pause, can_go_on), cost)
         return links
 
@@ -179,7 +183,7 @@ class Expansion:
         intent = self._automaton.intents[ending.intent]
         return not (intent.wake or intent.always or ending.open_ended)
 
-    def _empty_arcs(self, state: int) -> list[Link]:
+    def _epsilon_arcs(self, state: int) -> list[Link]:
         return [(a.target, to_cost(a.cost)) for a in self._states[state].arcs if a.word is None]
 
     def _has_words(self, state: int) -> bool:
@@ -190,16 +194,16 @@ class Expansion:
             return self._pauses
         return self._opening_pauses if state in self._after_fixed_words else self._free_pauses
 
-    def _pauses_with(self, costs: dict[str, float], mumbled: bool = False) -> Pauses:
+    def _pauses_with(self, costs: dict[str, float], reduced: bool = False) -> Pauses:
         fillers = {
             phones: to_cost(cost)
             for word, cost in costs.items()
-            for phones in self._pronouncer.filler(word, mumbled)
+            for phones in self._pronouncer.filler(word, reduced)
         }
-        return Pauses(self.store, self._sounds, fillers, self._label(["", []]))
+        return Pauses(self.store, self._context, fillers, self._label(["", []]))
 
-    def _label(self, content: list[object], is_choice: bool = False) -> int:
-        number = self.labels.setdefault((to_json(content), is_choice), len(self.labels))
+    def _label(self, content: list[object], is_decisive: bool = False) -> int:
+        number = self.labels.setdefault((to_json(content), is_decisive), len(self.labels))
         if number >= graph_format.MAX_LABELS:
             raise GraphTooLarge(f"there are more than {graph_format.MAX_LABELS:,} words, the limit")
         return number

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from graphlib import TopologicalSorter
 
 from harklet.table import graph_format
-from harklet_host.compiler.graph.store import SOUNDS, Link, NodeStore, cheapest_links, push_cost
+from harklet_host.compiler.graph.store import EMITTING, Link, NodeStore, cheapest_links, push_cost
 
 
 def dissolve_junctions(store: NodeStore, roots: Sequence[int]) -> None:
@@ -30,8 +30,8 @@ def dissolve_junctions(store: NodeStore, roots: Sequence[int]) -> None:
     for node in inner_first.static_order():
         store.links[node] = links = cheapest_links(bypassed(store.links[node]))
         # A named junction stays anyway, so its parents need not pay for its cells.
-        payers = parents[node] + (node in named)
-        if store.kinds[node] == graph_format.JUNCTION and not _saves_cells(payers, len(links)):
+        users = parents[node] + (node in named)
+        if store.kinds[node] == graph_format.JUNCTION and not _saves_cells(users, len(links)):
             dissolved.add(node)
 
 
@@ -56,7 +56,7 @@ def _share_links(store: NodeStore, roots: Sequence[int]) -> None:
     for node in store.reachable(roots, subroutines=False):
         if len(store.links[node]) > 1:
             for link in store.links[node]:
-                if store.kinds[link[0]] in SOUNDS:
+                if store.kinds[link[0]] in EMITTING:
                     owners[link].append(node)
     groups: dict[tuple[int, ...], list[Link]] = defaultdict(list)
     for link, its_owners in owners.items():

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from harklet.table import graph_format
-from harklet_host.compiler.graph.sounds import SILENCE, Branch, Sounds
+from harklet_host.compiler.graph.context import SILENCE, Branch, ContextExpander
 from harklet_host.compiler.graph.store import Link, NodeStore
 
 Fillers = Mapping[tuple[int, ...], int]  # phones: cost
@@ -13,9 +13,11 @@ Fillers = Mapping[tuple[int, ...], int]  # phones: cost
 class Pauses:
     """Each method gives a link to a CALL that goes on to `links`, or none if it cannot be taken."""
 
-    def __init__(self, store: NodeStore, sounds: Sounds, fillers: Fillers, label: int) -> None:
+    def __init__(
+        self, store: NodeStore, context: ContextExpander, fillers: Fillers, label: int
+    ) -> None:
         self._store = store
-        self._sounds = sounds
+        self._context = context
         self._fillers = fillers
         self._label = label
         self._return = (store.add(graph_format.RETURN, 0, []), 0)
@@ -46,11 +48,13 @@ class Pauses:
 
     def _into_fillers(self, may_end: bool) -> list[Link]:
         """Each leads on to more of the pause, or to the return."""
-        onward = self._store.promise((self, may_end), lambda: [*self._pause(may_end), self._return])
+        onward = self._store.deferred(
+            (self, may_end), lambda: [*self._pause(may_end), self._return]
+        )
         branches = []
         for phones, cost in self._fillers.items():
-            rest = self._sounds.leave(phones[-1], SILENCE, [(onward, 0)])
+            rest = self._context.leave(phones[-1], SILENCE, [(onward, 0)])
             branches.append(
                 Branch(phones, self._store.add(graph_format.WORD, self._label, rest), cost)
             )
-        return self._sounds.enter(SILENCE, self._sounds.tree(branches))
+        return self._context.enter(SILENCE, self._context.tree(branches))

@@ -1,18 +1,15 @@
-"""Chooses how each word of a grammar may sound to a model."""
+"""Chooses the pronunciations of each word of a grammar, for a model."""
 
 from collections.abc import Iterable, Mapping
 
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.lexicon import Phones
+from harklet_host.compiler.lexicon.word_lists import HESITATIONS, REDUCED_HESITATIONS
 from harklet_host.errors import HarkletError
 from harklet_host.model.units import Units
 
 ACCENT_COST = 1.5  # nats
 MAX_PHONES = 60  # the search counts a word's phones in six bits
-
-# A dictionary spells these as a reader would say them, not as a hesitation sounds.
-_HESITATIONS: dict[str, list[Phones]] = {"uh": [("AH",)], "um": [("AH", "M")], "er": [("ER",)]}
-_MUMBLES: dict[str, list[Phones]] = {"uh": [("AX",)], "um": [("AX", "M")]}
 
 
 class Pronouncer:
@@ -25,14 +22,16 @@ class Pronouncer:
         self._numbered: dict[str, list[tuple[tuple[int, ...], float]]] = {}
 
     def __call__(self, word: str) -> list[tuple[Phones, float]]:
-        """The ways to say a spoken word, each with its cost in nats."""
+        """A spoken word's pronunciations, each with its cost in nats."""
         if self._units.lexicon is not None:
             return [(phones, 0.0) for phones in _own_word(word, self._units.lexicon)]
         if word not in self._respellings and word in self._units.learned:
             return [(phones, 0.0) for phones in self._units.learned[word]]
         ways = dict.fromkeys(self._respellings.get(word) or lexicon.pronounce(word), 0.0)
         if word not in self._respellings:
-            ways |= {way: ACCENT_COST for way in lexicon.hurried(word) if way not in ways}
+            ways |= {
+                way: ACCENT_COST for way in lexicon.with_vowel_reduction(word) if way not in ways
+            }
         for phones in list(ways):
             for variant in lexicon.accent_variants(phones):
                 ways.setdefault(variant, ACCENT_COST)
@@ -60,13 +59,13 @@ class Pronouncer:
             self._numbered[word] = ways
         return self._numbered[word]
 
-    def filler(self, word: str, mumbled: bool) -> list[tuple[int, ...]]:
+    def filler(self, word: str, reduced: bool) -> list[tuple[int, ...]]:
         """Nothing for a model of a user's own words, which knows no fillers."""
         if self._units.lexicon is not None:
             return []
-        plain = _HESITATIONS.get(word) or lexicon.pronounce(word)
-        mumbles = _MUMBLES.get(word, []) if mumbled else []
-        return [self._number(way) for way in plain + mumbles]
+        plain = HESITATIONS.get(word) or lexicon.pronounce(word)
+        variants = REDUCED_HESITATIONS.get(word, []) if reduced else []
+        return [self._number(way) for way in plain + variants]
 
     def _number(self, phones: Phones) -> tuple[int, ...]:
         if missing := [phone for phone in phones if phone not in self._numbers]:

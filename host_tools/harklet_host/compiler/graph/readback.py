@@ -19,7 +19,7 @@ from harklet_host.compiler.graph.reader import Node, read_nodes
 def read_automaton(table: Table) -> Automaton:
     """Without costs, garbage or decoys. Each word is taken to be spoken as its text.
 
-    A junction stays an empty arc, or each state of a language model would list every word again.
+    A junction stays an epsilon arc, or each state of a language model would list every word again.
     """
     graph = read_nodes(table)
     label_of = cache(table.label)

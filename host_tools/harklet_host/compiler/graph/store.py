@@ -1,4 +1,4 @@
-"""The nodes of a graph while it is built. Equal nodes are made only once."""
+"""The nodes of a graph while it is built. Equal nodes are made once (hash consing)."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
@@ -7,9 +7,9 @@ from harklet_host.errors import HarkletError
 
 Link = tuple[int, int]  # target node, cost in 1/NAT of a nat
 
-# Order decides only between equal paths, and those into different sounds are never equal.
+# Order decides only between equal paths, and those into different HMM states are never equal.
 # So a link to one of these kinds may stand anywhere among its node's links.
-SOUNDS = (graph_format.SOUND, graph_format.BRIEF)
+EMITTING = (graph_format.SOUND, graph_format.BRIEF)
 
 
 class GraphTooLarge(HarkletError):
@@ -49,7 +49,7 @@ class NodeStore:
         self.values: list[int] = []
         self.links: list[tuple[Link, ...]] = []
         self._known: dict[Hashable, int] = {}
-        self._promised: list[tuple[int, Callable[[], Iterable[Link]]]] = []
+        self._unresolved: list[tuple[int, Callable[[], Iterable[Link]]]] = []
         self._least_cells = 0
 
     def new(self, kind: int, value: int, links: Iterable[Link]) -> int:
@@ -74,16 +74,16 @@ class NodeStore:
     def junction(self, links: Iterable[Link]) -> int:
         return self.add(graph_format.JUNCTION, 0, links)
 
-    def promise(self, name: Hashable, links: Callable[[], Iterable[Link]]) -> int:
+    def deferred(self, name: Hashable, links: Callable[[], Iterable[Link]]) -> int:
         """The junction of that name. Its links are made later, so it may be part of a loop."""
         if name not in self._known:
             self._known[name] = self.new(graph_format.JUNCTION, 0, ())
-            self._promised.append((self._known[name], links))
+            self._unresolved.append((self._known[name], links))
         return self._known[name]
 
-    def keep_promises(self) -> None:
-        while self._promised:
-            node, links = self._promised.pop()
+    def resolve_deferred(self) -> None:
+        while self._unresolved:
+            node, links = self._unresolved.pop()
             self.links[node] = tuple(links())
 
     def reachable(self, roots: Iterable[int], subroutines: bool = True) -> list[int]:

@@ -1,7 +1,10 @@
-"""How words sound."""
+"""English: text normalisation, pronunciations, and the words that are treated specially.
+
+Only the grammar of spoken numbers is elsewhere, in `grammar.english_numbers`.
+"""
 
 from harklet_host.compiler.lexicon.accents import accent_variants
-from harklet_host.compiler.lexicon.dictionary import hurried
+from harklet_host.compiler.lexicon.dictionary import with_vowel_reduction
 from harklet_host.compiler.lexicon.phones import Phones
 from harklet_host.compiler.lexicon.pronunciation import guess_ahead, known, pronounce, unknown
 from harklet_host.compiler.lexicon.respelling import respell
@@ -11,7 +14,6 @@ __all__ = [
     "Phones",
     "accent_variants",
     "guess_ahead",
-    "hurried",
     "is_foreign",
     "known",
     "pronounce",
@@ -20,4 +22,5 @@ __all__ = [
     "spoken",
     "trim",
     "unknown",
+    "with_vowel_reduction",
 ]

@@ -17,11 +17,11 @@ def _non_rhotic(phones: Phones) -> Phones:
     return tuple(said)
 
 
-def _cot_for_caught(phones: Phones) -> Phones:
+def _cot_caught_merger(phones: Phones) -> Phones:
     pairs = zip(phones, (*phones[1:], ""), strict=True)
     return tuple("AA" if phone == "AO" and after != "R" else phone for phone, after in pairs)
 
 
 def accent_variants(phones: Phones) -> list[Phones]:
     """Further pronunciations, each worth a small cost. Never `phones` itself."""
-    return [way for way in (_non_rhotic(phones), _cot_for_caught(phones)) if way != phones]
+    return [way for way in (_non_rhotic(phones), _cot_caught_merger(phones)) if way != phones]

@@ -12,7 +12,7 @@ from harklet_host.compiler.lexicon.phones import Phones, from_cmudict
 DATA = files("harklet_host.compiler.lexicon") / "data"
 
 # Without the main stress, between consonants, and in an open syllable after the first.
-_WEAK_AND_ROUNDED = re.compile(r"(\d(?: [A-Z]+)+ )[OU]W[02](?= [A-Z]+ [A-Z]+\d)")
+_REDUCIBLE = re.compile(r"(\d(?: [A-Z]+)+ )[OU]W[02](?= [A-Z]+ [A-Z]+\d)")
 
 
 @cache
@@ -37,9 +37,9 @@ def look_up(word: str) -> list[Phones]:
     return _parse(_line_of(word))[1]
 
 
-def hurried(word: str) -> list[Phones]:
-    """The same, with a weak "oh" or "oo" inside it worn down, as in "cappuccino"."""
-    return _parse(_WEAK_AND_ROUNDED.sub(r"\1AH0", _line_of(word)))[1]
+def with_vowel_reduction(word: str) -> list[Phones]:
+    """The same, with an unstressed inner "oh" or "oo" reduced to schwa, as in "cappuccino"."""
+    return _parse(_REDUCIBLE.sub(r"\1AH0", _line_of(word)))[1]
 
 
 def entries() -> Iterator[tuple[str, list[Phones]]]:

@@ -1,4 +1,4 @@
-"""Guesses how a word sounds, with a joint-sequence model.
+"""Letter-to-sound (grapheme-to-phoneme) conversion, with a joint-sequence model.
 
 A graphone is one letter and the phones it gives (none, one or two). The model is a Kneser-Ney
 n-gram over graphones, read from the end of the word, since English endings decide the vowels
@@ -48,7 +48,7 @@ class LetterToSound:
         self._sequence = sequence
         self._levels = [
             Level(order, BITS, *counted, _DISCOUNTS)
-            for order, counted in count({ORDER: _occurrences(sequence)}, BITS).items()
+            for order, counted in count([(ORDER, _occurrences(sequence))], BITS).items()
         ]
         letters = np.array([letter for letter, _ in graphones])
         self._of_letter = {str(letter): np.flatnonzero(letters == letter) for letter in letters}

@@ -1,4 +1,4 @@
-"""The sounds of the shipped models: CMUdict's, with unstressed AH set apart as AX."""
+"""The phones of the shipped models: CMUdict's, with unstressed AH set apart as AX."""
 
 from functools import cache
 
@@ -14,6 +14,10 @@ CONSONANTS = (
     "NG", "P", "R", "S", "SH", "T", "TH", "V", "W", "Y", "Z", "ZH",
 )  # fmt: skip
 PHONES = (SILENCE, *VOWELS, *CONSONANTS)
+# Groups of phones that are easily taken for each other.
+CONFUSABLE = (
+    "P B", "T D", "K G", "F V TH DH", "S Z", "SH ZH CH JH", "M N NG", "AA AO", "EH AE", "IH AX",
+)  # fmt: skip
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The sounds of a spoken word: from the dictionary, from its parts, or guessed."""
+"""A spoken word's pronunciations: from the dictionary, from its parts, or guessed."""
 
 import re
 from collections.abc import Iterable

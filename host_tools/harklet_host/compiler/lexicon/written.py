@@ -1,4 +1,4 @@
-"""From written forms to spoken words: case, punctuation, accents, digits, units and acronyms.
+"""Text normalisation: case, punctuation, accents, digits, units and acronyms.
 
 A spoken word is in lower case. Letters that are spelled out carry full stops: "a.", "t.v.".
 """
@@ -25,7 +25,7 @@ from harklet_host.compiler.lexicon.numbers import Reading
 from harklet_host.compiler.lexicon.pronunciation import known
 
 MAX_READINGS = 16
-_STAND_INS = str.maketrans(
+_SUBSTITUTES = str.maketrans(
     dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'")
     | {
         "®": "",
@@ -86,7 +86,7 @@ def _fold(character: str) -> str:
 
 
 def _plain(token: str) -> str:
-    token = re.sub("(?<=\\d)(?=[¼-¾\u2150-\u215e])", " and ", token.translate(_STAND_INS))
+    token = re.sub("(?<=\\d)(?=[¼-¾\u2150-\u215e])", " and ", token.translate(_SUBSTITUTES))
     return "".join(map(_fold, unicodedata.normalize("NFKC", token)))
 
 

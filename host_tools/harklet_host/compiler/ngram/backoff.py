@@ -1,8 +1,7 @@
 """A back-off n-gram language model, held in sorted arrays."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice, repeat
 from typing import NamedTuple
@@ -45,9 +44,11 @@ class Vocabulary:
         columns = unpack(keys, order).T.tolist()
         return list(zip(*(map(self.words.__getitem__, c) for c in columns), strict=True))
 
-    def occurrences(self, sentences: Iterable[Sentence], order: int) -> dict[int, Keys]:
-        """By order, from 2 up: each word and END with its history, which is shorter near BEGIN."""
-        found: dict[int, list[Keys]] = defaultdict(list)
+    def occurrences(self, sentences: Iterable[Sentence], order: int) -> Iterator[tuple[int, Keys]]:
+        """Each word and END with its history, which is shorter near BEGIN.
+
+        They come in batches, each with its order: 2 or more.
+        """
         rest = iter(sentences)
         while batch := list(islice(rest, _SENTENCES_AT_ONCE)):
             tokens = self.numbers(chain.from_iterable((BEGIN, *words, END) for words in batch))
@@ -57,9 +58,8 @@ class Vocabulary:
             for back in range(1, order):
                 keys |= tokens[at - back] << BITS * back
                 complete = begins[at - back] | (back == order - 1)
-                found[back + 1].append(keys[complete])
+                yield back + 1, keys[complete]
                 keys, at = keys[~complete], at[~complete]
-        return {length: np.concatenate(parts) for length, parts in found.items()}
 
 
 def pack(rows: Keys) -> Keys:
@@ -168,9 +168,12 @@ class LanguageModel:
 
     def perplexity(self, sentences: Iterable[Sentence]) -> float:
         """Over the words that the model knows, and the sentences' ends."""
-        occurrences = self.vocabulary.occurrences(sentences, ORDER)
-        scores = np.concatenate([self.score(keys, order) for order, keys in occurrences.items()])
-        return math.exp(-np.log(scores[scores > 0]).mean())
+        total, count = 0.0, 0
+        for order, keys in self.vocabulary.occurrences(sentences, ORDER):
+            scores = self.score(keys, order)
+            total += np.log(scores[scores > 0]).sum()
+            count += int(np.count_nonzero(scores))
+        return math.exp(-total / count)
 
     @cached_property
     def unigrams(self) -> dict[str, float]:

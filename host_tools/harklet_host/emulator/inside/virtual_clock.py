@@ -11,9 +11,9 @@ import time
 
 from virtual_host import announce_end, check_interrupt, config
 
-_LOOK_US = 5  # what reading the clock takes, so that a loop that watches it ends
+_CLOCK_READ_US = 5  # what reading the clock takes, so that a loop that watches it ends
 _POLL_US = 2000
-_PATIENCE_US = 2_000_000  # real time. A thread that is awake for longer is taken to be blocked
+_BLOCKED_AFTER_US = 2_000_000  # real time. A thread that is awake for longer is taken to be blocked
 _AWAKE, _ABSENT = 0, 1 << 61
 _MOST_THREADS = 8
 
@@ -48,7 +48,7 @@ def _advance(to_us: int) -> None:
 
 
 def ticks_us() -> int:
-    _advance(_now_us + _LOOK_US)
+    _advance(_now_us + _CLOCK_READ_US)
     return _now_us
 
 
@@ -70,7 +70,7 @@ def _await_turn(me: int) -> None:
     began_us = time.ticks_us()
     while min(_wake_us) < _wake_us[me]:
         time.sleep_us(100)
-        if time.ticks_us() - began_us > _PATIENCE_US:
+        if time.ticks_us() - began_us > _BLOCKED_AFTER_US:
             _wake_us[_wake_us.index(min(_wake_us))] = _ABSENT
             began_us = time.ticks_us()
 

@@ -1,33 +1,29 @@
-"""Finds the words that decide a sentence's meaning. The firmware wants those plainly heard."""
+"""Finds the words that decide a sentence's meaning. The firmware verifies those strictly."""
 
 from collections import defaultdict
 from collections.abc import Collection
 
 from harklet_host.compiler.grammar.automaton import DECOY, Arc, Automaton, State, Word
+from harklet_host.compiler.grammar.digraph import reachable
+from harklet_host.compiler.lexicon.word_lists import ARTICLES
 
-_ARTICLES = ("a", "an", "the")  # often too slight to be heard
 _LONGEST_NAME = 4  # words, up to the one that fills a slot: "living room {room=2}"
 
 
 def before_any_gate(automaton: Automaton) -> set[int]:
-    """The states that some path reaches without passing a gate."""
+    """The states that some path reaches while more than one intent is still possible."""
     states = automaton.states
-    found = set()
-    waiting = automaton.entries
-    while waiting:
-        state = waiting.pop()
-        if state not in found and states[state].only_intent is None:
-            found.add(state)
-            waiting.extend(arc.target for arc in states[state].arcs)
-    return found
+    ungated = {number for number, state in enumerate(states) if state.only_intent is None}
+    reached = reachable(automaton.entries, lambda n: states[n].targets if n in ungated else ())
+    return ungated.intersection(reached)
 
 
-def find_choices(
+def find_decisive_words(
     states: list[State], undecided: Collection[int], free: Collection[int]
 ) -> dict[tuple[int, Word], None]:
     """In order, each state and word where another word would pick another intent or value.
 
-    The intent is still open in the `undecided` states. Dictation's `free` states have no choices.
+    The intent is still open in the `undecided` states. Dictation's `free` states have none.
     """
     found: dict[tuple[int, Word], None] = {}
     groups = [[number] for number in range(len(states)) if number not in free]
@@ -46,7 +42,7 @@ def find_choices(
                 groups.append(fresh)
         telling = len(group) > 1 or group[0] in undecided
         if len(targets) > 1 and (telling or any(_fills_slot(states, arc) for _, arc, _ in words)):
-            found |= {(n, word): None for n, _, word in words if word.spoken not in _ARTICLES}
+            found |= {(n, word): None for n, _, word in words if word.spoken not in ARTICLES}
     return found
 
 

@@ -1,7 +1,7 @@
-"""Expands rules into a network of words and empty links, which may be ambiguous.
+"""Expands rules into a nondeterministic automaton (NFA), much as Thompson's construction does.
 
-Tags leave no links of their own. Each link knows the tags around it, and each point how many
-are open there; so a word is the first of a tag if the way to it passed a point outside that tag.
+Tags leave no transitions of their own. Each transition knows the tags around it, and each state how
+many are open there; so a word is the first of a tag if its path passed a state outside that tag.
 """
 
 import math
@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from harklet import meaning
 from harklet.table.graph_format import NAT
+from harklet_host.compiler.grammar.analysis import MANY, Summaries
 from harklet_host.compiler.grammar.automaton import DICTATION, Action, Word
+from harklet_host.compiler.grammar.english_numbers import verbalise_range
 from harklet_host.compiler.grammar.limits import Budget
 from harklet_host.compiler.grammar.modules import BUILT_IN, Linked
 from harklet_host.compiler.grammar.problems import Place, Problems
-from harklet_host.compiler.grammar.ranges import spell_range
-from harklet_host.compiler.grammar.shapes import MANY, Shapes
 from harklet_host.compiler.grammar.syntax import (
     Choice,
     Node,
@@ -24,17 +24,17 @@ from harklet_host.compiler.grammar.syntax import (
     Reference,
     Repeat,
     Rule,
-    Said,
     Sequence,
     Shared,
+    SpokenWord,
     Tag,
     Token,
 )
 from harklet_host.compiler.grammar.vocabulary import Vocabulary
 
 # Costs are whole numbers of 1/NAT of a nat, as in a graph.
-MAX_COST = 8 * NAT  # a dearer alternative would always fall out of the search's beam
-_DICTATED = Said(DICTATION, "", "")
+MAX_COST = 8 * NAT  # a costlier alternative would always fall out of the search's beam
+_DICTATED = SpokenWord(DICTATION, "", "")
 
 
 class Scope(NamedTuple):
@@ -44,20 +44,20 @@ class Scope(NamedTuple):
     numeric: bool  # nothing but ranges is within it, so far
 
 
-class Link(NamedTuple):
+class Transition(NamedTuple):
     target: int
     cost: int = 0
-    said: Said | None = None
+    said: SpokenWord | None = None
     scopes: tuple[Scope, ...] = ()
     actions: tuple[Action, ...] = ()  # of a tag on <NULL>
     garbage: bool = False
 
 
 @dataclass(slots=True)
-class Point:
+class NfaState:
     intent: int
     depth: int  # open scopes
-    links: list[Link] = field(default_factory=list)
+    transitions: list[Transition] = field(default_factory=list)
     final: bool = False
 
 
@@ -71,22 +71,22 @@ class _Job(NamedTuple):
     cost: int = 0
 
 
-class Network:
+class Nfa:
     def __init__(
         self, linked: Linked, rules: list[Rule], vocabulary: Vocabulary, problems: Problems
     ) -> None:
         self._targets = linked.targets
-        self._shapes = Shapes(linked, rules)
+        self._summaries = Summaries(linked, rules)
         self._vocabulary = vocabulary
         self._problems = problems
         self._budget = Budget()
         self._entered: dict[tuple[Node, int, tuple[Scope, ...]], int] = {}
         self._ranges: dict[tuple[range, int], Node] = {}
-        self.points: list[Point] = []
+        self.nfa_states: list[NfaState] = []
         self.starts: list[int] = []  # by intent, as are the next two
-        self.slots = [list(self._shapes[rule.body].slots) for rule in rules]
+        self.slots = [list(self._summaries[rule.body].slots) for rule in rules]
         self.list_slots = [
-            [slot for slot, count in self._shapes[rule.body].slots.items() if count == MANY]
+            [slot for slot, count in self._summaries[rule.body].slots.items() if count == MANY]
             for rule in rules
         ]
         self.places: dict[tuple[int, str], Place] = {}  # of an intent's spoken word
@@ -94,28 +94,28 @@ class Network:
         self.rule_sizes: Counter[str] = Counter()  # spoken words, over all uses of the rule
         for intent, rule in enumerate(rules):
             self._intent = intent
-            start, end = self._point(()), self._point(())
+            start, end = self._new_state(()), self._new_state(())
             self.starts.append(start)
-            self.points[end].final = True
-            # Depth first and left to right, so that links stand in the grammar's order.
+            self.nfa_states[end].final = True
+            # Depth first and left to right, so that transitions stand in the grammar's order.
             jobs = [_Job(rule.body, start, end, (), rule, rule.place)]
             while jobs:
                 jobs += reversed(self._connect(jobs.pop()))
 
-    def _point(self, scopes: tuple[Scope, ...]) -> int:
-        self.points.append(Point(self._intent, len(scopes)))
-        return len(self.points) - 1
+    def _new_state(self, scopes: tuple[Scope, ...]) -> int:
+        self.nfa_states.append(NfaState(self._intent, len(scopes)))
+        return len(self.nfa_states) - 1
 
     def _connect(self, job: _Job) -> list[_Job]:
-        """Joins the job's two points by its node, and gives the jobs that are left."""
+        """Joins the job's two states by its node, and gives the jobs that are left."""
         node, source, target, scopes, rule, place, cost = job
         self._budget.spend(5 + len(scopes))
-        links = self.points[source].links
+        transitions = self.nfa_states[source].transitions
         if isinstance(node, Token):
             place = node.place
             node = self._vocabulary.node(node)
-        if isinstance(node, Said):
-            links.append(Link(target, cost, node, scopes))
+        if isinstance(node, SpokenWord):
+            transitions.append(Transition(target, cost, node, scopes))
             self.places.setdefault((self._intent, node.spoken), place)
             self.rule_sizes[rule.name] += 1
             if scopes and scopes[-1].tag is None:
@@ -136,21 +136,21 @@ class Network:
         if isinstance(node, Range):
             key = node.values, node.width
             if key not in self._ranges:
-                self._ranges[key] = spell_range(*key, self._budget)
+                self._ranges[key] = verbalise_range(*key, self._budget)
             inside = (*scopes, Scope(None, True))
             return [_Job(self._ranges[key], source, target, inside, rule, node.place, cost)]
-        if scopes and node in self._shapes and not self._shapes[node].numeric:
+        if scopes and node in self._summaries and not self._summaries[node].numeric:
             scopes = tuple(Scope(scope.tag, False) for scope in scopes)
         if isinstance(node, Repeat):
-            first, last = self._point(scopes), self._point(scopes)
-            links.append(Link(first, cost))
-            self.points[last].links += [Link(first), Link(target)]
+            first, last = self._new_state(scopes), self._new_state(scopes)
+            transitions.append(Transition(first, cost))
+            self.nfa_states[last].transitions += [Transition(first), Transition(target)]
             return [_Job(node.item, first, last, scopes, rule, place)]
         assert isinstance(node, Sequence)
         if not node.items:
-            links.append(Link(target, cost))
+            transitions.append(Transition(target, cost))
             return []
-        stops = [source, *(self._point(scopes) for _ in node.items[1:]), target]
+        stops = [source, *(self._new_state(scopes) for _ in node.items[1:]), target]
         return [
             _Job(item, stops[at], stops[at + 1], scopes, rule, place, 0 if at else cost)
             for at, item in enumerate(node.items)
@@ -161,27 +161,31 @@ class Network:
         key = node, job.target, job.scopes
         jobs = []
         if key not in self._entered:
-            self._entered[key] = entry = self._point(job.scopes)
+            self._entered[key] = entry = self._new_state(job.scopes)
             jobs.append(job._replace(node=node, source=entry, cost=0))
-        self.points[job.source].links.append(Link(self._entered[key], job.cost))
+        self.nfa_states[job.source].transitions.append(Transition(self._entered[key], job.cost))
         return jobs
 
     def _reference(self, node: Reference, job: _Job) -> list[_Job]:
         if rule := self._targets.get(node):
             return self._enter(rule.body, job._replace(rule=rule))
         if node.name == "GARBAGE":
-            self.points[job.source].links.append(Link(job.target, job.cost, garbage=True))
+            self.nfa_states[job.source].transitions.append(
+                Transition(job.target, job.cost, garbage=True)
+            )
             return []
         return [job._replace(node=BUILT_IN.get(node.name, _DICTATED), place=node.place)]
 
     def _tag(self, tag: Tag, job: _Job) -> list[_Job]:
-        shape = self._shapes[tag.item]
-        if shape.silent and tag.value is not None:
+        summary = self._summaries[tag.item]
+        if summary.empty and tag.value is not None:
             actions: tuple[Action, ...] = ((meaning.VALUE, tag.slot, tag.value),)
             if tag.slot in self.list_slots[self._intent]:
                 actions = ((meaning.NEXT, tag.slot), *actions)
-            after = self._point(job.scopes)
-            self.points[job.source].links.append(Link(after, job.cost, actions=actions))
+            after = self._new_state(job.scopes)
+            self.nfa_states[job.source].transitions.append(
+                Transition(after, job.cost, actions=actions)
+            )
             return [job._replace(node=tag.item, source=after, cost=0)]
         item = tag.item
         if isinstance(item, Reference) and item.name == "GARBAGE" and item not in self._targets:
@@ -189,13 +193,15 @@ class Network:
                 tag.place, "<GARBAGE> has no words to put in a slot; <DICTATION> has"
             )
         is_open = any(scope.tag is tag for scope in job.scopes)
-        if is_open or shape.slots.get(tag.slot) == MANY:  # then the inner tags make the list
+        if is_open or summary.slots.get(tag.slot) == MANY:  # then the inner tags make the list
             return [job._replace(node=item)]
         return [job._replace(node=item, scopes=(*job.scopes, Scope(tag, tag.value is None)))]
 
-    def word(self, link: Link, intent: int, lowest: int, earlier: tuple[Action, ...]) -> Word:
-        """The word on a link, reached by way of a point with only `lowest` scopes open."""
-        said, scopes = link.said, link.scopes
+    def word(
+        self, transition: Transition, intent: int, lowest: int, earlier: tuple[Action, ...]
+    ) -> Word:
+        """The word on a transition, reached through a state with only `lowest` scopes open."""
+        said, scopes = transition.said, transition.scopes
         assert said
         in_range = bool(scopes) and scopes[-1].tag is None
         levels: dict[str, list[int]] = {}

@@ -37,15 +37,21 @@ def components(roots: Iterable[T], following: Callable[[T], Iterable[T]]) -> lis
     return found[::-1]
 
 
-def shortest_path(start: T, goal: T, following: Callable[[T], Iterable[T]]) -> list[T]:
-    """Both ends included. `goal` must be within reach."""
-    parents = {start: start}
-    queue = [start]
+def reachable(roots: Iterable[T], following: Callable[[T], Iterable[T]]) -> dict[T, T]:
+    """In breadth-first order, each with the node from which it was found; a root with itself."""
+    parents = {root: root for root in roots}
+    queue = list(parents)
     for node in queue:
         for target in following(node):
             if target not in parents:
                 parents[target] = node
                 queue.append(target)
+    return parents
+
+
+def shortest_path(start: T, goal: T, following: Callable[[T], Iterable[T]]) -> list[T]:
+    """Both ends included. `goal` must be within reach."""
+    parents = reachable([start], following)
     path = [goal]
     while path[-1] != start:
         path.append(parents[path[-1]])

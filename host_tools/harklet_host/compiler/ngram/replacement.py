@@ -1,4 +1,4 @@
-"""Puts a language model, as states with back-off arcs, in place of each <DICTATION>."""
+"""FST replacement: a language model, with back-off arcs, takes the place of each <DICTATION>."""
 
 import math
 from collections.abc import Mapping
@@ -16,15 +16,16 @@ from harklet_host.compiler.grammar.automaton import (
 )
 from harklet_host.compiler.ngram.backoff import BEGIN, END, LanguageModel, Ngram
 
-# The sounds' costs count the same evidence several times, so the language's are weighted to match.
+# Language model weights: acoustic costs count the same evidence several times, so these match them.
 # In a command they weigh less, since there they also count against hearing no command at all.
-WEIGHT_ALONE = 3.0
-WEIGHT_IN_A_COMMAND = 1.5
-# In nats. The bonuses are for each unit of weight, which would otherwise favour few, short words.
+LM_WEIGHT_ALONE = 3.0
+LM_WEIGHT_IN_COMMAND = 1.5
+# In nats. The word insertion bonuses are for each unit of weight,
+# which would otherwise favour few, short words.
 WORD_BONUS = 0.4
 LETTER_BONUS = 0.22
-MOST_ENDING_COST = 5.5  # a speaker may stop anywhere, and the decoder drops an ending 6 behind
-MOST_WORD_COST = 16.0  # or a rare word would fall out of the beam before it is heard
+MAX_ENDING_COST = 5.5  # a speaker may stop anywhere, and the decoder drops an ending 6 behind
+MAX_WORD_COST = 16.0  # or a rare word would fall out of the beam before it is heard
 
 
 def free_speech() -> Automaton:
@@ -37,7 +38,7 @@ def takes_dictation(automaton: Automaton) -> bool:
     return any(_is_dictation(arc) for state in automaton.states for arc in state.arcs)
 
 
-def splice(
+def replace_dictation(
     automaton: Automaton, model: LanguageModel, spellings: Mapping[str, str], weight: float
 ) -> tuple[Automaton, set[int]]:
     """The new automaton, and its states at which a free word may come."""
@@ -59,7 +60,7 @@ def splice(
 
 def _word_cost(word: str, probability: float, weight: float) -> float:
     bonus = WORD_BONUS + LETTER_BONUS * len(word)
-    return min(weight * max(-math.log(probability) - bonus, 0), MOST_WORD_COST)
+    return min(weight * max(-math.log(probability) - bonus, 0), MAX_WORD_COST)
 
 
 def _is_dictation(arc: Arc) -> bool:
@@ -105,6 +106,6 @@ def _states(
             shorter = any_word if shorter == numbers[()] else shorter
             arcs.append(Arc(None, shorter, cost(model.backoff.get(history, 1))))
         if history != (BEGIN,):
-            arcs.append(Arc(None, onward, min(cost(ending), MOST_ENDING_COST)))
+            arcs.append(Arc(None, onward, min(cost(ending), MAX_ENDING_COST)))
         states.append(State(arcs))
     return [*states, State(word_arcs(()))]

@@ -1,7 +1,7 @@
-"""Finds sentences that are alike but mean different things.
+"""Finds conflicts: pairs of sentences that are alike but mean different things.
 
 Words are spelled out in symbols (themselves, or their sounds), and all paths that spell the
-same are followed together. Two of them are rivals if they meet or both end, and differ in meaning.
+same are followed together. Two of them conflict if they meet or both end, and differ in meaning.
 """
 
 from collections.abc import Callable, Hashable, Iterator
@@ -32,30 +32,30 @@ class Parse:
         return [word.spoken for word in self.words]
 
 
-class _Trail(NamedTuple):
-    before: "_Trail | None"
+class _Path(NamedTuple):
+    before: "_Path | None"
     step: Step
     spoken: int  # a hash of the words so far
 
 
-_Place = tuple[int, Symbols]  # a state, and what is left to spell of the word that leads there
-_Group = dict[_Place, _Trail | None]  # in the grammar's order
+_Position = tuple[int, Symbols]  # a state, and what is left to spell of the word that leads there
+_Subset = dict[_Position, _Path | None]  # in the grammar's order
 
 
-def _ways_out(automaton: Automaton) -> dict[int, int | None]:
+def _arcs_to_endings(automaton: Automaton) -> dict[int, int | None]:
     """For each state the arc that leads soonest to an ending, or None where it has one."""
     sources: list[list[Step]] = [[] for _ in automaton.states]
     for number, state in enumerate(automaton.states):
         for index, arc in enumerate(state.arcs):
             sources[arc.target].append((number, index))
     queue = [number for number, state in enumerate(automaton.states) if state.endings]
-    ways: dict[int, int | None] = dict.fromkeys(queue)
+    arcs: dict[int, int | None] = dict.fromkeys(queue)
     for number in queue:
         for source, index in sources[number]:
-            if source not in ways:
-                ways[source] = index
+            if source not in arcs:
+                arcs[source] = index
                 queue.append(source)
-    return ways
+    return arcs
 
 
 class _Search:
@@ -63,17 +63,17 @@ class _Search:
         self._automaton = automaton
         self._states = automaton.states
         self._spell = spell
-        self._ways_out = _ways_out(automaton)
+        self._arcs_to_endings = _arcs_to_endings(automaton)
         self._budget = Budget(3 * sum(len(state.arcs) for state in automaton.states))
 
-    def _parse(self, trail: _Trail | None, state: int, ending_index: int = 0) -> Parse:
-        """The trail, carried on from `state` to the nearest ending."""
+    def _parse(self, path: _Path | None, state: int, ending_index: int = 0) -> Parse:
+        """The path, carried on from `state` to the nearest ending."""
         steps: list[Step] = []
-        while trail:
-            steps.append(trail.step)
-            trail = trail.before
+        while path:
+            steps.append(path.step)
+            path = path.before
         steps.reverse()
-        while (index := self._ways_out[state]) is not None:
+        while (index := self._arcs_to_endings[state]) is not None:
             steps.append((state, index))
             state = self._states[state].arcs[index].target
         self._budget.spend(20 + 3 * len(steps))
@@ -86,56 +86,56 @@ class _Search:
         cost = ending.cost + sum(arc.cost for arc in arcs)
         return Parse(steps, (state, ending_index), words, ending.intent, slots, text, cost)
 
-    def _between_words(self, group: _Group) -> Iterator[tuple[_Place, _Trail | None]]:
-        """The group's members, each followed by where its empty arc leads."""
-        for (state, left), trail in group.items():
-            yield (state, left), trail
+    def _between_words(self, subset: _Subset) -> Iterator[tuple[_Position, _Path | None]]:
+        """The subset's members, each followed by where its epsilon arc leads."""
+        for (state, left), path in subset.items():
+            yield (state, left), path
             arcs = self._states[state].arcs
             if not left and arcs and arcs[-1].word is None:
-                spoken = trail.spoken if trail else 0
-                yield (arcs[-1].target, ()), _Trail(trail, (state, len(arcs) - 1), spoken)
+                spoken = path.spoken if path else 0
+                yield (arcs[-1].target, ()), _Path(path, (state, len(arcs) - 1), spoken)
 
-    def _moves(self, group: _Group) -> Iterator[tuple[int, Symbols, _Trail | None]]:
-        for (state, left), trail in self._between_words(group):
+    def _moves(self, subset: _Subset) -> Iterator[tuple[int, Symbols, _Path | None]]:
+        for (state, left), path in self._between_words(subset):
             if left:
-                yield state, left, trail
+                yield state, left, path
                 continue
             for index, arc in enumerate(self._states[state].arcs):
                 if arc.word:
-                    spoken = hash((trail.spoken if trail else 0, arc.word.spoken))
-                    longer = _Trail(trail, (state, index), spoken)
+                    spoken = hash((path.spoken if path else 0, arc.word.spoken))
+                    longer = _Path(path, (state, index), spoken)
                     for symbols in self._spell(arc.word.spoken):
                         yield arc.target, symbols, longer
 
-    def _endings(self, group: _Group) -> Iterator[tuple[Parse, Parse]]:
+    def _endings(self, subset: _Subset) -> Iterator[tuple[Parse, Parse]]:
         ends = [
-            (trail, state, index)
-            for (state, left), trail in group.items()
+            (path, state, index)
+            for (state, left), path in subset.items()
             for index in range(0 if left else len(self._states[state].endings))
         ]
         if len(ends) > 1:
             yield from pairwise(sorted((self._parse(*end) for end in ends), key=lambda p: p.intent))
 
     def pairs(self) -> Iterator[tuple[Parse, Parse]]:
-        queue: list[_Group] = [{(entry, ()): None for entry in self._automaton.entries}]
+        queue: list[_Subset] = [{(entry, ()): None for entry in self._automaton.entries}]
         seen = set()
-        for group in queue:
-            following: dict[Hashable, _Group] = {}
-            for state, symbols, trail in self._moves(group):
+        for subset in queue:
+            following: dict[Hashable, _Subset] = {}
+            for state, symbols, path in self._moves(subset):
                 self._budget.spend(5)
-                first = following.setdefault(symbols[0], {}).setdefault((state, symbols[1:]), trail)
-                if first is not trail:
-                    yield self._parse(first, state), self._parse(trail, state)
+                first = following.setdefault(symbols[0], {}).setdefault((state, symbols[1:]), path)
+                if first is not path:
+                    yield self._parse(first, state), self._parse(path, state)
             for reached in following.values():
                 yield from self._endings(reached)
-                # The same places, reached once by equal words and once by unequal, are two cases.
-                wordings = {trail.spoken for trail in reached.values() if trail}
+                # The same positions, reached by equal words and by unequal, are two cases.
+                wordings = {path.spoken for path in reached.values() if path}
                 if (key := (frozenset(reached), len(wordings) > 1)) not in seen:
                     seen.add(key)
                     queue.append(reached)
 
 
-def find_rivals(
+def find_conflicts(
     automaton: Automaton, spell: Callable[[str], list[Symbols]]
 ) -> Iterator[tuple[Parse, Parse]]:
     """Pairs in the grammar's order, short ones first. May end by raising OutOfSteps."""

@@ -1,10 +1,10 @@
-"""What can be told of rules without expanding them: recursion, size, and which slots repeat."""
+"""Static analysis of rules, without expanding them: recursion, size, and which slots repeat."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from harklet_host.compiler.grammar import limits
-from harklet_host.compiler.grammar.cycles import components, shortest_path
+from harklet_host.compiler.grammar.digraph import components, shortest_path
 from harklet_host.compiler.grammar.modules import FREE_SPEECH, Linked
 from harklet_host.compiler.grammar.problems import Problems
 from harklet_host.compiler.grammar.syntax import (
@@ -23,16 +23,16 @@ from harklet_host.compiler.grammar.syntax import (
 MANY = 2  # counts stop here
 
 
-class Shape(NamedTuple):
-    silent: bool  # it holds no word
+class Summary(NamedTuple):
+    empty: bool  # it holds no word
     numeric: bool  # its only words are those of ranges
     values: int  # how many a tag on it may give: each range of a numeric item is one
     slots: dict[str, int]  # how many values each slot within it may get
 
 
-_NOTHING = Shape(True, True, 0, {})
-_WORD = Shape(False, False, 1, {})
-_NUMBER = Shape(False, True, 1, {})
+_NOTHING = Summary(True, True, 0, {})
+_WORD = Summary(False, False, 1, {})
+_NUMBER = Summary(False, True, 1, {})
 
 
 def _inner_references(node: Node, last: bool) -> Iterator[Reference]:
@@ -82,8 +82,8 @@ def check_size(linked: Linked, intents: list[Rule], problems: Problems) -> None:
     check(max(intents, key=sizes.__getitem__), "the grammar", sum(sizes[rule] for rule in intents))
 
 
-def _combine(parts: list[Shape], in_turn: bool) -> Shape:
-    """The shape of parts that follow each other, or else of which one is spoken."""
+def _combine(parts: list[Summary], in_turn: bool) -> Summary:
+    """The summary of parts that follow each other, or else of which one is spoken."""
     slots: dict[str, int] = {}
     for part in parts:
         for slot, count in part.slots.items():
@@ -93,16 +93,16 @@ def _combine(parts: list[Shape], in_turn: bool) -> Shape:
     values = max((part.values for part in parts), default=0)
     if in_turn:
         values = min(MANY, sum(part.values for part in parts)) if numeric else 1
-    return Shape(all(part.silent for part in parts), numeric, values, slots)
+    return Summary(all(part.empty for part in parts), numeric, values, slots)
 
 
-class Shapes(dict[Node, Shape]):
-    """The shape of every node that the intents use."""
+class Summaries(dict[Node, Summary]):
+    """The summary of every node that the intents use."""
 
     def __init__(self, linked: Linked, intents: list[Rule]) -> None:
         super().__init__()
         self._targets = linked.targets
-        self._rules: dict[Rule, Shape] = {}
+        self._rules: dict[Rule, Summary] = {}
         self._budget = limits.Budget()
         for group in components(intents, linked.uses.__getitem__):
             recursive = len(group) > 1 or group[0] in linked.uses[group[0]]
@@ -114,22 +114,22 @@ class Shapes(dict[Node, Shape]):
         self._rules[rule] = _combine([before, self._measure(rule.body)], in_turn=False)
         return self._rules[rule] != before
 
-    def _measure(self, node: Node) -> Shape:
+    def _measure(self, node: Node) -> Summary:
         parts = [self._measure(item) for item in children(node)]
         self._budget.spend(4 + sum(len(part.slots) for part in parts))
         if isinstance(node, Reference) and node in self._targets:
-            shape = self._rules.get(self._targets[node], _NOTHING)
+            summary = self._rules.get(self._targets[node], _NOTHING)
         elif isinstance(node, Reference):
-            shape = _WORD if node.name in FREE_SPEECH else _NOTHING
+            summary = _WORD if node.name in FREE_SPEECH else _NOTHING
         elif isinstance(node, Tag):
             own = max(1, parts[0].values) if node.value is None else 1
             count = max(own, parts[0].slots.get(node.slot, 0))
-            shape = parts[0]._replace(slots={**parts[0].slots, node.slot: count})
+            summary = parts[0]._replace(slots={**parts[0].slots, node.slot: count})
         elif isinstance(node, Sequence | Choice):
-            shape = _combine(parts, in_turn=isinstance(node, Sequence))
+            summary = _combine(parts, in_turn=isinstance(node, Sequence))
         elif isinstance(node, Repeat):
-            shape = _combine(parts * MANY, in_turn=True)
+            summary = _combine(parts * MANY, in_turn=True)
         else:
-            shape = _NUMBER if isinstance(node, Range) else _WORD
-        self[node] = shape
-        return shape
+            summary = _NUMBER if isinstance(node, Range) else _WORD
+        self[node] = summary
+        return summary

@@ -1,4 +1,4 @@
-"""The ways to say the numbers of a range, as a small tree whose words do the arithmetic."""
+"""The English number grammar: a range as a small tree, whose words do the arithmetic."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -11,9 +11,9 @@ from harklet_host.compiler.grammar.syntax import (
     VOID,
     Choice,
     Node,
-    Said,
     Sequence,
     Shared,
+    SpokenWord,
     optional,
 )
 from harklet_host.compiler.lexicon.numbers import cardinal
@@ -21,8 +21,8 @@ from harklet_host.compiler.lexicon.numbers import cardinal
 Values = range | tuple[int, ...]  # rising, and none below 0
 
 
-def _word(word: str, *arithmetic: tuple[int, ...]) -> Said:
-    return Said(word, word, word, arithmetic)
+def _word(word: str, *arithmetic: tuple[int, ...]) -> SpokenWord:
+    return SpokenWord(word, word, word, arithmetic)
 
 
 @cache
@@ -46,7 +46,7 @@ def _between(values: Values, low: int, high: int) -> Values:
     return values[bisect_left(values, low) : bisect_left(values, high)]
 
 
-class _Speller:
+class _Verbaliser:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
         self.counted = cache(self._counted)
@@ -135,14 +135,14 @@ class _Speller:
         return _any(*forms)
 
 
-def spell_range(values: range, width: int, budget: Budget) -> Node:
-    speller = _Speller(budget)
+def verbalise_range(values: range, width: int, budget: Budget) -> Node:
+    verbaliser = _Verbaliser(budget)
     forms = []
     if positive := _between(values, 0, values[-1] + 1):
         sign: Node = optional(_word("plus")) if values[0] < 0 else NULL
-        forms.append(_all(sign, speller.unsigned(positive, width)))
+        forms.append(_all(sign, verbaliser.unsigned(positive, width)))
     if negative := _between(values, values[0], 0):
         sign = _any(_word("minus", (MINUS,)), _word("negative", (MINUS,)))
         sizes = range(-negative[-1], -negative[0] + 1, values.step)
-        forms.append(_all(sign, speller.unsigned(sizes, 1)))
+        forms.append(_all(sign, verbaliser.unsigned(sizes, 1)))
     return _any(*forms)

@@ -6,13 +6,12 @@ from itertools import pairwise
 
 from harklet_host.compiler.grammar.problems import Place, Problems
 from harklet_host.compiler.grammar.syntax import Node, Range, Sequence, Tag, Token, children
+from harklet_host.compiler.lexicon.word_lists import FUNCTION_WORDS, POLITE_WORDS
 
 _COMMA = (
     "a comma is only punctuation, so all of these must be said; "
     "alternatives are parted by |, as in (on | off)"
 )
-# They lead up to a value, and are hardly ever one.
-_LEADING_WORDS = {"an", "at", "by", "for", "from", "into", "my", "of", "the", "to", "with"}
 
 
 def check_word(token: Token, problems: Problems) -> None:
@@ -49,7 +48,7 @@ def check_sequence(items: list[Node], problems: Problems) -> None:
                 f"this slot holds only '{word}'; "
                 f"for the number, put {{{after.slot}}} straight after the range",
             )
-        elif word.lower() in _LEADING_WORDS and word.lower() != after.slot.lower():
+        elif word.lower() in FUNCTION_WORDS and word.lower() != after.slot.lower():
             problems.warn(
                 after.place,
                 f"a tag names what stands before it, so this slot holds only '{word}'; write what "
@@ -95,7 +94,7 @@ def check_phrase(phrase: str, place: Place, problems: Problems) -> None:
 
 def _check_group(group: Sequence, problems: Problems) -> None:
     last = group.items[-1] if group.items else None
-    polite = isinstance(last, Token) and last.written.lower() in ("please", "thanks")
+    polite = isinstance(last, Token) and last.written.lower() in POLITE_WORDS
     if not polite and (commas := _commas(group.items[:-1])):
         problems.warn(commas[0].place, _COMMA)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import lark
 
-from harklet_host.compiler.grammar import habits, limits
+from harklet_host.compiler.grammar import limits, lint
 from harklet_host.compiler.grammar.problems import Place, Problems, Source
 from harklet_host.compiler.grammar.statements import place_of
 from harklet_host.compiler.grammar.syntax import (
@@ -26,7 +26,7 @@ from harklet_host.compiler.grammar.syntax import (
 )
 
 
-class Builder:
+class TreeBuilder:
     def __init__(self, source: Source, problems: Problems) -> None:
         self.module = Module(source)
         self._problems = problems
@@ -67,7 +67,7 @@ class Builder:
         if tree.data == "optional":
             first = parts[0].children[0].children[1]  # of the first alternative, after its weight
             if isinstance(item, Range) and isinstance(first, lark.Token):
-                habits.check_optional_range(first, item.place, self._problems)
+                lint.check_optional_range(first, item.place, self._problems)
             return optional(item)
         return Repeat(item) if tree.data == "repeat" else optional(Repeat(item))
 
@@ -78,9 +78,9 @@ class Builder:
         sequences: list[list[Node]] = []
         for alternative in alternatives:
             sequences.append([self.node(part, depth, rule) for part in alternative.children[1:]])
-            habits.check_sequence(sequences[-1], self._problems)
+            lint.check_sequence(sequences[-1], self._problems)
         if depth == 1:
-            habits.check_outer_choice(sequences, self._problems)
+            lint.check_outer_choice(sequences, self._problems)
         items = [parts[0] if len(parts) == 1 else Sequence(tuple(parts)) for parts in sequences]
         given = [alternative.children[0] for alternative in alternatives]
         if not any(given):
@@ -108,7 +108,7 @@ class Builder:
         if re.search(r"\w\.\.(?!\.[^\d])|^\.\.\d", token) and not token.endswith("..."):
             self._problems.error(place, "a range is two whole numbers, as in (0..100) percent")
         word = self.word(str(token), place)
-        habits.check_word(word, self._problems)
+        lint.check_word(word, self._problems)
         return word
 
     def word(self, written: str, place: Place) -> Token:

@@ -1,4 +1,4 @@
-"""Turns pronunciations into trees of context-dependent states."""
+"""Turns pronunciations into lexical prefix trees of context-dependent HMM states."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -14,7 +14,7 @@ _OTHER_CONTEXTS = 3  # how many senones beside silence's stand for an unknown co
 
 
 class Branch(NamedTuple):
-    """One way to say a word. `word` is its WORD node."""
+    """One pronunciation of a word. `word` is its WORD node."""
 
     phones: tuple[int, ...]
     word: int
@@ -25,7 +25,7 @@ class Branch(NamedTuple):
 Tree = dict[int, Link]
 
 
-class Sounds:
+class ContextExpander:
     """A phone between `before` and `after` is SOUND(first[before]), then BRIEF(second[after])."""
 
     def __init__(self, store: NodeStore, units: Units) -> None:
@@ -34,7 +34,7 @@ class Sounds:
         self._second: list[list[int]] = units.second.tolist()
 
     def tree(self, branches: Iterable[Branch], depth: int = 0) -> Tree:
-        """Share the words' beginnings, and pay their costs as early as they are certain."""
+        """Shares the words' prefixes, and pushes their costs toward the root."""
         groups = defaultdict(list)
         for branch in branches:
             groups[branch.phones[depth]].append(branch)

@@ -1,4 +1,4 @@
-"""Warnings about grammars that build, but would not do what their author meant."""
+"""Semantic checks: warnings about grammars that build, but would not do what their author meant."""
 
 import heapq
 
