@@ -1,3 +1,4 @@
+import contextlib
 import struct
 import tracemalloc
 
@@ -122,7 +123,7 @@ def said(name, rate=16000):
 
 def encode(path, codec, samples, rate, layout="mono"):
     with av.open(path, "w") as media:
-        track = media.add_stream(codec, rate, layout=layout)
+        track = media.add_stream(codec, rate, layout=layout, bit_rate=64000)
         frame = av.AudioFrame.from_ndarray(samples[None], "s16", "mono")
         frame.rate, frame.pts = rate, 0
         media.mux(track.encode(frame) + track.encode(None))
@@ -216,6 +217,22 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, name):
     (tmp_path / name).write_bytes(content[: len(content) // 2])
     with pytest.raises(HarkletError, match="damaged"):
         audio.read(tmp_path / name)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.wma", "wmav2"), ("a.mkv", "pcm_f64le"), ("a.caf", "alac")]
+)
+def test_a_damaged_file_is_read_or_refused_and_nothing_is_printed(tmp_path, capfd, name, codec):
+    whole = encode(tmp_path / name, codec, audio.to_samples(32768 * chord(16000, 0.3)), 16000)
+    rng = np.random.default_rng(0)
+    for reach in [100, len(whole)] * 40:
+        content = np.frombuffer(whole, np.uint8).copy()
+        content[rng.integers(reach, size=4)] = rng.integers(256, size=4)
+        (tmp_path / name).write_bytes(content)
+        with contextlib.suppress(HarkletError):
+            assert audio.read(tmp_path / name).dtype == np.int16
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_playlist_opens_no_other_file(tmp_path):

@@ -77,10 +77,10 @@ def test_the_word_that_failed_is_named(tmp_path):
     assert 'but "ninety", at' in explained(grammar, audio.read(DIM))
 
 
-def test_a_close_rival_is_named():
-    near, rival = (Command("dim", {}, text, 0, 1) for text in ("fifteen", "fifty"))
-    near.confidence, rival.confidence = 0.45, 0.4
-    near.words, near.alternatives = [("fifteen", 0, 1, 0.9)], [rival]
+def test_a_close_alternative_is_named():
+    near, alternative = (Command("dim", {}, text, 0, 1) for text in ("fifteen", "fifty"))
+    near.confidence, alternative.confidence = 0.45, 0.4
+    near.words, near.alternatives = [("fifteen", 0, 1, 0.9)], [alternative]
     assert 'could also be "fifty"' in verdict._why_refused(near, [])
 
 

@@ -1,5 +1,6 @@
 """Decodes a file with FFmpeg, through PyAV."""
 
+import io
 import os
 import re
 import struct
@@ -17,6 +18,7 @@ from harklet_host.files import FilePath, unreadable
 
 _RATES = range(4000, 768001)
 _BLOCK_SAMPLES = 32768
+_MAX_FLOAT = 1e10  # past the scale of 32-bit samples; what is larger, or NaN, is damage
 _OPTIONS = {
     "protocol_whitelist": "none",  # a playlist must not open other files, or the network
     "max_probe_packets": "1",  # looking for DTS inside a WAV takes longer than reading it
@@ -29,10 +31,20 @@ class Block(NamedTuple):
     unbounded: bool  # stored as floating point, whose scale is the writer's choice
 
 
+class _File(io.BufferedReader):
+    """A damaged file may ask for an impossible place. PyAV would print the exception."""
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
+
+
 def decode(path: FilePath) -> Iterator[Block]:
     """One block at least. Rate and channels may change, where files were joined end to end."""
     try:
-        with open(path, "rb") as file:
+        with _File(io.FileIO(os.fspath(path))) as file:
             if not file.seekable():
                 raise HarkletError(f"{path} is a pipe; save the audio to a file first")
             if not file.peek(1):
@@ -101,12 +113,10 @@ def _channels(frame: av.AudioFrame) -> Signal:
     stored = frame.to_ndarray()
     if not frame.format.is_planar:
         stored = stored.reshape(frame.samples, -1).T
-    signal = stored.astype(np.float32)
     if stored.dtype.kind == "f":
-        signal[~np.isfinite(signal)] = 0
-        signal *= FULL_SCALE
-    else:
-        middle = 2.0 ** (8 * stored.itemsize - 1)
-        signal -= middle if stored.dtype.kind == "u" else 0
-        signal *= FULL_SCALE / middle
+        return np.where(np.abs(stored) < _MAX_FLOAT, stored, 0).astype(np.float32) * FULL_SCALE
+    signal = stored.astype(np.float32)
+    middle = 2.0 ** (8 * stored.itemsize - 1)
+    signal -= middle if stored.dtype.kind == "u" else 0
+    signal *= FULL_SCALE / middle
     return signal

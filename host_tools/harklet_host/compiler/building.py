@@ -135,7 +135,7 @@ def compile_dictation(
 
     def table_with(candidate: LanguageModel) -> bytes:
         replaced, free = replace_dictation(automaton, candidate, language.spellings, weight)
-        return compile_automaton(replaced, model, free, only_dictation)
+        return _write(replaced, model, free, only_dictation)
 
     def graph_bytes(candidate: LanguageModel) -> int:
         return len(table_with(candidate)) - model.size_bytes
@@ -145,15 +145,24 @@ def compile_dictation(
     fitted = language.fitted(pronouncer, graph_bytes, room - model.size_bytes)
     for line in language.report(fitted):
         report(line)
-    return table_with(fitted), fitted
+    return _validated(table_with(fitted)), fitted
 
 
 def compile_automaton(
     automaton: Automaton, model: Model, free: Collection[int] = (), only_dictation: bool = False
 ) -> bytes:
+    return _validated(_write(automaton, model, free, only_dictation))
+
+
+def _write(
+    automaton: Automaton, model: Model, free: Collection[int], only_dictation: bool
+) -> bytes:
     graph = compile_graph(automaton, model.units, free)
     description = graph.description | ({"dictation": True} if only_dictation else {})
-    table = write_table(model.table_sections(), description, graph.pages, graph.labels)
+    return write_table(model.table_sections(), description, graph.pages, graph.labels)
+
+
+def _validated(table: bytes) -> bytes:
     try:
         Table(table)
     except TableError as error:
