@@ -19,6 +19,7 @@ from .speech import KEYWORDS, NUMBERS, PLACES, WAKE_PHRASES, Speech, drink_of, r
 Rows = Iterator[tuple[str, str]]
 _SLOTS = ("(on | off)", "(up | down)", "(start | cancel)", "(kitchen | bedroom)", "(1..10)")
 JOINED_SNR_DB = 15
+TALKER_DB = 10
 _STEPS_A_MINUTE = 2000
 
 
@@ -58,6 +59,37 @@ def orders(engine: Engine, setting: Setting) -> Rows:
         condition = "clean" if snr_db is None else f"{snr_db} dB"
         yield f"Orders, exact slots, {condition}", f"{exact:.1f} %"
         yield f"Orders, forgiving extra slots, {condition}", f"{forgiving:.1f} %"
+
+
+def rooms(engine: Engine, setting: Setting) -> Rows:
+    speech = setting.speech
+    clips = (clip for draw in range(setting.draws) for clip in speech.orders_in_rooms(draw))
+    yield "Orders in a room", _right(engine.hear(speech.grammar("orders"), clips))
+
+
+def talker(engine: Engine, setting: Setting) -> Rows:
+    speech, draws = setting.speech, range(setting.draws)
+    clips = (clip for draw in draws for clip in speech.orders_beside_a_talker(TALKER_DB, draw))
+    yield "Orders beside a talker", _right(engine.hear(speech.grammar("orders"), clips))
+    for snr_db in 20, TALKER_DB:
+        outcomes = engine.hear(speech.grammar("words"), speech.words_beside_a_talker(snr_db))
+        yield f"The ten words beside a talker, {snr_db} dB", _right(outcomes)
+
+
+def word_for_word(outcomes: Sequence[Outcome]) -> int:
+    return sum([command.text for command in o.commands] == [o.entry.text] for o in outcomes)
+
+
+def home(engine: Engine, setting: Setting) -> Rows:
+    for name, where in ("home", "across a room"), ("home-near", "near"):
+        outcomes = engine.hear(setting.speech.grammar(name), setting.speech.clips(name))
+        yield f"Home commands, exact words, {where}", share(word_for_word(outcomes), len(outcomes))
+
+
+def phone_numbers(engine: Engine, setting: Setting) -> Rows:
+    name = "phone-numbers"
+    outcomes = engine.hear(setting.speech.grammar(name), setting.speech.clips(name))
+    yield "Telephone numbers, all ten digits", _right(outcomes)
 
 
 def words(engine: Engine, setting: Setting) -> Rows:
@@ -153,6 +185,9 @@ def false_alarms(engine: Harklet, setting: Setting) -> Rows:
     if setting.background:
         files = [Path(row["path"]) for row in read_listing(setting.background)]
         kinds["other speech"] = chain.from_iterable(map(audio.stream, files))
+        kinds["speech across a room"] = map(
+            setting.speech.in_a_room, map(audio.read, files), count()
+        )
         kinds["muffled speech"] = map(muffle, map(audio.read, files[::5]), count())
     if setting.noise:
         sounds = (".wav", ".flac", ".ogg", ".mp3")
@@ -180,7 +215,8 @@ def _accepted(outcomes: Sequence[Outcome]) -> str:
 
 
 COMPARED: dict[str, Callable[[Engine, Setting], Rows]] = {
-    figure.__name__: figure for figure in (orders, words, numbers, size)
+    figure.__name__: figure
+    for figure in (rooms, talker, home, phone_numbers, orders, words, numbers, size)
 }
 # PocketSphinx's grammar search refuses nothing and spots no keywords, so it has no figure here.
 HARKLET_ONLY: dict[str, Callable[[Harklet, Setting], Rows]] = {

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from harklet_host.learning.shipped.corpora import Utterance
 
 from harklet_host import api, audio
 from harklet_host.compiler import lexicon
@@ -25,7 +26,6 @@ from harklet_host.learning.classic.training import train
 from harklet_host.learning.personal.takes import Take, make_take, read_take
 from harklet_host.learning.personal.trials import word_errors
 from harklet_host.learning.shipped import corpora
-from harklet_host.learning.shipped.corpora import Utterance
 from harklet_host.learning.shipped.recipe import TEST_SPEAKERS, held_out
 from harklet_host.model.acoustic import Model
 

@@ -29,6 +29,10 @@ PLACES = {
     "last": ("<extras>]", ";"),
 }
 
+ROOM_SNR_DB = 15
+_TALKER_ROOM = "office-3m"
+_AROUND_A_WORD = 3 * audio.RATE, 2 * audio.RATE  # samples of the talker, before and after
+
 _read = cache(audio.read)
 
 
@@ -76,6 +80,29 @@ class Speech:
         noise = self._kitchen(snr_db, draw)
         return (replace(clip, samples=noise.add_to(clip.clean)) for clip in self.clips("orders"))
 
+    def orders_in_rooms(self, draw: int) -> Iterator[Clip]:
+        """Each in the next of the rooms, with the kitchen's noise."""
+        noise = self._kitchen(ROOM_SNR_DB, draw)
+        for number, clip in enumerate(self.clips("orders"), draw):
+            far = self.in_a_room(clip.clean, number)
+            yield replace(clip, samples=noise.add_to(far))
+
+    def in_a_room(self, samples: audio.Samples, number: int) -> audio.Samples:
+        rooms = sorted((self.folder / "speech/rooms").glob("*.flac"))
+        return _convolved(samples, _read(rooms[number % len(rooms)]))
+
+    def orders_beside_a_talker(self, snr_db: float, draw: int) -> Iterator[Clip]:
+        talker = Noise(_talker(self.folder), snr_db, draw)
+        return (replace(clip, samples=talker.add_to(clip.clean)) for clip in self.clips("orders"))
+
+    def words_beside_a_talker(self, snr_db: float) -> Iterator[Clip]:
+        """The ten words."""
+        talker = Noise(_talker(self.folder), snr_db)
+        for clip in self.clips("words"):
+            if clip.entry.intent:
+                padded = np.pad(clip.clean, _AROUND_A_WORD)
+                yield Clip(clip.entry, talker.add_to(padded), padded)
+
     def joined_orders(self, snr_db: float, draw: int) -> list[Clip]:
         """Pieces of one stream. The noise runs on unchanged, and each order is scaled to it."""
         noise = self._kitchen(snr_db, draw)
@@ -104,6 +131,20 @@ class Speech:
 
     def _kitchen(self, snr_db: float, draw: int) -> Noise:
         return Noise(_read(self.folder / "speech/kitchen.flac"), snr_db, draw)
+
+
+def _convolved(samples: audio.Samples, response: audio.Samples) -> audio.Samples:
+    """At the same peak."""
+    sound = signal.oaconvolve(samples.astype(np.float32), response.astype(np.float32))
+    return audio.to_samples(sound * (np.abs(samples).max() / (np.abs(sound).max() + 1e-9)))
+
+
+@cache
+def _talker(folder: Path) -> audio.Samples:
+    sentences = [_read(entry.audio) for entry in manifest.read(folder / "speech/sentences")]
+    levelled = np.concatenate([own * (16000 / np.abs(own).max()) for own in sentences])
+    room = _read(folder / f"speech/rooms/{_TALKER_ROOM}.flac")
+    return _convolved(audio.to_samples(levelled), room)
 
 
 def drink_of(clip: Clip) -> str:

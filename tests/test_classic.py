@@ -17,6 +17,7 @@ from harklet_host import api, audio
 from harklet_host.bench.machine import Machine
 from harklet_host.compiler import grammar, profiles
 from harklet_host.compiler.building import table_for
+from harklet_host.learning import lloyd
 from harklet_host.learning.alignment import SKIP_NATS
 from harklet_host.learning.classic import baum_welch, cepstra, codebooks, hmm, learner, refinement
 from harklet_host.learning.classic.baum_welch import Example
@@ -105,8 +106,8 @@ def test_lloyds_algorithm_never_raises_the_distortion(seed):
     points = np.random.default_rng(seed).normal(0, 30, (200, 2))
     centres, distortions = points[:8], []
     for _ in range(6):
-        distortions.append(np.sum((points - centres[codebooks.nearest(points, centres)]) ** 2))
-        centres = codebooks.recentre(points, centres, inertia=1e-6)
+        distortions.append(np.sum((points - centres[lloyd.nearest(points, centres)]) ** 2))
+        centres = lloyd.recentre(points, centres, inertia=1e-6)
     assert np.all(np.diff(distortions) < 1e-3) and distortions[-1] < distortions[0]
 
 

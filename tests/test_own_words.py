@@ -165,13 +165,6 @@ def test_no_file_is_replaced_unasked(cli, tmp_path, command):
     assert kept.read_text() == "notes"
 
 
-def test_a_recipe_without_torch_says_what_to_install(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("harklet_host.cli.train.find_spec", lambda name: None)
-    (tmp_path / "x.toml").touch()
-    result = cli("train", tmp_path / "x.toml", "-o", tmp_path / "x.model", "--corpora", tmp_path)
-    assert result.exit_code == 1 and ".[train]" in result.stderr
-
-
 def test_adapting_teaches_a_second_voice():
     model, size = own_words.model(), 1.35
     adapted = adaptation.adapt(model, own_words.takes(range(3), size))

@@ -1,6 +1,5 @@
 """`harklet train`"""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -21,7 +20,7 @@ def command(source: str, output: str, force: bool, corpora: str | None, work: st
     MANIFEST has a line like {"audio": "a.wav", "text": "lights on"} for each take. It may also be
     a folder that `harklet record` made, or one of folders named for what is said in them.
 
-    A .toml file in its place is the recipe of a shipped model, which needs torch and corpora.
+    A .toml file in its place is the recipe of a shipped model, which needs corpora.
     """
     model_options.check_output(output, force)
     if Path(source).suffix.lower() == ".toml":
@@ -51,8 +50,6 @@ def _train_recipe(path: Path, corpora: str | None, work: str | None, output: Pat
         raise click.UsageError("a recipe needs --corpora DIR, the folder that holds its corpora")
     if not Path(corpora).is_dir():
         raise HarkletError(f"there is no folder {corpora}; give the one that holds the corpora")
-    if find_spec("torch") is None:
-        raise HarkletError('a recipe needs torch; in the checkout, run: pip install ".[train]"')
     from harklet_host.learning.shipped import pipeline
     from harklet_host.learning.shipped.recipe import Recipe
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from harklet_host.compiler.building import compile_automaton
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.compiler.graph.decoys import with_decoys
 from harklet_host.model.acoustic import Model
 
 Words = tuple[str, ...]
@@ -22,4 +23,6 @@ def phrases_table(phrases: Iterable[Words], model: Model, anywhere: bool = False
         reached[phrase].endings.append(Ending(len(intents)))
         intents.append(Intent(str(len(intents)), always=anywhere))
     start, keywords = (None, 0) if anywhere else (0, None)
-    return compile_automaton(Automaton(states, start, keywords, intents), model)
+    return compile_automaton(
+        with_decoys(Automaton(states, start, keywords, intents), model.units), model
+    )

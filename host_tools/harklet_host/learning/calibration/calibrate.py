@@ -1,7 +1,6 @@
 """Fits the firmware's confidence to what was true in trials."""
 
 import math
-import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from harklet.decision import evidence as measure
 from harklet_host.learning.calibration.findings import Findings, Measures, try_out
 from harklet_host.learning.calibration.logistic import fit_weights, row
 from harklet_host.learning.calibration.scenes import Recordings, set_scenes
+from harklet_host.learning.scenes.maker import Surroundings
 from harklet_host.model.acoustic import Model
 
 Weights = list[int]
@@ -135,6 +135,8 @@ def fit(model: Model, findings: Findings, caution: float = 1.0) -> Model:
     return with_calibration(model, weights, [0, 0, 0, _CAREFUL_NEED, _ALWAYS_NEED])
 
 
-def calibrate(model: Model, recordings: Recordings, caution: float = 1.0) -> Model:
-    rng, rough = random.Random(0), roughly(model)
-    return fit(model, try_out(rough, set_scenes(rough, recordings, rng), rng), caution)
+def calibrate(
+    model: Model, recordings: Recordings, surroundings: Surroundings, caution: float = 1.0
+) -> Model:
+    rough = roughly(model)
+    return fit(model, try_out(rough, set_scenes(rough, recordings, surroundings)), caution)

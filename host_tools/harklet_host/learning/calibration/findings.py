@@ -67,8 +67,8 @@ def _outcomes(trials: Iterable[Trial], name: str, anywhere: bool) -> Outcomes:
     return outcomes
 
 
-def try_out(model: Model, scenes: Scenes, rng: random.Random) -> Findings:
-    trials = Trials(model, scenes.sentences + scenes.words + scenes.talk, rng)
+def try_out(model: Model, scenes: Scenes) -> Findings:
+    trials = Trials(model, scenes.sentences + scenes.words + scenes.talk, random.Random(0))
     ways = trials.itself, trials.another_word, trials.a_word_less, trials.a_word_more, trials.an_end
     right, wrong, more, left_out, ends = (
         _outcomes(trials.commands(scenes.sentences + scenes.words, about), "trying commands", False)

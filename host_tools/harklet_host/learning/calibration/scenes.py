@@ -1,9 +1,7 @@
-"""Held-out recordings as a board might hear them: in noise, on the telephone, alone or far off."""
+"""Held-out speech as a board might hear them: near or far, in noise or talk, or by telephone."""
 
-import random
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,21 +11,28 @@ from tqdm import tqdm
 from harklet_host import audio
 from harklet_host.compiler import lexicon
 from harklet_host.evaluation.muffling import muffle
-from harklet_host.evaluation.noise import Noise
-from harklet_host.evaluation.phrases import phrases_table
+from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.evaluation.replay import Replay, score
 from harklet_host.learning.calibration.trials import Said
+from harklet_host.learning.scenes.backgrounds import loudest_power
+from harklet_host.learning.scenes.maker import Conditions, SceneMaker, Surroundings
 from harklet_host.model.acoustic import Model
 
+_NEAR = Conditions(room=0, talker=0, noises=(0.5, 0), noise_db=(6, 12, 32), chime=0, clipping=0)
+_FAR = replace(_NEAR, room=1, noises=(0.8, 0), noise_db=(10, 18, 40))
+_BESIDE_A_TALKER = replace(_FAR, room=0.2, talker=1, talker_db=(8, 10, 22), noises=(0.2, 0))
+_CONDITIONS = _NEAR, _NEAR, _NEAR, _FAR, _FAR, _BESIDE_A_TALKER
+_AROUND_SPEECH = 0, audio.RATE // 3  # samples before and after, for its echo
+_AROUND_A_TALKER = 2 * audio.RATE, audio.RATE // 2
 _TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
+_TELEPHONE_SHARE = 0.25  # of the near scenes
+_LOUDEST_RMS = 3000  # LSB
 _SCENES = 3  # of each sentence
 _LONGEST_SENTENCE = 20  # words
 _SHORTEST_WORD = 0.3  # seconds: a quicker one does not sound as if it were said alone
-_MOST_WORDS = 300  # of those that were said alone, and twice that of those cut out
+_MOST_WORDS = 300  # of those that were said alone, and three times that of those cut out
 _FADE = 320  # samples
 _SOUND_SECONDS = 20  # of each noise, in the talk
-
-_read = cache(audio.read)
 
 
 @dataclass(frozen=True)
@@ -36,36 +41,41 @@ class Recordings:
 
     speech: list[tuple[Path, str]]
     talk: list[tuple[Path, str]]
-    sounds: list[Path]
 
 
 @dataclass(frozen=True)
 class Scenes:
     sentences: list[Said]
     words: list[Said]
-    talk: list[Said]  # and noise, which has no words
+    talk: list[Said]  # near and across a room; and noise, which has no words
     muffled: list[Said]
 
 
-class Stage:
-    def __init__(self, model: Model, sounds: list[Path], rng: random.Random) -> None:
-        self._model, self._sounds, self._rng = model, sounds, rng
-        self._table = phrases_table([("yes",)], model)
+class _Hearing:
+    def __init__(self, model: Model, surroundings: Surroundings, rng: np.random.Generator) -> None:
+        self._model, self._rng = model, rng
+        self._table, self._maker = phrases_table([("yes",)], model), SceneMaker(surroundings, rng)
 
-    def plain(self, words: tuple[str, ...], samples: audio.Samples) -> Said:
+    def as_recorded(self, words: Words, samples: audio.Samples) -> Said:
         return Said(words, list(score(self._table, [samples])))
 
-    def anywhere(self, words: tuple[str, ...], samples: audio.Samples) -> Said:
-        rng = self._rng
-        if rng.random() < 0.5 and (noise := _read(rng.choice(self._sounds))).any():
-            samples = Noise(noise, rng.uniform(6, 26), rng.getrandbits(32)).add_to(samples)
-        if rng.random() < 0.15:
-            samples = audio.to_samples(signal.sosfilt(_TELEPHONE, samples.astype(np.float64)))
-        return self.plain(words, samples)
+    def in_a_scene(
+        self, words: Words, samples: audio.Samples, conditions: Conditions | None = None
+    ) -> Said:
+        conditions = conditions or _CONDITIONS[self._rng.integers(len(_CONDITIONS))]
+        around = _AROUND_A_TALKER if conditions.talker else _AROUND_SPEECH
+        speech = np.pad(samples.astype(np.float32), around)
+        sound = self._maker.scene(speech / loudest_power(speech) ** 0.5, conditions).samples
+        if conditions is _NEAR and self._rng.random() < _TELEPHONE_SHARE:
+            sound = signal.sosfilt(_TELEPHONE, sound)
+        return self.as_recorded(words, audio.to_samples(_LOUDEST_RMS * sound))
 
-    def cut_words(self, said: Said, samples: audio.Samples) -> Iterator[tuple[str, audio.Samples]]:
+    def cut_words(
+        self, words: Words, samples: audio.Samples
+    ) -> Iterator[tuple[str, audio.Samples]]:
         """The corpora say few words alone, and the model knows those few too well."""
-        for command in Replay(phrases_table([said.words], self._model)).hear(said.steps):
+        steps = self.as_recorded(words, samples).steps
+        for command in Replay(phrases_table([words], self._model)).hear(steps):
             for word, start, end, _ in command.words:
                 piece = samples[round(start * audio.RATE) : round((end + 0.02) * audio.RATE)]
                 if len(piece) >= _SHORTEST_WORD * audio.RATE:
@@ -74,31 +84,34 @@ class Stage:
                     yield word, audio.to_samples(np.pad(faded, audio.RATE // 4))
 
 
-def set_scenes(model: Model, recordings: Recordings, rng: random.Random) -> Scenes:
-    stage = Stage(model, recordings.sounds, rng)
-    sentences: list[Said] = []
+def _read(recordings: list[tuple[Path, str]], name: str) -> Iterator[tuple[Words, audio.Samples]]:
+    for path, text in tqdm(recordings, f"hearing {name}", unit="clip", mininterval=5):
+        yield tuple(lexicon.spoken(text)), audio.read(path)
+
+
+def set_scenes(model: Model, recordings: Recordings, surroundings: Surroundings) -> Scenes:
+    rng = np.random.default_rng(0)
+    hearing, scenes = _Hearing(model, surroundings, rng), Scenes([], [], [], [])
     alone: list[tuple[str, audio.Samples]] = []
     cut: list[tuple[str, audio.Samples]] = []
-    for path, text in tqdm(recordings.speech, "hearing speech", unit="clip", mininterval=5):
-        words = tuple(lexicon.spoken(text))
+    for number, (words, samples) in enumerate(_read(recordings.speech, "speech")):
         if len(words) == 1:
-            alone.append((words[0], audio.read(path)))
+            alone.append((words[0], samples))
         elif len(words) <= _LONGEST_SENTENCE:
-            samples = audio.read(path)
-            sentences += [stage.anywhere(words, samples) for _ in range(_SCENES)]
-            cut += stage.cut_words(sentences[-1], samples)
-    single = rng.sample(alone, min(len(alone), _MOST_WORDS))
-    single += rng.sample(cut, min(len(cut), 2 * _MOST_WORDS))
-    talk = [
-        stage.plain(tuple(lexicon.spoken(text)), audio.read(path))
-        for path, text in tqdm(recordings.talk, "hearing talk", unit="clip", mininterval=5)
-    ]
-    talk += sentences[::_SCENES]
-    sounds = (_read(path)[: _SOUND_SECONDS * audio.RATE] for path in recordings.sounds[::2])
-    talk += [stage.plain((), sound) for sound in sounds]
-    words_alone = [stage.anywhere((word,), sound) for word, sound in single]
-    muffled = [
-        stage.plain(tuple(lexicon.spoken(text)), muffle(audio.read(path), rng.getrandbits(32)))
-        for path, text in (recordings.talk + recordings.speech)[::3]
-    ]
-    return Scenes(sentences, words_alone, talk, muffled)
+            scenes.sentences.extend(hearing.in_a_scene(words, samples) for _ in range(_SCENES))
+            cut += hearing.cut_words(words, samples) if number % 3 == 0 else ()
+    for single, most in (alone, _MOST_WORDS), (cut, 3 * _MOST_WORDS):
+        for number in rng.permutation(len(single))[:most]:
+            word, samples = single[number]
+            scenes.words.append(hearing.in_a_scene((word,), samples))
+    for number, (words, samples) in enumerate(_read(recordings.talk, "talk")):
+        scenes.talk.append(hearing.as_recorded(words, samples))
+        if number % 2:
+            scenes.talk.append(hearing.in_a_scene(words, samples, _FAR))
+        else:
+            scenes.muffled.append(hearing.as_recorded(words, muffle(samples, number)))
+    scenes.talk.extend(scenes.sentences[::_SCENES])
+    if noises := surroundings.noises:
+        sounds = (noises[number][: _SOUND_SECONDS * audio.RATE] for number in range(len(noises)))
+        scenes.talk.extend(hearing.as_recorded((), sound.copy()) for sound in list(sounds)[::2])
+    return scenes

@@ -1,6 +1,4 @@
-"""Vector quantisation: Lloyd's algorithm, and a codebook for each stream."""
-
-from typing import Any
+"""A codebook for each stream."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,35 +6,11 @@ from numpy.typing import NDArray
 from harklet.kernels.classic import ENTRIES
 from harklet_host.learning.classic.cepstra import Vectors
 from harklet_host.learning.classic.hmm import Indices, Reals
+from harklet_host.learning.lloyd import lloyd, nearest, recentre
 
 Codebooks = NDArray[np.uint8]  # (streams, ENTRIES, 2)
 
-_MOST_POINTS = 6000
-_ROUNDS = 10
 _BLUR = 0.3  # as a share of the squared distance to an entry's neighbours
-
-
-def nearest(points: NDArray[Any], centres: NDArray[Any]) -> Indices:
-    """The first of equals wins. Exact for bytes, as on a board."""
-    points, centres = points.astype(np.float32), centres.astype(np.float32)
-    return np.asarray(np.argmin(np.sum(centres**2, axis=1) - 2 * points @ centres.T, axis=1))
-
-
-def recentre(points: NDArray[Any], centres: NDArray[Any], inertia: float) -> Reals:
-    """One round of Lloyd's algorithm, in which each old centre counts as `inertia` points."""
-    cells, size = nearest(points, centres), len(centres)
-    sums = np.stack([np.bincount(cells, column, size) for column in points.T], axis=1)
-    counts = np.bincount(cells, minlength=size)[:, None]
-    return np.asarray((sums + inertia * centres) / (counts + inertia))
-
-
-def lloyd(points: NDArray[Any], size: int) -> Reals:
-    rng = np.random.default_rng(0)
-    points = points[rng.permutation(len(points))[:_MOST_POINTS]].astype(np.float64)
-    centres = np.resize(points, (size, points.shape[1]))
-    for _ in range(_ROUNDS):
-        centres = recentre(points, centres, inertia=1e-6)
-    return centres
 
 
 def learn(vectors: Vectors, streams: int) -> Codebooks:

@@ -22,6 +22,7 @@ from harklet_host.learning.classic.material import Sample
 from harklet_host.learning.classic.refinement import refine
 from harklet_host.learning.classic.scorer import BACKGROUND, SILENCES, Classic, Vocabulary, lay_out
 from harklet_host.learning.classic.sharpening import sharpen
+from harklet_host.learning.lloyd import lloyd, nearest
 from harklet_host.learning.personal.hearing import STEP_SECONDS
 from harklet_host.learning.personal.takes import Take
 
@@ -56,7 +57,7 @@ class Learner:
         labels = np.concatenate([self._flat_labels(sample) for sample in samples])
         for first, kinds in ((0, SILENCES), (BACKGROUND.start, len(BACKGROUND))):
             points = vectors[labels == first, :_SORTING_STREAMS].reshape(-1, 2 * _SORTING_STREAMS)
-            labels[labels == first] += codebooks.nearest(points, codebooks.lloyd(points, kinds))
+            labels[labels == first] += nearest(points, lloyd(points, kinds))
         self._labels = np.split(labels, cuts)
         self.hmms = {
             words: hmm.sentence([self.vocabulary[word] for word in words])

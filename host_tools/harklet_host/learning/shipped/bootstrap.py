@@ -1,135 +1,83 @@
-"""From transcripts alone to tied senones and good alignments, by rounds of small networks."""
+"""From transcripts alone to good alignments and tied senones, by rounds of small networks."""
 
-import pickle
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import torch
 
-from harklet_host.files import write_atomically
+from harklet_host.compiler.lexicon.phones import PHONES
+from harklet_host.learning.arrays import load_arrays, save_arrays
+from harklet_host.learning.bank.aligning import align_all
+from harklet_host.learning.bank.bank import Bank
+from harklet_host.learning.network.floating import FloatNetwork, Shape
+from harklet_host.learning.network.objective import Objective
+from harklet_host.learning.network.training import Schedule, train
+from harklet_host.learning.scenes.batches import BATCH_STEPS, Batches
+from harklet_host.learning.scenes.maker import NEAR, Conditions
 from harklet_host.learning.shipped import flat_start, tying
-from harklet_host.learning.shipped.augment import Augmenter, Sounds
-from harklet_host.learning.shipped.batches import CHUNK_STEPS, Aligned, Batch, batches
-from harklet_host.learning.shipped.checkpoint import Checkpoint
-from harklet_host.learning.shipped.fit import Loss, fit
-from harklet_host.learning.shipped.net import Net
-from harklet_host.learning.shipped.recipe import Schedule, Shape
-from harklet_host.learning.shipped.speech import Recording, align_all
+from harklet_host.learning.shipped.material import Material
+from harklet_host.learning.shipped.recipe import Recipe
 from harklet_host.model.units import Units
 
 # Few blocks, so that it cannot hear a phone far from where it is.
 _ALIGNER = Shape(channels=128, delays=[2, 1, 1, 1], narrow=64)
-_BABBLE_RECORDINGS = 600
-_TYPICAL_BATCHES = 4
-_FEWEST_CHUNKS = 400  # to tie senones by
+_ALIGNER_SENONES = 400
+_FEWEST_BATCHES, _MOST_BATCHES = 12, 600  # to tie senones by
 
 
-@dataclass(frozen=True)
-class Labels:
-    units: Units
-    aligned: list[Aligned]
-
-
-@dataclass(frozen=True)
-class Material:
-    speech: list[Recording]
-    noise: Sounds
-
-    def sample(self, count: int) -> list[Recording]:
-        return [
-            self.speech[n] for n in np.random.default_rng(0).permutation(len(self.speech))[:count]
-        ]
-
-    def batches(self, aligned: list[Aligned], seed: int) -> Iterator[Batch]:
-        frames = self.speech[0].frames
-        talk = np.concatenate(
-            [np.arange(r.first_row, r.end_row) for r in self.sample(_BABBLE_RECORDINGS)]
-        )
-        return batches(frames, aligned, Augmenter(self.noise, Sounds(frames, talk), seed), seed)
-
-    def typical(self, aligned: list[Aligned]) -> torch.Tensor:
-        """The features of some short chunks."""
-        every = (batch.features for batch in self.batches(aligned, 0))
-        short = (features for features in every if features.shape[1] == CHUNK_STEPS[0])
-        return torch.from_numpy(np.concatenate(list(islice(short, _TYPICAL_BATCHES))))
-
-    def train(
-        self,
-        shape: Shape,
-        labels: Labels,
-        schedule: Schedule,
-        checkpoint: Path,
-        start: Net | None = None,
-    ) -> Net:
-        torch.manual_seed(0)
-        loss = labels_loss(labels)
-        net = start or Net(shape, len(loss.log_prior))
-        fit(net, net.delay, loss, partial(self.batches, labels.aligned), schedule, checkpoint)
-        net.log_prior.copy_(loss.log_prior)
-        return net
-
-
-def labels_loss(labels: Labels) -> Loss:
-    return Loss(labels.units, [recording.states for recording in labels.aligned])
-
-
-def _kept(path: Path, make: Callable[[], Labels]) -> Labels:
+def _kept_bank(path: Path, make: Callable[[], Bank]) -> Bank:
     if not path.exists():
-        write_atomically(path, pickle.dumps(make()))
-    labels: Labels = pickle.loads(path.read_bytes())
-    return labels
+        make().save(path)
+    return Bank.load(path)
 
 
-def _tie(material: Material, labels: Labels, net: Net, senones: int) -> Units:
-    """By what `net` makes of the speech in rooms and noise, where it has rivals."""
-    chunks = (
-        chunk
-        for batch in material.batches(labels.aligned, 0)
-        for chunk in zip(batch.features, batch.states, batch.speeds, strict=True)
-    )
+def _kept_units(path: Path, make: Callable[[], Units]) -> Units:
+    if not path.exists():
+        units = make()
+        save_arrays(path, {"first": units.first, "second": units.second})
+    return Units(PHONES, **load_arrays(path))
+
+
+def _tie(network: FloatNetwork, scored: Units, batches: Batches, count: int, senones: int) -> Units:
+    """By what `network` takes each state for, in that many batches."""
+    weights = network.weights()
     examples = (
-        (net.hear(inputs), states[((np.arange(len(inputs)) + 0.5) * speed).astype(int)])
-        for inputs, states, speed in islice(chunks, max(len(labels.aligned) // 2, _FEWEST_CHUNKS))
-    )
-    return tying.tie(examples, labels.units, senones)
-
-
-def bootstrap(material: Material, senones: int, rounds: list[int], work: Path) -> Labels:
-    """`rounds` gives each network's batches. Only the last aligns all the speech."""
-
-    def start() -> Labels:
-        short = sorted(material.sample(6000), key=lambda r: r.end_row - r.first_row)
-        scorer = flat_start.flat_start(short[len(short) // 6 : len(short) * 3 // 4])
-        units = flat_start.monophones()
-        return Labels(units, align_all(material.sample(10_000), scorer, units, keep=0.8))
-
-    def improve(labels: Labels, number: int) -> Labels:
-        net = material.train(
-            _ALIGNER, labels, Schedule(rounds[number]), work / f"aligner{number}.pt"
+        (
+            np.concatenate([network.scores(chunk, weights) for chunk in batch.features]),
+            np.concatenate([target.state_of_each_step() for target in batch.targets]),
         )
-        last = number == len(rounds) - 1
-        speech = material.speech if last else material.sample(14_000 * (number + 1))
-        aligned = align_all(speech, net.hear, labels.units, 0.97 if last else 0.9)
-        return Labels(_tie(material, Labels(labels.units, aligned), net, senones), aligned)
-
-    labels = _kept(work / "flat.labels", start)
-    for number in range(len(rounds)):
-        labels = _kept(work / f"aligner{number}.labels", partial(improve, labels, number))
-    return labels
+        for batch in islice(batches(0), count)
+    )
+    return tying.tie(examples, scored, senones)
 
 
-def relabel(material: Material, earlier: Checkpoint, senones: int, work: Path) -> Labels:
-    """Align all the speech by a trained network. Its senones stay, if there are as many."""
+def _flat_start(material: Material) -> Bank:
+    store = material.store
+    short = sorted(material.sample(6000), key=lambda recording: len(store[recording.number]))
+    scorer = flat_start.flat_start(store, short[len(short) // 6 : len(short) * 3 // 4])
+    return align_all(store, material.sample(10_000), scorer, flat_start.monophones(), keep=0.8)
 
-    def align() -> Labels:
-        net, units = earlier.net, earlier.units
-        labels = Labels(units, align_all(material.speech, net.hear, units, 0.975))
-        if senones == len(net.log_prior):
-            return labels
-        return Labels(_tie(material, labels, net, senones), labels.aligned)
 
-    return _kept(work / "realigned.labels", align)
+def bootstrap(material: Material, recipe: Recipe, work: Path) -> tuple[Bank, Units]:
+    """Only the last round aligns all the speech. Recipes of one base share all but its senones."""
+    bank = _kept_bank(work / "flat-bank.npz", partial(_flat_start, material))
+    units = flat_start.monophones()
+    for number, batches in enumerate(recipe.aligner_batches, 1):
+        name, last = f"aligner{number}", number == len(recipe.aligner_batches)
+        objective = Objective(units, bank.spoken_states())
+        network = FloatNetwork.fresh(_ALIGNER, objective.log_prior)
+        source = material.batches(bank, NEAR)
+        train(network, objective, source, Schedule(batches), work / f"{name}.npz")
+        speech = material.speech if last else material.sample(12_000 * number)
+        scorer, keep = partial(network.scores, weights=network.weights()), 0.97 if last else 0.9
+        align = partial(align_all, material.store, speech, scorer, units, keep)
+        bank = _kept_bank(work / f"{name}-bank.npz", align)
+        # The last round's senones are tied by their confusions in the scenes that they will hear.
+        senones = recipe.senones if last else min(recipe.senones, _ALIGNER_SENONES)
+        source = material.batches(bank, *((Conditions(), recipe.spliced) if last else (NEAR,)))
+        count = (bank.ends - bank.firsts).sum() // BATCH_STEPS // (2 if last else 4)
+        tie = partial(_tie, network, units, source, np.clip(count, _FEWEST_BATCHES, _MOST_BATCHES))
+        units = _kept_units(work / f"{name}-{senones}-senones.npz", partial(tie, senones))
+    return bank, units

@@ -8,8 +8,10 @@ from tqdm import trange
 
 from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.learning import alignment
-from harklet_host.learning.shipped.features import Floats, features
-from harklet_host.learning.shipped.speech import Recording
+from harklet_host.learning.arrays import Floats
+from harklet_host.learning.bank.aligning import Recording
+from harklet_host.learning.bank.store import Store
+from harklet_host.learning.scenes.features import features, mel_powers
 from harklet_host.model import filters
 from harklet_host.model.units import Units
 
@@ -64,11 +66,11 @@ def _gaussians(
     return lambda x: np.asarray(0.3 * (x @ linear - x**2 @ square - constant / 2), np.float32)
 
 
-def flat_start(speech: list[Recording]) -> Callable[[Floats], Floats]:
+def flat_start(store: Store, speech: list[Recording]) -> Callable[[Floats], Floats]:
     """A scorer of features for `monophones()`, by Viterbi training."""
     units = monophones()
     senone_of = alignment.senone_map(units)
-    inputs = [features(recording.power()) for recording in speech]
+    inputs = [features(mel_powers(store[recording.number])) for recording in speech]
     values = [cepstra(one) for one in inputs]
     scores = [_even_split(one, r.said, units) for one, r in zip(inputs, speech, strict=True)]
     for _ in trange(_ROUNDS, desc="flat start", unit="round", mininterval=5):

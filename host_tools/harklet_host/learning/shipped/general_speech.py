@@ -12,10 +12,10 @@ import numpy as np
 
 from harklet_host import audio
 from harklet_host.files import write_atomically
-from harklet_host.learning.classic.codebooks import lloyd
+from harklet_host.learning.bank import corpora
+from harklet_host.learning.lloyd import lloyd
 from harklet_host.learning.personal.hearing import Ear
 from harklet_host.learning.personal.takes import make_take
-from harklet_host.learning.shipped import corpora
 from harklet_host.learning.shipped.recipe import held_out
 from harklet_host.model import filters
 from harklet_host.model.packing_frontend import frontend_sections

@@ -9,7 +9,9 @@ from typing import Any
 
 from harklet_host.errors import HarkletError
 from harklet_host.files import read_text
-from harklet_host.learning.shipped import corpora
+from harklet_host.learning.bank import corpora
+from harklet_host.learning.network.floating import Shape
+from harklet_host.learning.network.training import Schedule
 
 TEST_SPEAKERS = frozenset({"61", "121", "237", "908", "1089", "1284", "4446", "7021"})
 
@@ -36,23 +38,16 @@ class Corpus:
         return [utterance for utterance in found if utterance.text not in self.without]
 
 
-@dataclass(frozen=True)
-class Shape:
-    channels: int
-    delays: list[int]  # one for each block: the steps that it looks ahead
-    narrow: int
+def sounds_in(root: Path, folder: str) -> list[Path]:
+    return [sound.audio for sound in Corpus("sounds", folder).read(root)]
 
 
 @dataclass(frozen=True)
-class Schedule:
-    """A batch is two minutes of sound. The rate holds, then falls to nothing over `falling`."""
+class Rooms:
+    """The Aachen Impulse Response database."""
 
-    batches: int
-    rate: float = 1e-2
-    falling: float = 0.7  # a share of the batches
-    sequence: float = 0.0  # the share of the loss that is MMI; the rest is cross-entropy
-    sequence_after: int = 0  # batches of cross-entropy alone, which are quicker
-    decay: float = 0.02
+    folder: str
+    without: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -64,10 +59,12 @@ class Recipe:
     aligner_batches: list[int]
     network: Shape
     training: Schedule
-    tuning: Schedule  # through the integer arithmetic
+    quantising: Schedule
+    talkers: str = ""  # a folder of speech to hear behind the speaker; by default, the corpora's
+    rooms: Rooms | None = None
+    spliced: dict[Path, float] = field(default_factory=dict)  # grammars, and their shares
     talk: list[Corpus] = field(default_factory=list)  # in which no command may be heard
     caution: float = 1.0  # against such commands, for a network with accuracy to spare
-    start: Path | None = None  # a checkpoint to carry on from, in place of a flat start
 
     def unheard(self, root: Path) -> Iterator[tuple[Corpus, corpora.Utterance]]:
         """By speakers that are held out, other than those kept for dictation's figures."""
@@ -75,9 +72,6 @@ class Recipe:
             for utterance in corpus.read(root):
                 if held_out(utterance.speaker) and utterance.speaker not in TEST_SPEAKERS:
                     yield corpus, utterance
-
-    def sounds(self, root: Path) -> list[Path]:
-        return [sound.audio for sound in Corpus("sounds", self.noise).read(root)]
 
     @classmethod
     def read(cls, path: Path) -> "Recipe":
@@ -88,10 +82,12 @@ class Recipe:
                 fields = tomllib.loads(read_text(path.parent / fields.pop("base"))) | fields
             fields["speech"] = [Corpus(**corpus) for corpus in fields["speech"]]
             fields["talk"] = [Corpus(**corpus) for corpus in fields.get("talk", [])]
-            for key, kind in ("network", Shape), ("training", Schedule), ("tuning", Schedule):
+            for key, kind in ("network", Shape), ("training", Schedule), ("quantising", Schedule):
                 fields[key] = kind(**fields[key])
-            if "start" in fields:
-                fields["start"] = path.parent / fields["start"]
+            if "rooms" in fields:
+                fields["rooms"] = Rooms(**fields["rooms"])
+            shares = fields.get("spliced", {})
+            fields["spliced"] = {path.parent / name: share for name, share in shares.items()}
             return cls(path.stem, **fields)
         except KeyError as error:
             raise HarkletError(f"the recipe {path} lacks {error}; see models/small.toml") from error

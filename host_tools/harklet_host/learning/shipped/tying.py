@@ -4,30 +4,33 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import sparse, special
 from scipy.cluster import hierarchy
 
 from harklet_host.compiler.lexicon.phones import PHONES
-from harklet_host.learning.shipped.features import Floats
+from harklet_host.learning.arrays import Floats, States
 from harklet_host.model.units import Units
 
 _PRIOR_STEPS = 8  # a rare context leans this much on how that neighbour colours other phones
 _COUNT_POWER = 0.7  # under 1, so that the corpora's commonest words do not take all the senones
-_TEMPERATURE = 1.5  # so that faint rivals count too
+_TEMPERATURE = 1.5  # so that faint confusions count too
 
 Doubles = NDArray[np.float64]
-Example = tuple[Floats, NDArray[np.uint16]]  # for each step: the senones' scores, and the state
+Example = tuple[Floats, States]  # for each step: the senones' scores, and the state
 
 
-def _rivals(examples: Iterable[Example], scored: Units) -> tuple[Doubles, Doubles]:
+def _confusions(examples: Iterable[Example], scored: Units) -> tuple[Doubles, Doubles]:
     """Each state's count, and the root of the mean chance that other phones' senones get in it."""
     size = len(PHONES)
-    counts, sums = np.zeros((2, size, size, 1)), np.zeros((2, size, size, scored.second.max() + 1))
+    senones = scored.second.max() + 1
+    counts, sums = np.zeros((2, size, size, 1)), np.zeros((2, size, size, senones))
     for scores, states in examples:
-        spoken = states > 0
-        places = np.unravel_index(states[spoken], (2, size, size))
-        np.add.at(counts, places, 1)
-        np.add.at(sums, places, special.softmax(scores[spoken] / _TEMPERATURE, axis=1))
+        spoken = np.flatnonzero(states)
+        ones = np.ones(len(spoken), np.float32)
+        member = sparse.csr_array((ones, (states[spoken], spoken)), (counts.size, len(states)))
+        counts += member.sum(axis=1).reshape(counts.shape)
+        chances = special.softmax(scores[:, :senones] / _TEMPERATURE, axis=1)
+        sums += (member @ chances).reshape(sums.shape)
     of_phone = sums.sum(2, keepdims=True) / (counts.sum(2, keepdims=True) + 1)
     colouring = (sums - counts * of_phone).sum(1, keepdims=True) / (
         counts.sum(1, keepdims=True) + 1
@@ -57,7 +60,7 @@ def _merges(weights: Doubles, means: Doubles) -> Doubles:
 
 def tie(examples: Iterable[Example], scored: Units, senones: int) -> Units:
     """New units, from the scores that a network gives to the `scored` ones."""
-    counts, means = _rivals(examples, scored)
+    counts, means = _confusions(examples, scored)
     halves = [(half, phone) for phone in range(1, len(PHONES)) for half in (0, 1)]
     trees = [_merges(counts[half] ** _COUNT_POWER + 0.1, means[half]) for half in halves]
     losses = np.concatenate([tree[:, 2] for tree in trees])

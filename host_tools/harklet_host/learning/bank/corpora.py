@@ -70,6 +70,12 @@ def an4(root: Path) -> Iterator[Utterance]:
         yield Utterance(root / f"wav/{key}.wav", text, key.split("/")[1])
 
 
+def prompted(root: Path) -> Iterator[Utterance]:
+    """One speaker's WAV files, each with its text in a file of the same name."""
+    for prompt in sorted(root.rglob("*.txt")):
+        yield Utterance(prompt.with_suffix(".wav"), prompt.read_text(encoding="utf-8"), root.name)
+
+
 def speech_commands(root: Path) -> Iterator[Utterance]:
     """Every speaker outside the corpus's own test split, which it defines by a hash."""
     most = 2**27 - 1
@@ -81,7 +87,7 @@ def speech_commands(root: Path) -> Iterator[Utterance]:
 
 
 def sounds(root: Path) -> Iterator[Utterance]:
-    """Noise and music: every audio file below `root`."""
+    """Noise, music or untranscribed talk: every audio file below `root`."""
     for audio in sorted(root.rglob("*")):
         if audio.suffix.lower() in {".wav", ".flac", ".ogg", ".mp3"}:
             yield Utterance(audio, "")
@@ -96,6 +102,7 @@ READERS: dict[str, Callable[[Path], Iterator[Utterance]]] = {
         speechocean,
         arctic,
         an4,
+        prompted,
         speech_commands,
         sounds,
     )

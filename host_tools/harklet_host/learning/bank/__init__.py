@@ -1,0 +1,1 @@
+"""Real speech with its phones aligned, and new sentences spliced from it."""

@@ -1,0 +1,145 @@
+"""Says any text with pieces of a bank's speech, cut at the middles of phones: unit selection."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harklet_host.compiler import lexicon
+from harklet_host.compiler.lexicon.phones import PHONES
+from harklet_host.learning.arrays import Floats, Indices, States, compiled
+from harklet_host.learning.bank.bank import Bank
+from harklet_host.learning.bank.passages import Passage
+
+_COUNT = len(PHONES)
+_BITS, _KEY_PHONES = 6, 8
+_END = (1 << _BITS) - 1  # in place of a phone, after each recording
+_SILENCE_STEPS = 4  # that are taken of a pause, on each side
+_ACCENTED, _PAUSING = 0.15, 0.03  # the chances of a word
+_DRAWS = 10  # of candidates, for each length of match
+# What a candidate gains: for each phone that matches, up to the most; for being the voice's own;
+# and for following the right phone. It loses for each dB between the two sides of the join.
+_MOST_PHONES, _OWN_VOICE, _RIGHT_CONTEXT, _JOIN_COST, _LUCK = 6, 2.0, 0.7, 0.25, 0.6
+
+
+class _Index(NamedTuple):
+    """Every phone of every recording."""
+
+    phones: Indices
+    cut_in: Indices  # the step at which a piece that begins in that phone starts
+    cut_out: Indices
+    speakers: Indices
+    gains: Floats
+    by_phones: Indices  # their places, sorted by the phones from there on
+    keys: Indices
+    by_speaker: Indices  # and by speaker, then the first two of those phones
+    speaker_keys: Indices
+
+
+@compiled
+def _phones(states: States, firsts: Indices, ends: Indices) -> Indices:
+    """Rows of (phone, cut in, cut out, recording)."""
+    rows, count = np.zeros(((ends - firsts).sum() + len(firsts), 4), np.int64), 0
+    for number in range(len(firsts)):
+        start = firsts[number]
+        while start < ends[number]:
+            middle = start
+            while middle < ends[number] and states[middle] == states[start]:
+                middle += 1
+            end = middle
+            while end < ends[number] and states[end] >= _COUNT**2:
+                end += 1
+            rows[count] = np.int64(states[start]) // _COUNT, middle, middle, number
+            if states[start] == 0:
+                rows[count, 1] = max(end - _SILENCE_STEPS, start)
+                rows[count, 2] = min(start + _SILENCE_STEPS, end)
+            count, start = count + 1, end
+        rows[count] = _END, 0, 0, number
+        count += 1
+    return rows[:count]
+
+
+@compiled
+def _choose(
+    index: _Index, envelopes: NDArray[np.uint8], wanted: Indices, seed: int
+) -> tuple[Indices, Floats]:
+    """The steps that say the `wanted` phones, and their gains. None if a pair is not to be had."""
+    np.random.seed(seed)
+    voice = index.speakers[np.random.randint(len(index.speakers))]
+    pieces, at, reached = [(0, 0, np.float32(0))], 0, -1
+    while at < len(wanted) - 1:
+        best, best_fit, best_length, key = -1, -1e9, 0, wanted[at]
+        for length in range(min(_MOST_PHONES, len(wanted) - 1 - at) + 1):
+            if length:
+                key, spare = key << _BITS | wanted[at + length], _BITS * (_KEY_PHONES - 1 - length)
+                keys, places, low, high = (
+                    index.keys,
+                    index.by_phones,
+                    key << spare,
+                    key + 1 << spare,
+                )
+            else:
+                low = (voice << _BITS | wanted[at]) << _BITS | wanted[at + 1]
+                keys, places, high = index.speaker_keys, index.by_speaker, low + 1
+            first, end = np.searchsorted(keys, low), np.searchsorted(keys, high)
+            for _ in range(min(_DRAWS, end - first)):
+                place, match = places[np.random.randint(first, end)], 1
+                while at + match + 1 < len(wanted) and (
+                    index.phones[place + match + 1] == wanted[at + match + 1]
+                ):
+                    match += 1
+                fit = min(match, _MOST_PHONES) + np.random.gumbel(0.0, _LUCK)
+                fit += _OWN_VOICE * (index.speakers[place] == voice)
+                fit += _RIGHT_CONTEXT * (at > 0 and index.phones[place - 1] == wanted[at - 1])
+                if wanted[at]:
+                    ours, theirs = envelopes[reached], envelopes[index.cut_in[place] - 1]
+                    for band in range(len(ours)):
+                        fit -= _JOIN_COST * abs(float(ours[band]) - theirs[band]) / len(ours)
+                if fit > best_fit:
+                    best, best_fit, best_length = place, fit, match
+        if best < 0:
+            return np.zeros(0, np.int64), np.zeros(0, np.float32)
+        start, stop = index.cut_in[best], index.cut_out[best + best_length]
+        pieces.append((start, stop, index.gains[best]))
+        at, reached = at + best_length, stop - 1
+    steps = [step for start, stop, _ in pieces for step in range(start, stop)]
+    gains = [gain for start, stop, gain in pieces for _ in range(start, stop)]
+    return np.array(steps), np.array(gains)
+
+
+@cache
+def _ways(word: str) -> tuple[list[list[int]], list[list[int]]]:
+    """A word's pronunciations as numbers: the dictionary's, and other accents'."""
+    plain = lexicon.pronounce(word)
+    accented = [way for phones in plain for way in lexicon.accent_variants(phones)] or plain
+    first, second = ([list(map(PHONES.index, way)) for way in ways] for ways in (plain, accented))
+    return first, second
+
+
+class Splicer:
+    def __init__(self, bank: Bank) -> None:
+        self._bank = bank
+        phones, cut_in, cut_out, numbers = _phones(bank.states, bank.firsts, bank.ends).T.copy()
+        padded, keys = np.pad(phones, (0, _KEY_PHONES), constant_values=_END), np.zeros_like(phones)
+        for ahead in range(_KEY_PHONES):
+            keys = keys << _BITS | padded[ahead : ahead + len(phones)]
+        speakers = bank.speakers[numbers]
+        speaker_keys = speakers << 2 * _BITS | keys >> _BITS * (_KEY_PHONES - 2)
+        by_phones, by_speaker = (np.argsort(own, kind="stable") for own in (keys, speaker_keys))
+        sorted_ = by_phones, keys[by_phones], by_speaker, speaker_keys[by_speaker]
+        self._index = _Index(phones, cut_in, cut_out, speakers, bank.gains[numbers], *sorted_)
+
+    def say(self, words: Sequence[str], rng: np.random.Generator) -> Passage | None:
+        """Spoken words, between pauses. None if the bank lacks some pair of their phones."""
+        wanted = [0]
+        for word, (accent, way, pausing) in zip(words, rng.random((len(words), 3)), strict=True):
+            ways = _ways(word)[int(accent < _ACCENTED)]
+            wanted += ways[int(way**1.5 * len(ways))] + [0] * int(pausing < _PAUSING)
+        wanted += [0] * (wanted[-1] != 0)
+        seed = int(rng.integers(1 << 31))
+        steps, gains = _choose(self._index, self._bank.envelopes, np.array(wanted), seed)
+        if not len(steps):
+            return None
+        return Passage(steps, self._bank.states[steps], gains, np.ones(len(steps), np.float32))

@@ -1,0 +1,1 @@
+"""The one network trainer, in numpy and numba."""
