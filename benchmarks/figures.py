@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from harklet_host import audio
-from harklet_host.evaluation.muffling import muffle
 from harklet_host.evaluation.outcomes import Outcome, hear
 from harklet_host.evaluation.replay import Replay, score
 from harklet_host.evaluation.summary import share, summarize
+from harklet_host.learning.scenes.muffling import muffle
 
 from .engines import Engine, Harklet
 from .speech import KEYWORDS, NUMBERS, PLACES, WAKE_PHRASES, Speech, drink_of, read_listing

@@ -10,12 +10,12 @@ from tqdm import tqdm
 
 from harklet_host import audio
 from harklet_host.compiler import lexicon
-from harklet_host.evaluation.muffling import muffle
 from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.evaluation.replay import Replay, score
 from harklet_host.learning.calibration.trials import Said
 from harklet_host.learning.scenes.backgrounds import loudest_power
 from harklet_host.learning.scenes.maker import Conditions, SceneMaker, Surroundings
+from harklet_host.learning.scenes.muffling import muffle
 from harklet_host.model.acoustic import Model
 
 _NEAR = Conditions(room=0, talker=0, noises=(0.5, 0), noise_db=(6, 12, 32), chime=0, clipping=0)
