@@ -43,3 +43,15 @@ def cli():
     return lambda *arguments: CliRunner().invoke(
         main, [str(argument) for argument in arguments], catch_exceptions=False
     )
+
+
+@pytest.fixture(scope="session")
+def linked_firmware(tmp_path_factory):
+    """A folder from which the desktop's MicroPython can import harklet, as it is flashed."""
+    from harklet_host.toolchain import native
+
+    folder = tmp_path_factory.mktemp("lib")
+    (folder / "harklet").mkdir()
+    for path, code in native.compile_firmware("x64").items():
+        (folder / path).write_bytes(code)
+    return folder

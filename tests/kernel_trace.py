@@ -1,4 +1,4 @@
-"""Notes what every kernel leaves behind. Runs on MicroPython too: `kernel_trace.py CASE`."""
+"""Notes what each stage leaves behind. Runs on MicroPython too: `kernel_trace.py CASE`."""
 
 import json
 import sys
@@ -28,117 +28,92 @@ def table_of(portable, case):
     return Sections(portable, sections, case.get("senones"))
 
 
-def watched(module, names, buffers, run):
-    """[kernel, result, a checksum of each buffer] for every call that `run` makes."""
+def front_end(portable, load, case):
+    front = load("frontend").FrontEnd(table_of(portable, case), case["rate"])
+    odd = case["chunk"] & 1  # as an address
+    samples = filled(portable, unhexlify("00" * odd + case["samples"]))
+    scratch = portable.allocate(front.scratch_bytes)
     notes = []
 
-    def watch(name, kernel):
-        def call(*arguments):
-            result = kernel(*arguments)
-            notes.append([name, result] + [crc32(b() if callable(b) else b) for b in buffers])
-            return result
+    def compute(steps_ago):
+        front.compute(portable.address(scratch), steps_ago)
+        notes.append(["features", crc32(scratch), list(front.features)])
 
-        setattr(module, name, call)
-
-    kernels = [(name, getattr(module, name)) for name in names.split()]
-    for name, kernel in kernels:
-        watch(name, kernel)
-    try:
-        run()
-    finally:
-        for name, kernel in kernels:
-            setattr(module, name, kernel)
+    at, left, steps = portable.address(samples) + odd, len(samples) // 2, 0
+    while left:
+        taken = front.take(at, min(left, case["chunk"]))
+        at, left, steps = at + 2 * taken, left - taken, steps + front.step_ready
+        if front.step_ready:
+            notes.append(["energy", front.energy])
+            if steps % case["every"] == 0:
+                compute(min(case["every"] - 1, 2))
+    front.pad()
+    compute(0)
     return notes
 
 
-def front_end(portable, load, case):
-    module = load("frontend")
-    front = module.FrontEnd(table_of(portable, case), case["rate"])
-    samples = filled(portable, unhexlify("00" + case["samples"]))  # at an odd address
-    scratch = portable.allocate(front.scratch_bytes)
-
-    def run():
-        at, left, steps = portable.address(samples) + 1, len(samples) // 2, 0
-        while left:
-            taken = front.take(at, min(left, case["chunk"]))
-            at, left, steps = at + 2 * taken, left - taken, steps + front.step_ready
-            if front.step_ready and steps % case["every"] == 0:
-                front.compute(portable.address(scratch), min(case["every"] - 1, 2))
-        front.pad()
-        front.compute(portable.address(scratch))
-
-    names = "store energy window transform power bands features"
-    return watched(module, names, [front._audio, scratch, front._sums], run)
-
-
 def scorer(portable, load, case):
-    module = load("scorers.network")
     given = portable.allocate(99)
-    network = module.Scorer(table_of(portable, case), portable.address(given))
+    network = load("scorers.network").Scorer(table_of(portable, case), portable.address(given))
     scratch = portable.allocate(network.scratch_bytes)
-
-    def run():
-        for step in case["features"]:
-            given[:] = unhexlify(step)
-            network.step(portable.address(scratch))
-
-    # Twins may keep a run's sums elsewhere than under the list.
-    pairs, listed = memoryview(scratch)[:1024], memoryview(scratch)[network._plan[-2] :]
-    buffers = [network._past, network.costs, pairs, listed]
-    return watched(module, "pair_up gather convolve multiply to_costs", buffers, run)
+    notes = []
+    for step in case["features"]:
+        given[:] = unhexlify(step)
+        network.step(portable.address(scratch))
+        scores = memoryview(scratch)[-2 * case["widest"] :]  # which no limit of 255 has cut
+        notes.append(["costs", crc32(scores), list(network.costs)])
+    return notes
 
 
-def watched_search(load, search, others, run):
-    """Leaves out the header's addresses, and the scratch, which each twin uses in its own way."""
-    kernels = load("kernels.search")
+def search_state(search, layout):
+    """All of it but addresses and scratch."""
     work = memoryview(search.work)
-    header = work[256 : min(unpack_from("<II", work))]
-
-    def tokens():
-        (first,), (count,) = (unpack_from("<I", work, 4 * n) for n in (0, 14))
-        return work[first : first + 16 * count]
-
-    buffers = [work[:100], header, tokens, work[search.records :]]
-    names = "note_doubt enter rank advance collect cheapest_older drop_older half"
-    return watched(kernels, names, buffers + others, run)
+    first, _, count = unpack_from("<III", work)
+    parts = work[: layout["costs"]], work[layout["entropy_sums"] :][:512]
+    parts += work[first : first + 16 * count], work[search.records :]
+    return [crc32(part) for part in parts]
 
 
 def searcher(portable, load, case):
     table = load("table").Table(unhexlify(case["table"]))
     costs = portable.allocate(table.model["senones"])
-    search = load("search.viterbi").Search(table, portable.address(costs))
+    viterbi = load("search.viterbi")
+    search = viterbi.Search(table, portable.address(costs))
     for intent in range(len(search.enabled)):
         search.enabled[intent] = intent % 3 != 1
-
-    def run():
-        for number, step in enumerate(case["costs"]):
-            costs[:] = unhexlify(step)
-            for when, field, value in case["settings"]:
-                if when == number:
-                    search.put(0, 2 * field, value)
-            if number % 31 == 30:
-                load("kernels.search").collect(search.at, 0)
-            search.step(costs[0])
-            token = search.cheapest_older(number % 9)
-            if token and number % 23 == 22 and number < 70:
-                search.drop_older(number % 30, search.get(token, 3))
-
-    return watched_search(load, search, [], run)
+    notes = []
+    for number, step in enumerate(case["costs"]):
+        costs[:] = unhexlify(step)
+        for when, field, value in case["settings"]:
+            if when == number:
+                search.put(case["layout"][field], 0, value)
+        if number % 31 == 30:
+            viterbi.collect(search.at, 0)
+        tails = search.step(costs[0])
+        token = search.cheapest_older(number % 9)
+        if token and number % 23 == 22 and number < 70:
+            search.drop_older(number % 30, search.get(token, 3))
+        notes.append(["search", tails, token, search_state(search, case["layout"])])
+    return notes
 
 
 def recognizer(portable, load, case):
-    hearer = load("recognizer").Recognizer(unhexlify(case["table"]))
-    samples = filled(portable, unhexlify(case["samples"]))
-    commands = []
+    made = {}
 
-    def run():
-        commands.extend(hearer.feed(samples))
-        commands.extend(hearer.flush())
+    class Noting(load("stages").Stages):
+        def search(self, *settings):
+            made["search"] = super().search(*settings)
+            return made["search"]
 
-    others = [hearer._front.features, hearer._scorer.costs]
-    notes = watched_search(load, hearer._search, others, run)
-    heard = [[c.intent, c.text, c.slots, round(100 * c.confidence)] for c in commands]
-    return notes + [["commands", heard]]  # noqa: RUF005 (MicroPython has no such unpacking)
+    hearer = load("recognizer").Recognizer(unhexlify(case["table"]), stages=Noting())
+    samples = memoryview(filled(portable, unhexlify(case["samples"])))
+    commands, notes = [], []
+    for at in range(0, len(samples), 960):
+        commands.extend(hearer.feed(samples[at : at + 960]))
+        notes.append(["search", search_state(made["search"], case["layout"])])
+    commands.extend(hearer.flush())
+    notes.append(["commands", [[c.text, c.slots, round(100 * c.confidence)] for c in commands]])
+    return notes
 
 
 def trace(portable, load, case):
@@ -149,6 +124,19 @@ def load(name):
     return __import__("harklet." + name, None, None, ("__name__",))
 
 
+def load_linked(name):
+    modules = {"scorers.network": "network", "table": "table", "recognizer": "recognizer"}
+    return load(modules.get(name, "stream"))
+
+
+class OnMicroPython:
+    def allocate(self, size):
+        return bytearray(size)
+
+    def address(self, buffer):
+        return __import__("uctypes").addressof(buffer)
+
+
 if __name__ == "__main__":
     with open(sys.argv[1]) as file:
-        print(json.dumps(trace(load("portable"), load, json.load(file))))
+        print(json.dumps(trace(OnMicroPython(), load_linked, json.load(file))))

@@ -6,7 +6,7 @@ import pytest
 from harklet.decision import evidence
 from harklet.decision.decider import SLIPS
 from harklet.decision.result import chance
-from harklet.kernels.search import GARBAGE_COST
+from harklet.kernels.search import SearchState
 from harklet.search.viterbi import Search
 from harklet.table import Table
 from harklet_host import api
@@ -40,7 +40,7 @@ def test_a_trial_is_searched_with_the_settings_of_a_users_table():
         api.compile_grammar(grammar.loads("public <a> = yes;", "a"), model),
     )
     trial, users = (Search(Table(table), 0) for table in tables)
-    assert trial.get(0, 2 * GARBAGE_COST) == users.get(0, 2 * GARBAGE_COST)
+    assert trial.get(SearchState.garbage_cost, 0) == users.get(SearchState.garbage_cost, 0)
 
 
 def test_of_sentences_given_a_confidence_that_share_is_true():

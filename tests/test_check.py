@@ -137,4 +137,4 @@ def test_a_grammar_is_refused_without_importing_numba(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "harklet_host", "build", "a.gram"]
     told = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
     assert "there is no rule <number>" in told
-    assert "harklet.table" in told and "numba" not in told
+    assert "harklet.table" in told and "llvmlite" not in told

@@ -135,7 +135,7 @@ def sections_of(model):
 def test_the_firmware_gives_the_costs_that_training_defines(arch, extreme):
     model, features = own_words.model(), stages.random_features(3, 10, extreme)
     platform = Machine(arch) if arch else portable
-    scorer = platform.module("classic").Scorer if arch else Scorer
+    scorer = platform.module("scorers.classic").Scorer if arch else Scorer
     costs = stages.costs(platform, scorer, sections_of(model), model.info["senones"], features)
     assert np.array_equal(costs[1:], defined_costs(Classic.from_model(model), features)[:-1])
     assert costs.any()

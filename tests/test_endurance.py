@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 
-from harklet_host import api, audio, resources
+from harklet_host import api, audio
 
 PROGRAM = """
 import gc, json, sys
@@ -30,7 +30,9 @@ main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
 """
 
 
-def test_the_heap_is_flat_and_nothing_is_allocated_between_commands(shared, tool, tmp_path):
+def test_the_heap_is_flat_and_nothing_is_allocated_between_commands(
+    shared, tool, linked_firmware, tmp_path
+):
     speech = shared / "speech"
     talk = [audio.read(path) for path in sorted(speech.glob("sentences/*.flac"))[::30]]
     orders = [audio.read(path) for path in sorted(speech.glob("orders/*.flac"))[:3]]
@@ -44,7 +46,7 @@ def test_the_heap_is_flat_and_nothing_is_allocated_between_commands(shared, tool
     printed = subprocess.check_output(
         [tool("micropython"), "main.py", "orders.hark", "minute.raw", minutes],
         cwd=tmp_path,
-        env={**os.environ, "MICROPYPATH": str(resources.firmware().parent)},
+        env={**os.environ, "MICROPYPATH": str(linked_firmware)},
     )
     held, commands, allocating_steps = np.array([*map(json.loads, printed.splitlines())]).T
     assert commands.min() >= 2

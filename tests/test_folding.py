@@ -5,15 +5,19 @@ import re
 
 import pytest
 
+from harklet.kernels.search import Record
 from harklet_host import resources
-from harklet_host.bench import mpy
-from harklet_host.toolchain import folding, native
+from harklet_host.toolchain import folding
 
-SOURCES = [path for path in sorted(resources.firmware().rglob("*.py")) if path.stem != "desktop"]
+SOURCES = [
+    path
+    for path in sorted(resources.firmware().rglob("*.py"))
+    if path.stem not in ("desktop", "kernel_language")
+]
 
 USER = """\
 from . import sizes as s, other
-from .portable import const, ptr8
+from .portable import const
 from .sizes import (
     WIDE,
     Shape,
@@ -27,7 +31,7 @@ if TYPE_CHECKING:
 OWN = const(2 + 1)
 
 
-def f(shape: Shape, at: ptr8) -> "Any":
+def f(shape: Shape) -> "Any":
     return "é", OWN * WIDE, -s.DEEP**2, other.WIDE, f"{s.WIDE}"
 """
 
@@ -54,10 +58,7 @@ def test_every_function_stays_on_its_line(source):
     assert [n for n, _ in folded] == [n for n, _ in whole]
 
 
-def test_the_machine_code_is_that_of_the_source():
-    def machine_code(content):
-        return [function.code for function in mpy.read(content).body.walk() if function.kind]
-
-    for source in resources.firmware().glob("kernels/*.py"):
-        folded = native.compile_text(folding.fold(source), "armv7emsp", source.name)
-        assert machine_code(folded) == machine_code(native.compile_module(source, "armv7emsp"))
+def test_a_kernel_modules_numbers_and_offsets_are_constants_too():
+    folded = folding.fold(resources.firmware() / "search/viterbi.py")
+    assert "SearchState" not in folded and "import search_step" in folded
+    assert f"number * ({Record.SIZE})" in folded

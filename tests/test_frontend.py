@@ -6,7 +6,8 @@ import scipy.signal
 
 import stages
 from harklet import portable
-from harklet.frontend import KEPT_STEPS, FrontEnd
+from harklet.frontend import FrontEnd
+from harklet.kernels.samples import KEPT_STEPS
 from harklet.table import TableError
 from harklet_host import audio
 from harklet_host.model import filters

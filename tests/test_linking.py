@@ -6,36 +6,37 @@ import inspect
 import pytest
 
 import harklet
+from harklet.kernels import network
 from harklet_host import resources
-from harklet_host.bench import mpy
-from harklet_host.toolchain import folding, linking, native
+from harklet_host.toolchain import linking, mpy, native
+from harklet_host.toolchain.kernels.machine_code import compile_kernel
 from harklet_host.toolchain.shortening import Shortener
 
 PACKAGE = {
-    "stream": "from . import sums as s\nfrom .fast import THUMB\nfrom .table import Table\n"
-    "if THUMB:\n    from .fast import twice\nelse:\n    from .plain import twice\n"
+    "stream": "from . import sums as s\nfrom .table import Table\n"
+    "if sys.implementation.name == 'micropython':\n    from .board import twice\n"
+    "else:\n    from .desktop import twice\n"
     "def run(x):\n    return twice(s.more(x)), Table\n",
     "sums": "def more(x):\n    return x + 1\n",
-    "fast": "def twice(x):\n    return 'fast', x << 1\n",
-    "plain": "def twice(x):\n    return 'plain', x * 2\n",
+    "board": "def twice(x):\n    return 'board', x << 1\n",
+    "desktop": "def twice(x):\n    return 'desktop', x * 2\n",
 }
 
 
-def linked(folder, arch, **changed):
+def linked(folder, **changed):
     (folder / "table").mkdir(exist_ok=True)
     for name, text in (PACKAGE | changed).items():
         (folder / f"{name}.py").write_text(text)
-    parts = linking.Linker(folder, arch).link("stream")
+    parts = linking.Linker(folder).link("stream")
     return [ast.unparse(statement) for part in parts.values() for statement in part]
 
 
-@pytest.mark.parametrize(("arch", "twin"), [("armv6m", "fast"), ("xtensawin", "plain")])
-def test_an_entry_takes_in_its_processors_modules_but_no_other_entry(tmp_path, arch, twin):
-    statements = linked(tmp_path, arch)
+def test_an_entry_takes_in_a_boards_modules_but_no_other_entry(tmp_path):
+    statements = linked(tmp_path)
     statements.remove("from .table import Table")
     names = {"Table": None}
     exec("\n".join(statements), names)
-    assert names["run"](2) == ((twin, 6), None)
+    assert names["run"](2) == (("board", 6), None)
 
 
 @pytest.mark.parametrize(
@@ -47,15 +48,14 @@ def test_an_entry_takes_in_its_processors_modules_but_no_other_entry(tmp_path, a
 )
 def test_names_that_would_clash_are_refused(tmp_path, changed, message):
     with pytest.raises(NameError, match=message):
-        linked(tmp_path, "armv6m", **changed)
+        linked(tmp_path, **changed)
 
 
-@pytest.mark.parametrize("arch", ["armv6m", "armv7emsp", "xtensawin"])
-def test_the_firmware_imports_only_entries_and_has_each_class_once(arch):
+def test_the_firmware_imports_only_entries_and_has_each_class_once():
     nodes = [
         node
         for entry in linking.ENTRIES
-        for part in linking.link(entry, arch).values()
+        for part in linking.link(entry).values()
         for statement in part
         for node in ast.walk(statement)
     ]
@@ -65,25 +65,18 @@ def test_the_firmware_imports_only_entries_and_has_each_class_once(arch):
     assert len(classes) == len(set(classes))
 
 
-@pytest.mark.parametrize("arch", ["armv6m", "armv7emsp"])
-def test_the_assembler_is_that_which_bench_and_the_twins_run(arch):
-    def machine_code(content):
-        return [each.code for each in mpy.read(content).body.walk() if each.kind == mpy.ASSEMBLER]
-
-    for entry in ("stream", "network"):
-        kernels = [path for path in linking.link(entry, arch) if path.parent.name == "kernels"]
-        alone = {
-            code
-            for path in kernels
-            for code in machine_code(native.compile_text(folding.fold(path), arch, path.name))
-        }
-        linked = machine_code(native.compile_entry(entry, arch))
-        assert len(linked) >= 5 and set(linked) <= alone
+@pytest.mark.parametrize("arch", ["armv6m", "armv7emsp", "rv32imc", "xtensawin"])
+def test_a_board_gets_the_machine_code_that_bench_and_the_tests_run(arch):
+    module = mpy.read(native.compile_entry("network", arch))
+    linked = [each.code for each in module.body.walk() if each.kind != mpy.BYTECODE]
+    assert linked == [
+        compile_kernel(kernel, arch).code for kernel in (network.forget, network.score)
+    ]
 
 
 def test_a_program_may_still_name_what_it_passes():
     def parameters(entry, *path):
-        body = linking.link(entry, "armv6m")[resources.firmware() / linking.ENTRIES[entry]]
+        body = linking.link(entry)[resources.firmware() / linking.ENTRIES[entry]]
         for name in path:
             found = next(node for node in body if getattr(node, "name", "") == name)
             body = found.body

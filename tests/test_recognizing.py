@@ -1,9 +1,6 @@
 """`recognize`, `evaluate` and the Python API, on the examples' synthetic clips."""
 
 import json
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -30,31 +27,6 @@ def test_json_lines_are_the_only_output(cli, table):
     assert list(line) == ["file", "intent", "slots", "text", "confidence", "start", "end"]
     assert (line["file"], line["intent"], line["slots"]) == (str(DIM), "dim", {"level": 75})
     assert (result.exit_code, result.stderr) == (0, f"{OTHER}: no command\n")
-
-
-KERNELS = """
-import sys
-from harklet.kernels.doubt import note_doubt
-from harklet.kernels.narrow import narrow
-from harklet_host.cli import main, recognize
-
-recognize.command.callback = lambda **given: narrow(0, 0, 0)  # two kernels, where all take long
-main(["recognize", "a", "b"]) if "command" in sys.argv else narrow(0, 0, 0)
-"""
-
-
-def test_only_the_command_line_says_that_it_compiles_and_only_once(tmp_path):
-    def told(way, cache):
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / cache)}
-        command = [sys.executable, "-c", KERNELS, way]
-        result = subprocess.run(command, env=environment, capture_output=True, check=True)
-        assert result.stdout == b""
-        return result.stderr.decode().splitlines()
-
-    (line,) = told("command", "first")
-    assert line.startswith("Compiling")
-    assert told("command", "first") == []
-    assert told("library", "second") == []
 
 
 def test_a_bad_file_fails_the_run_but_not_the_other_files(cli, table, tmp_path):

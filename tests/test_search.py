@@ -30,12 +30,12 @@ def searched(source, costs, dictation=False):
     given_costs = allocate(costs.shape[1])
     search = Search(table, address(given_costs))
     search.enabled[0] = 1
-    search.put(0, 2 * k.GARBAGE_COST, 255)
+    search.put(k.SearchState.garbage_cost, 0, 255)
     for step in costs:
         given_costs[:] = step.tobytes()
         tails = search.step(int(step[0]))
-        search.put(0, 2 * k.IS_OPEN, 0)
-        search.put(0, 2 * k.START, 0)
+        search.put(k.SearchState.is_open, 0, 0)
+        search.put(k.SearchState.start, 0, 0)
     return search, tails & 0x7FFF
 
 
@@ -94,10 +94,10 @@ def test_the_best_reading_is_that_of_exhaustive_search(dictation, seed, steps):
     expected = best_by_sentence(CHOICES, costs, skip_cost)
     least, second = sorted(expected.values())[:2]
     search, tail = searched(CHOICES, costs, dictation)
-    (_, best), (margin, rival) = readings(search, search.follow(tail), tail, 2, 254)
+    (_, best), (margin, runner_up) = readings(search, search.follow(tail), tail, 2, 254)
     assert expected[words_of(search, best)] == least
-    # A rival is a real path, though not always its sentence's best. Margins are rounded down.
-    assert second <= expected[words_of(search, rival)] <= least + 2 * margin + 3
+    # A runner-up is a real path, though not always its sentence's best. Margins are rounded down.
+    assert second <= expected[words_of(search, runner_up)] <= least + 2 * margin + 3
 
 
 @settings(max_examples=15)
@@ -110,7 +110,7 @@ def test_the_a_star_list_is_every_path_of_the_lattice_in_order(seed):
             return [(0, [])]
         ways = [(search.follow(entry), 0)]
         if search.work[entry + k.MARGIN] < 255:
-            ways.append((search.follow(entry, k.RIVAL), search.work[entry + k.MARGIN]))
+            ways.append((search.follow(entry, k.RUNNER_UP), search.work[entry + k.MARGIN]))
         return [
             (lost + margin, [*path, record])
             for record, lost in ways
@@ -137,6 +137,6 @@ def test_no_sound_overfills_the_tokens_or_the_records(spread):
         search.step(costs[0])
         if search.full:
             search.drop_older(0)
-        assert search.get(0, 2 * k.TOKEN_COUNT) <= search.get(0, 2 * k.TOKEN_ROOM)
-        assert search.get(0, 2 * k.RECORD_COUNT) <= search.get(0, 2 * k.RECORD_ROOM)
-        assert search.get(0, 2 * k.BACKGROUND) < 1024
+        assert search.get(k.SearchState.token_count, 0) <= search.get(k.SearchState.token_room, 0)
+        assert search.get(k.SearchState.record_count, 0) <= search.get(k.SearchState.record_room, 0)
+        assert search.get(k.SearchState.background, 0) < 1024

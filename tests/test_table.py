@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from graph_paths import MODEL, UNITS, phrases, table_of
 from harklet import meaning
-from harklet.table import Table, TableError, graph_checks, graph_format, table_format
+from harklet.table import Table, TableError, graph_format, table_format
 from harklet.table.graph_format import (
     BRIEF,
     CALL,
@@ -170,16 +170,6 @@ def test_an_altered_graph_that_passes_is_safe(at, byte):
         assert kind not in (WORD, END) or value < len(graph.labels)
 
 
-def test_the_validator_has_the_formats_constants():
-    copied = {
-        name[1:]: value
-        for name, value in vars(graph_checks).items()
-        if hasattr(graph_format, name[1:])
-    }
-    assert len(copied) >= 10
-    assert copied == {name: getattr(graph_format, name) for name in copied}
-
-
 def test_micropython_loads_and_refuses_the_same(tool, tmp_path):
     (tmp_path / "good").write_bytes(TABLE)
     (tmp_path / "loop").write_bytes(table_of(graph_of((JUNCTION | ARC, 0), (1, 0))))
@@ -194,7 +184,7 @@ try:
     Table("loop")
 except TableError as error:
     print(error)
-print([name for name in sys.modules if "loader" in name or "validate" in name])
+print([name for name in sys.modules if "loader" in name or "graph_checks" in name])
 """
     printed = subprocess.check_output([tool("micropython"), "-c", program], cwd=tmp_path, text=True)
     assert printed.splitlines() == [

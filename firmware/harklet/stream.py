@@ -2,7 +2,7 @@
 
 from .command import Command as Command
 from .decision.decider import LONG_PAUSE
-from .frontend import KEPT_STEPS
+from .kernels.samples import KEPT_STEPS
 from .portable import const
 from .stages import STEP_MS
 from .stages import Stages as Stages

@@ -1,5 +1,6 @@
 """How well a sentence was heard, measured from its records in small integers."""
 
+from ..kernels.records import half
 from ..kernels.search import (
     BEGUN,
     DOUBTS,
@@ -14,7 +15,6 @@ from ..kernels.search import (
     TALLY,
     VOICED,
     WHEN,
-    half,
 )
 from ..portable import const
 from ..search.viterbi import Search
@@ -23,7 +23,7 @@ from ..search.viterbi import Search
 ONE = const(0)  # always 64, for the bias
 STEP_COST = const(1)  # the mean, with pauses and fillers left out
 PHONE_COST = const(2)  # the mean over phones, each counting the same however long it was
-DOUBT = const(3)  # the scorer's mean, in 1/16 of a doubling: see kernels/doubt.py
+DOUBT = const(3)  # the scorer's mean, in 1/16 of a doubling: see kernels/beam.py
 VOICE = const(4)  # the mean cost of hearing it as silence, in 1/8 nat
 FEW_PHONES = const(5)  # up to 6
 PHONES = const(6)  # up to 24

@@ -1,282 +1,288 @@
-"""One step of the beam Viterbi search, over the state that `search` describes."""
+"""Token passing: every token moves on through the graph by one step of sound.
 
-from ..portable import const, micropython, ptr8, ptr16, ptr32
+A token may stay in its node, or pass along arcs and through the nodes that take no time, until
+it comes to one that emits. There it pays for the step's sound. Of the tokens that meet in a
+node the cheapest survives, and remembers the best loser that had other words.
+"""
 
-# As in `search`: a kernel sees no constants but its own module's.
-_TOKENS = const(0)
-_SPARE = const(1)
-_RECORDS = const(2)
-_SLOTS = const(3)
-_ORDER = const(4)
-_STACK = const(5)
-_SLOT_MASK = const(6)
-_TOKEN_ROOM = const(7)
-_RECORD_ROOM = const(8)
-_WORD_COST = const(12)
-_GARBAGE_COST = const(13)
-_TOKEN_COUNT = const(14)
-_RECORD_COUNT = const(15)
-_STEP = const(16)
-_BEAM = const(17)
-_BEST = const(18)
-_BACKGROUND = const(19)
-_VOICE = const(21)
-_TAILS = const(22)
-_ORDERED = const(24)
-_PAGES = const(32)
-_NODE = const(0)
-_RETURN = const(1)
-_COST = const(2)
-_HISTORY = const(3)
-_RIVAL = const(4)
-_TALLY = const(5)
-_MARGIN = const(12)
-_PHONE_SUM = const(13)
-_PHONE_COST = const(14)
-_AGE = const(15)
-_LABEL = const(0)
-_WHEN = const(1)
-_VOICED = const(2)
-_PREVIOUS = const(3)
-_HASH = const(7)
-_PAUSED = const(0xFFFE)
-_ENDED = const(0x8000)
-_DROPPED = const(0xFFFF)
-_PAUSE_STEPS = const(7)
-_PHONE_BITS = const(6)
-_STACK_BYTES = const(66 * 12)
+from ..kernel_language import Array, Struct, clamp, i32, kernel, u16
+from ..table.graph_format import (
+    ARCS_SHIFT,
+    BRIEF,
+    CALL,
+    END,
+    FALLS,
+    GARBAGE,
+    GATE,
+    HOPS,
+    JUNCTION,
+    KIND_MASK,
+    PAGE_SHIFT,
+    RETURN,
+    SILENCE,
+    SOUND,
+    TAIL,
+    WORD,
+    Cell,
+)
+from .search import (
+    DROPPED,
+    ENDED,
+    NO_RUNNER_UP,
+    PAUSE_STEPS,
+    PAUSED,
+    PHONE_BITS,
+    STACK_DEPTH,
+    Branch,
+    SearchState,
+    Token,
+    records_of,
+    tokens_of,
+)
 
-# As in `nodes`.
-_PAGE_SHIFT = const(12)
-_KIND_MASK = const(15)
-_FALLS = const(16)
-_ARCS_SHIFT = const(5)
-_HOPS = const(0x8000)
-_SOUND = const(0)
-_BRIEF = const(1)
-_GARBAGE = const(2)
-_TAIL = const(3)
-_WORD = const(5)
-_GATE = const(6)
-_END = const(7)
-_CALL = const(8)
-_GO_BACK = const(9)
-
-_TOLERANCE = const(16)  # of silence's cost in a tail, above which it counts
-_EFFORT_PER_TOKEN = const(40)  # the cap on a step's work: a node takes 4, and a pruned arc 1
+_TAIL_TOLERANCE = 16  # of silence's cost in a tail, above which it counts
+_EFFORT_PER_TOKEN = 40  # caps a step's work
+_NODE_EFFORT = 4  # a pruned arc takes 1
+_DEAD_END = 0  # as a node's head: it has no arcs
 
 
-@micropython.viper
-def advance(cell: ptr16, token: ptr16, costs: ptr8, enabled: ptr8) -> int:
-    """Move every token on by one step of sound. Give `work` for both `cell` and `token`.
+class Path(Struct):
+    """A token on its way."""
 
-    They are the arguments that viper keeps in registers. Tokens go cheapest first, so it is
-    the worst that are lost when room or the allowance of effort runs out. Returns both TAILS.
+    node: i32
+    caller: i32
+    cost: i32
+    history: i32
+    staying: i32  # whether it was in this node in the last step
+
+
+class Beam(Struct):
+    """The tokens of the next step, so far."""
+
+    tokens: Array[Token]
+    count: i32
+    best: i32
+    bound: i32  # a path must cost less
+    squeeze: i32  # of the bound, by each token in a crowd: the last quarter halves the beam
+    garbage_cost: i32
+    effort: i32  # that is left
+    stack_top: Array[Branch]
+
+
+@kernel
+def advance(state: SearchState) -> None:
+    """Tokens go cheapest first, so it is the worst that are lost when room or effort runs out."""
+    beam, path = Beam.local(), Path.local()
+    _open_beam(state, beam)
+    for turn in range(state.ranked):
+        token = tokens_of(state)[Array[u16](state, state.order)[turn]]
+        path.node, path.caller, path.staying = token.node, token.caller, token.age
+        path.cost, path.history = token.cost, token.history
+        while path.node and beam.effort >= _NODE_EFFORT:
+            beam.effort -= _NODE_EFFORT
+            _visit(state, beam, token, path)
+    state.tokens, state.next_tokens = state.next_tokens, state.tokens
+    state.token_count, state.best = beam.count, beam.best
+    state.step = state.step + 1 & 0xFFFF
+
+
+def _open_beam(state: SearchState, beam: Beam) -> None:
+    beam.tokens, beam.count = Array[Token](state, state.next_tokens), 0
+    beam.garbage_cost = min(state.costs[SILENCE], state.garbage_cost)
+    state.background += beam.garbage_cost
+    beam.best, beam.bound = DROPPED, state.background + state.beam
+    beam.squeeze = 1
+    while beam.squeeze * state.token_room <= 2 * state.beam:
+        beam.squeeze += 1
+    beam.effort = state.token_room * _EFFORT_PER_TOKEN
+    beam.stack_top = Array[Branch](state, state.stack)
+    state.tails[0] = state.tails[1] = 0
+
+
+def _visit(state: SearchState, beam: Beam, token: Token, path: Path) -> None:
+    """Do what the path's node asks, and move the path to its next node, or to 0 for none."""
+    cell = _cell(state, path.node)
+    head = cell.head
+    kind = head & KIND_MASK
+    if kind <= TAIL:
+        _emit(state, beam, token, path, cell)
+        if path.staying:
+            path.staying = 0
+        elif kind == BRIEF:
+            path.cost += state.skip_cost
+        else:
+            head = _DEAD_END
+    elif kind == JUNCTION:
+        pass
+    elif kind == GATE:
+        if not state.enabled[cell.value]:
+            head = _DEAD_END
+    elif kind == CALL:
+        path.caller, path.node = path.node, cell.value
+        return
+    else:
+        head = _close_word(state, beam, token, path, cell)
+
+    if head != _DEAD_END and path.cost < beam.bound:
+        if head >= HOPS:
+            path.node = cell.value
+            return
+        arcs = head >> ARCS_SHIFT
+        if arcs:
+            _push_arcs(state, beam, path, arcs)
+        if head & FALLS:
+            path.node += arcs + 1
+            return
+    _take_next_arc(state, beam, path)
+
+
+def _cell(state: SearchState, index: int) -> Cell:
+    return state.pages[index >> PAGE_SHIFT][index & (1 << PAGE_SHIFT) - 1]
+
+
+def _push_arcs(state: SearchState, beam: Beam, path: Path, arcs: int) -> None:
+    if beam.stack_top != Array[Branch](state, state.stack) + STACK_DEPTH:
+        branch = beam.stack_top[0]
+        beam.stack_top += 1
+        branch.arc, branch.remaining = path.node + 1, arcs
+        branch.cost, branch.history, branch.caller = path.cost, path.history, path.caller
+
+
+def _take_next_arc(state: SearchState, beam: Beam, path: Path) -> None:
+    """Depth first: the next arc, of the latest branch, that is within the beam."""
+    path.node = 0
+    while beam.stack_top != Array[Branch](state, state.stack):
+        branch = beam.stack_top[-1]
+        index, remaining = branch.arc, branch.remaining - 1
+        branch.arc, branch.remaining = index + 1, remaining
+        if remaining == 0:
+            beam.stack_top += -1
+        arc = _cell(state, index)
+        path.cost = branch.cost + arc.value
+        if path.cost < beam.bound:
+            path.node, path.history, path.caller = arc.head, branch.history, branch.caller
+            return
+        beam.effort -= 1
+
+
+def _emit(state: SearchState, beam: Beam, token: Token, path: Path, cell: Cell) -> None:
+    """Spend this step in the path's node."""
+    kind, age = cell.head & KIND_MASK, token.age
+    tallied = 0  # the part of the cost that tells how well the sentence fits
+    if kind < GARBAGE:
+        senone = cell.head - HOPS >> ARCS_SHIFT if cell.head >= HOPS else cell.value
+        cost = tallied = state.costs[senone]
+    else:
+        cost = beam.garbage_cost
+        if kind == TAIL and not path.staying:
+            age = 0
+        elif kind == TAIL and age < PAUSE_STEPS:
+            tallied = max(state.costs[SILENCE] - _TAIL_TOLERANCE, 0)
+            if cell.value == 0:  # a pause must follow
+                cost = state.costs[SILENCE]
+    cost += path.cost
+    if cost >= beam.bound:
+        return
+
+    runner_up, margin, tally, phone_sum = _account(token, path)
+    slot, holder = _find(state, beam, path)
+    if slot[0]:
+        wins, runner_up, margin = _recombine(state, holder, path, cost, runner_up, margin)
+        if not wins:
+            return
+    elif beam.count < state.token_room:
+        holder = _add_token(state, beam, path, slot)
+        if kind == TAIL:
+            state.tails[cell.value & 1] = int(holder) - int(state)
+    else:
+        return
+
+    holder.cost, holder.history, holder.age = cost, path.history, min(age + 1, 255)
+    holder.runner_up, holder.margin = runner_up, margin
+    tally += tallied << PHONE_BITS
+    if kind == SOUND and not path.staying:  # a phone begins
+        tally += 1
+        holder.phone_cost = change = tallied >> 1
+    else:
+        change = (tallied >> 1) - token.phone_cost + 1 >> 1
+        holder.phone_cost = token.phone_cost + change
+    holder.tally = tally | 0xFFC0 if tally > 0xFFFF else tally
+    holder.phone_sum = clamp(phone_sum + change, 0, 255)
+    if cost < beam.best:
+        beam.best = cost
+        beam.bound = min(beam.bound, cost + state.beam)
+
+
+def _account(token: Token, path: Path) -> tuple[int, int, int, int]:
+    """The runner-up, margin, tally and phone sum of the path's word: afresh after a record."""
+    if path.history == token.history:
+        return token.runner_up, token.margin, token.tally, token.phone_sum
+    return 0, NO_RUNNER_UP, 0, 0
+
+
+def _find(state: SearchState, beam: Beam, path: Path) -> tuple[Array[u16], Token]:
+    """The node's slot, by linear probing. If that is not empty, also the token that holds it."""
+    index = (path.node + path.caller * 41) * 5
+    while True:
+        slot = Array[u16](state, state.slots) + (index & state.slot_mask)
+        holder = beam.tokens[slot[0] - 1]
+        if slot[0] == 0 or (holder.node == path.node and holder.caller == path.caller):
+            return slot, holder
+        index += 1
+
+
+def _add_token(state: SearchState, beam: Beam, path: Path, slot: Array[u16]) -> Token:
+    added = beam.tokens[beam.count]
+    slot[0] = beam.count = beam.count + 1
+    added.node, added.caller = path.node, path.caller
+    if beam.count > state.token_room * 3 >> 2:
+        beam.bound -= beam.squeeze
+    return added
+
+
+def _recombine(
+    state: SearchState, holder: Token, path: Path, cost: int, runner_up: int, margin: int
+) -> tuple[int, int, int]:
+    """Whether the path beats the node's holder, and if so its runner-up and margin.
+
+    The loser is a candidate for the winner's runner-up. If both have the same words, the
+    loser's own runner-up is.
     """
-    work = ptr32(cell)
-    base = int(work)
-    records = base + work[_RECORDS]
-    made = base + work[_SPARE]
-    slots = ptr16(base + work[_SLOTS])
-    order = ptr16(base + work[_ORDER])
-    bottom = base + work[_STACK]
-    slot_mask = work[_SLOT_MASK]
-    room = work[_TOKEN_ROOM]
-    crowded = room * 3 >> 2
-    effort = room * _EFFORT_PER_TOKEN
-    garbage = costs[0] if costs[0] < work[_GARBAGE_COST] else work[_GARBAGE_COST]
-    work[_BACKGROUND] += garbage
-    work[_TAILS] = 0
-    work[_TAILS + 1] = 0
-    beam = work[_BEAM]
-    squeeze = 1  # of the bound, by each token in a crowd: the last quarter halves the beam
-    while squeeze * room <= beam << 1:
-        squeeze += 1
-    best = _DROPPED
-    bound = work[_BACKGROUND] + beam
-    count = 0
+    records = records_of(state)
+    same_words = records[path.history].hash == records[holder.history].hash
+    if cost < holder.cost:
+        gap = (holder.cost - cost >> 1) + (holder.margin if same_words else 0)
+        if gap < margin:
+            return 1, holder.runner_up if same_words else holder.history, gap
+        return 1, runner_up, margin
+    gap = (cost - holder.cost >> 1) + (margin if same_words else 0)
+    if gap < holder.margin:
+        holder.runner_up, holder.margin = runner_up if same_words else path.history, gap
+    return 0, 0, 0
 
-    for turn in range(work[_ORDERED]):
-        source = ptr16(base + work[_TOKENS] + (order[turn] << 4))
-        node = source[_NODE]
-        back = source[_RETURN]
-        cost = source[_COST]
-        history = source[_HISTORY]
-        age = ptr8(source)[_AGE]
-        staying = age
-        top = bottom
-        while effort >= 4:
-            effort -= 4
-            page = _PAGES + (node >> _PAGE_SHIFT << 1)
-            cell = ptr16((work[page] << 24 | work[page + 1]) + ((node & 4095) << 2))
-            head = cell[0]
-            kind = head & _KIND_MASK
-            if kind <= _TAIL:
-                if kind < _GARBAGE:
-                    heard = costs[head - _HOPS >> _ARCS_SHIFT if head >= _HOPS else cell[1]]
-                    total = cost + heard
-                else:
-                    heard = 0
-                    total = cost + garbage
-                    if kind == _TAIL:
-                        if staying == 0:
-                            age = 0
-                        elif age < _PAUSE_STEPS:
-                            if cell[1] == 0:
-                                total = cost + costs[0]
-                            if costs[0] > _TOLERANCE:
-                                heard = costs[0] - _TOLERANCE
-                if total < bound:
-                    slot = (node + back * 41) * 5 & slot_mask
-                    found = slots[slot]
-                    while found:
-                        token = ptr16(made + (found - 1 << 4))
-                        if token[_NODE] == node and token[_RETURN] == back:
-                            break
-                        slot = slot + 1 & slot_mask
-                        found = slots[slot]
-                    rival = 0
-                    margin = 255
-                    if history == source[_HISTORY]:
-                        rival = source[_RIVAL]
-                        margin = ptr8(source)[_MARGIN]
-                    wins = 0
-                    if found:
-                        gap = token[_COST] - total
-                        ours = ptr16(records + (history << 4))[_HASH]
-                        differs = ours ^ ptr16(records + (token[_HISTORY] << 4))[_HASH]
-                        if gap > 0:
-                            wins = 1
-                            gap = (gap >> 1) + (0 if differs else ptr8(token)[_MARGIN])
-                            if gap < margin:
-                                margin = gap
-                                rival = token[_HISTORY] if differs else token[_RIVAL]
-                        else:
-                            gap = (0 - gap >> 1) + (0 if differs else margin)
-                            if gap < ptr8(token)[_MARGIN]:
-                                ptr8(token)[_MARGIN] = gap
-                                token[_RIVAL] = history if differs else rival
-                    elif count < room:
-                        wins = 1
-                        token = ptr16(made + (count << 4))
-                        count += 1
-                        slots[slot] = count
-                        token[_NODE] = node
-                        token[_RETURN] = back
-                        if kind == _TAIL:
-                            work[_TAILS + (cell[1] & 1)] = int(token) - base
-                        if count > crowded:
-                            bound -= squeeze
-                    if wins:
-                        phone = heard >> 1
-                        phones = phone
-                        heard <<= _PHONE_BITS
-                        if staying == 0 and kind == _SOUND:
-                            heard += 1
-                        else:
-                            phones = phone - ptr8(source)[_PHONE_COST] + 1 >> 1
-                            phone = ptr8(source)[_PHONE_COST] + phones
-                        if history == source[_HISTORY]:
-                            heard += source[_TALLY]
-                            phones += ptr8(source)[_PHONE_SUM]
-                        if phones >> 8:
-                            phones = 0 if phones < 0 else 255
-                        token[_COST] = total
-                        token[_HISTORY] = history
-                        token[_RIVAL] = rival
-                        token[_TALLY] = heard | 0xFFC0 if heard >> 16 else heard
-                        token[6] = margin | phones << 8
-                        token[7] = phone | (age + 1 if age < 255 else age) << 8
-                        if total < best:
-                            best = total
-                            if total + beam < bound:
-                                bound = total + beam
-                age = ptr8(source)[_AGE]
-                if staying:
-                    staying = 0
-                elif kind == _BRIEF:
-                    cost += work[_WORD_COST] >> 16
-                else:
-                    head = 0
-            elif kind == _GATE:
-                if enabled[cell[1]] == 0:
-                    head = 0
-            elif kind == _CALL:
-                back = node
-                node = cell[1]
-                continue
-            elif kind >= _WORD:
-                number = work[_RECORD_COUNT]
-                label = cell[1]
-                if kind == _WORD:
-                    cost += work[_WORD_COST] & 0xFFFF
-                if cost < bound and number < work[_RECORD_ROOM] and (kind != _GO_BACK or back != 0):
-                    work[_RECORD_COUNT] = number + 1
-                    token = ptr16(records + (number << 4))
-                    ours = ptr16(records + (history << 4))[_HASH]
-                    if kind == _END:
-                        label |= _ENDED
-                    if back == 0:  # fillers and pauses do not make a sentence another one
-                        ours = ours * 4513 + label + 1
-                    if kind == _GO_BACK:
-                        label = _PAUSED
-                        node = back
-                        back = 0
-                        page = _PAGES + (node >> _PAGE_SHIFT << 1)
-                        head = ptr16((work[page] << 24 | work[page + 1]) + ((node & 4095) << 2))[0]
-                    token[_LABEL] = label
-                    token[_WHEN] = work[_STEP]
-                    token[_VOICED] = work[_VOICE] - costs[0]
-                    token[_PREVIOUS] = history
-                    token[_HASH] = ours
-                    ptr32(token)[2] = 0
-                    token[6] = 255
-                    if history == source[_HISTORY]:
-                        ptr32(token)[2] = ptr32(source)[2]
-                        token[6] = source[6]
-                    history = number
-                else:
-                    head = 0
 
-            if cost < bound:
-                if head >= _HOPS:
-                    node = cell[1]
-                    continue
-                arcs = head >> _ARCS_SHIFT
-                if arcs != 0 and top < bottom + _STACK_BYTES:
-                    cell = ptr16(top)
-                    top += 12
-                    cell[0] = node + 1
-                    cell[1] = arcs
-                    cell[2] = cost
-                    cell[3] = history
-                    cell[4] = back
-                if head & _FALLS:
-                    node += arcs + 1
-                    continue
-            node = 0
-            while top > bottom:
-                token = ptr16(top - 12)
-                arc = token[0]
-                token[0] = arc + 1
-                token[1] -= 1
-                if token[1] == 0:
-                    top -= 12
-                page = _PAGES + (arc >> _PAGE_SHIFT << 1)
-                cell = ptr16((work[page] << 24 | work[page + 1]) + ((arc & 4095) << 2))
-                cost = token[2] + cell[1]
-                if cost < bound:
-                    node = cell[0]
-                    history = token[3]
-                    back = token[4]
-                    break
-                effort -= 1
-            if node == 0:
-                break
+def _close_word(state: SearchState, beam: Beam, token: Token, path: Path, cell: Cell) -> int:
+    """Add a record at a WORD, END or RETURN. Returns the head of the node whose arcs come next."""
+    head, label, number = cell.head, cell.value, state.record_count
+    kind = head & KIND_MASK
+    if kind == WORD:
+        path.cost += state.word_cost
+    if path.cost >= beam.bound or number >= state.record_room:
+        return _DEAD_END
+    if kind == RETURN and not path.caller:
+        return _DEAD_END
+    if kind == END:
+        label |= ENDED
 
-    work[_SPARE] = work[_TOKENS]
-    work[_TOKENS] = made - base
-    work[_TOKEN_COUNT] = count
-    work[_BEST] = best
-    work[_STEP] = work[_STEP] + 1 & 0xFFFF
-    return work[_TAILS] | work[_TAILS + 1] << 15
+    records = records_of(state)
+    record, words_hash = records[number], records[path.history].hash
+    if not path.caller:  # fillers and pauses do not make a sentence another one
+        words_hash = words_hash * 4513 + label + 1
+    if kind == RETURN:
+        label, path.node, path.caller = PAUSED, path.caller, 0
+        head = _cell(state, path.node).head
+    record.label, record.history, record.hash = label, path.history, words_hash
+    record.when, record.voiced = state.step, state.voice - state.costs[SILENCE]
+    record.runner_up, record.margin, record.tally, record.phone_sum = _account(token, path)
+    state.record_count, path.history = number + 1, number
+    return head

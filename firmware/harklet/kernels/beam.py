@@ -1,122 +1,128 @@
-"""Makes the tokens ready for a step: lets new sentences in, and sorts and narrows the beam."""
+"""One step of the search: new sentences enter, the beam is pruned, and the tokens advance."""
 
-from ..portable import const, micropython, ptr8, ptr16, ptr32
-
-# As in `search`: a kernel sees no constants but its own module's.
-_TOKENS = const(0)
-_RECORDS = const(2)
-_SLOTS = const(3)
-_ORDER = const(4)
-_SLOT_MASK = const(6)
-_TOKEN_ROOM = const(7)
-_RECORD_ROOM = const(8)
-_START = const(9)
-_IS_OPEN = const(11)
-_GARBAGE_COST = const(13)
-_TOKEN_COUNT = const(14)
-_RECORD_COUNT = const(15)
-_STEP = const(16)
-_BEAM = const(17)
-_BEST = const(18)
-_BACKGROUND = const(19)
-_LEAD = const(20)
-_VOICE = const(21)
-_TAILS = const(22)
-_ORDERED = const(24)
-_COUNTS = const(64)
-_COST = const(2)
-_HISTORY = const(3)
-_TALLY = const(5)
-_AGE = const(15)
-_BEGUN = const(0xFFFF)
-_DROPPED = const(0xFFFF)
-_PAUSE_STEPS = const(7)
-_TRAIL_SHIFT = const(7)
-_WIDEST_BEAM = const(255)
+from ..kernel_language import Array, i32, kernel, u16, unrolled, walk
+from .advance import advance
+from .search import (
+    BEGUN,
+    DROPPED,
+    NO_RUNNER_UP,
+    PAUSE_STEPS,
+    TRAIL_SHIFT,
+    WIDEST_BEAM,
+    SearchState,
+    Token,
+    records_of,
+    tokens_of,
+)
 
 # For the background to take over from the best path, with half a step of garbage. That is dear in
 # dictation, where starting afresh would lose the words so far.
-_ABANDON_COST = const(38)
-_CHAIN_COST = const(32)  # for a sentence to follow another with no pause
-_MOST_LEAD_COST = const(96)
+_ABANDON_COST = 38
+_CHAIN_COST = 32  # for a sentence to follow another with no pause
+_MOST_LEAD_COST = 96
+
+_BINS = 32  # of the histogram of costs, each one nat wide
+_BEAM_SLACK = 24  # by which the beam widens in a step, and passes the histogram's cut
 
 
-@micropython.viper
-def enter(work: ptr32, silence: int) -> int:
+@kernel
+def search_step(state: SearchState, silence_cost: int) -> int:
+    """Returns the offset of the token in each kind of tail, or 0: first | second << 15."""
+    note_entropy(state)
+    enter(state, silence_cost)
+    rank(state)
+    advance(state)
+    return state.tails[0] | state.tails[1] << 15
+
+
+@kernel
+def note_entropy(state: SearchState) -> None:
+    """A proxy for the scorer's entropy: log2 of how many senones compete, in quarters.
+
+    In muffled talk every senone is cheap, and so is any sentence. `entropy_sums` holds the
+    running sum, modulo 2**16, as it stood at each of the last 256 steps.
+    """
+    competing_senones = 0  # Q8
+    for cost in walk(state.senones, state.costs):
+        if cost[0] < 32:
+            competing_senones += 256 >> (cost[0] >> 2)
+    total = state.entropy_sums[state.step & 255]
+    while competing_senones > 280:
+        competing_senones = competing_senones * 215 >> 8
+        total += 1
+    state.entropy_sums[state.step + 1 & 255] = total
+
+
+@kernel
+def enter(state: SearchState, silence_cost: int) -> None:
     """Follow the background, and add tokens for sentences that begin in this step."""
-    background = work[_BACKGROUND]
-    cost = work[_BEST] + _ABANDON_COST + (work[_GARBAGE_COST] >> 1)
-    if background > cost:
-        background = cost
-    work[_BACKGROUND] = background
-    for way in range(2):
-        node = work[_START + way]
-        lead = work[_LEAD] >> 1
-        cost = background
-        previous = 0
-        if way == 0:
-            cost += lead if lead < _MOST_LEAD_COST else _MOST_LEAD_COST
-            if work[_IS_OPEN] == 0:
-                cost = _DROPPED
-            for kind in range(2):
-                if work[_TAILS + kind]:
-                    tail = ptr16(int(work) + work[_TAILS + kind])
-                    if ptr8(tail)[_AGE] < _PAUSE_STEPS and tail[_COST] + _CHAIN_COST < cost:
-                        cost = tail[_COST] + _CHAIN_COST
-                        previous = tail[_HISTORY]
-                        lead = tail[_TALLY] >> _TRAIL_SHIFT
-        number = work[_RECORD_COUNT]
-        if node != 0 and cost < _DROPPED and number < work[_RECORD_ROOM]:
-            work[_RECORD_COUNT] = number + 1
-            entry = ptr32(int(work) + work[_RECORDS] + number * 16)
-            entry[0] = _BEGUN | work[_STEP] << 16
-            entry[1] = work[_VOICE] | previous << 16
-            entry[2] = way << 16
-            entry[3] = 255 | (lead if lead < 255 else 255) << 8
-            entry = ptr32(int(work) + work[_TOKENS] + work[_TOKEN_COUNT] * 16)
-            work[_TOKEN_COUNT] += 1
-            entry[0] = node
-            entry[1] = cost | number << 16
-            entry[2] = 0
-            entry[3] = 255  # an AGE of 0, outside a tail, says that the node is yet to be entered
-    work[_LEAD] += silence - (work[_LEAD] + 3 >> 2)
-    work[_VOICE] = work[_VOICE] + silence & 0xFFFF
-    return 0
+    abandoned = state.best + _ABANDON_COST + (state.garbage_cost >> 1)
+    state.background = min(state.background, abandoned)
+    lead = state.lead >> 1
+
+    # A sentence starts after a pause, or straight after another.
+    cost = state.background + min(lead, _MOST_LEAD_COST) if state.is_open else DROPPED
+    previous, its_lead = 0, lead
+    for kind in range(2):
+        if state.tails[kind]:
+            tail = Token(state, state.tails[kind])
+            if tail.age < PAUSE_STEPS and tail.cost + _CHAIN_COST < cost:
+                cost = tail.cost + _CHAIN_COST
+                previous, its_lead = tail.history, tail.tally >> TRAIL_SHIFT
+    begin_sentence(state, 0, cost, previous, its_lead)
+    begin_sentence(state, 1, state.background, 0, lead)
+
+    state.lead += silence_cost - (state.lead + 3 >> 2)
+    state.voice = state.voice + silence_cost & 0xFFFF
 
 
-@micropython.viper
-def rank(work: ptr32) -> int:
-    """Renormalise, sort the tokens by whole nats, and narrow the beam if they are too many."""
-    counts = ptr32(int(work) + _COUNTS * 4)
-    tokens = ptr16(int(work) + work[_TOKENS])
-    end = work[_TOKEN_COUNT] << 3
-    base = work[_BEST] if work[_BEST] < work[_BACKGROUND] else work[_BACKGROUND]
-    work[_BACKGROUND] -= base
-    for at in range(33):
-        counts[at] = 0
-    for at in range(_COST, end, 8):
-        cost = tokens[at] - base
-        if cost > _WIDEST_BEAM:
-            cost = _WIDEST_BEAM + 1
-        tokens[at] = cost
-        counts[cost >> 3] += 1
-    beam = work[_BEAM] + 24
-    total = 0
-    wanted = work[_TOKEN_ROOM] * 5 >> 3
-    for at in range(32):
-        total += counts[at]
-        counts[at] = total - counts[at]
-        if total > wanted and beam > (at << 3) + 24:
-            beam = (at << 3) + 24
-    counts[32] = total
-    work[_ORDERED] = total
-    work[_BEAM] = beam if beam < _WIDEST_BEAM else _WIDEST_BEAM
-    order = ptr16(int(work) + work[_ORDER])
-    for at in range(_COST, end, 8):
-        cost = tokens[at] >> 3
-        order[counts[cost]] = at >> 3
-        counts[cost] += 1
-    counts = ptr32(int(work) + work[_SLOTS])
-    for at in range(work[_SLOT_MASK] + 1 >> 1):
-        counts[at] = 0
-    return 0
+@kernel
+def begin_sentence(state: SearchState, anywhere: int, cost: int, previous: int, lead: int) -> None:
+    node, number = state.anywhere if anywhere else state.start, state.record_count
+    if node == 0 or cost >= DROPPED or number >= state.record_room:
+        return
+    state.record_count += 1
+    record = records_of(state)[number]
+    record.label, record.when, record.voiced = BEGUN, state.step, state.voice
+    record.history, record.runner_up, record.tally = previous, 0, anywhere
+    record.margin, record.phone_sum, record.hash = NO_RUNNER_UP, min(lead, 255), 0
+
+    token = tokens_of(state)[state.token_count]
+    state.token_count += 1
+    token.node, token.caller, token.cost, token.history = node, 0, cost, number
+    token.runner_up = token.tally = token.phone_sum = token.phone_cost = token.age = 0
+    token.margin = NO_RUNNER_UP
+
+
+@kernel
+def rank(state: SearchState) -> None:
+    """Renormalise, sort the tokens by whole nats, and narrow the beam by histogram pruning."""
+    tokens, count = tokens_of(state), state.token_count
+    least = min(state.best, state.background)
+    state.background -= least
+    histogram = Array[u16].local(_BINS + 1)  # the last is for those beyond any beam
+    for nats in range(_BINS + 1):
+        histogram[nats] = 0
+    for n in range(count):
+        tokens[n].cost = cost = min(tokens[n].cost - least, WIDEST_BEAM + 1)
+        histogram[cost >> 3] += 1
+
+    beam, cheaper = min(state.beam + _BEAM_SLACK, WIDEST_BEAM), 0
+    wanted = state.token_room * 5 >> 3
+    for nats in range(_BINS):
+        histogram[nats], cheaper = cheaper, cheaper + histogram[nats]
+        if cheaper > wanted:
+            beam = min(beam, (nats << 3) + _BEAM_SLACK)
+    histogram[_BINS] = state.ranked = cheaper
+    state.beam = beam
+
+    order = Array[u16](state, state.order)
+    for n in range(count):
+        nats = tokens[n].cost >> 3
+        order[histogram[nats]] = n
+        histogram[nats] += 1
+
+    slot_pairs = Array[i32](state, state.slots)
+    for n in range(0, state.slot_mask + 1 >> 1, 4):
+        for k in unrolled(4):
+            slot_pairs[n + k] = 0

@@ -1,100 +1,98 @@
 """The classic scorer's loops: cepstra, the nearest codebook entry, and sums of costs."""
 
-from ..portable import const, micropython, ptr8, ptr16, ptr32
+from typing import Annotated
 
-CEPSTRA = const(12)  # the first two are the energy and the height
-ENTRIES = const(16)  # of a codebook, each a pair of bytes
-SHIFT = const(10)  # of the basis
+from ..kernel_language import Array, Struct, clamp, i32, kernel, u8, u16
+from ..table import table_format
+from .features import FEATURES_OFFSET, FRAME_FEATURES, FRAMES, Analysis
 
-_FEATURES = const(33)
-# The vector's buffer: cepstra, first and second differences, two steps' past, and a flag.
-_NEWEST = const(3 * CEPSTRA)
-_STARTED = const(5 * CEPSTRA)
-VECTOR_BYTES = const(5 * CEPSTRA + 1)
+CEPSTRA = table_format.CEPSTRA  # the first two are the energy and the height
+ENTRIES = table_format.CODEBOOK_ENTRIES  # each a pair of bytes
+SHIFT = 10  # of the basis
 
-HEIGHT = const(31)  # the feature, a frame's highest band, whose place the height takes
-TALLEST = const(96)  # 36 dB
-_PEAK = const(12)  # bytes before the features: see `levels`
-_FLOOR_RISE = const(512)  # in Q13 of log2, for each step: 6 dB a second
+HEIGHT = 31  # the feature, a frame's highest band, whose place the height takes
+TALLEST = 96  # 36 dB
+_FLOOR_RISE = 512  # in Q13 of log2, for each step: 6 dB a second
 
 
-@micropython.viper
-def measure_height(floor: ptr32, features: ptr8) -> int:
-    """Write how far this step stands above the room's level. `floor` holds that, or 0 at first.
+class Vector(Struct):
+    """Of the step before the newest. 128 stands for zero."""
+
+    cepstra: Annotated[Array[u8], CEPSTRA]
+    deltas: Annotated[Array[u8], CEPSTRA]
+    double_deltas: Annotated[Array[u8], CEPSTRA]
+    newest: Annotated[Array[u8], CEPSTRA]
+    started: u8
+
+
+@kernel
+def measure_height(floor: Array[i32], features: Array[u8]) -> None:
+    """Write how far this step stands above the noise floor. `floor` holds that, or 0 at first.
 
     The energy is against the latest peak, so by it a room's own noise is as loud as a word.
     """
-    level = (features[32] + features[65] + features[98]) * 341 + ptr32(int(features) - _PEAK)[0]
+    peak = Array[i32](features, Analysis.peak - FEATURES_OFFSET)[0]
+    level = (features[32] + features[65] + features[98]) * 341 + peak
     room = floor[0] if floor[0] else level
-    height = (level - room) >> 1
-    room += height if height < _FLOOR_RISE else _FLOOR_RISE
-    floor[0] = room
-    height = (level - room) >> 10
-    for at in range(HEIGHT, 3 * _FEATURES, _FEATURES):
-        features[at] = 128 + (0 if height < 0 else height if height < TALLEST else TALLEST)
-    return 0
+    floor[0] = room = room + min(level - room >> 1, _FLOOR_RISE)
+    for frame in range(FRAMES):
+        features[frame * FRAME_FEATURES + HEIGHT] = 128 + clamp(level - room >> 10, 0, TALLEST)
 
 
-@micropython.viper
-def describe(vector: ptr8, features: ptr8, basis: ptr16) -> int:
-    """Take a step's three frames, and make the vector of the step before. 128 stands for zero.
+@kernel
+def describe(vector: Vector, features: Array[u8], basis: Array[u16]) -> None:
+    """Take a step's three frames, and make the vector of the step before.
 
     The basis is in offset binary, so a sum is at most 33 * 2**15 * 384, which is under 2**29.
     """
     for index in range(CEPSTRA):
-        new = 0
-        for band in range(_FEATURES):
-            level = features[band] + features[band + _FEATURES] + features[band + 2 * _FEATURES]
-            new += (level - 384) * (basis[index * _FEATURES + band] - 32768)
-        new = (new >> SHIFT) + 128
-        new = 0 if new < 0 else 255 if new > 255 else new
-        middle = vector[_NEWEST + index] if vector[_STARTED] else new
-        old = vector[_NEWEST + CEPSTRA + index] if vector[_STARTED] else new
-        vector[_NEWEST + index] = new
-        vector[_NEWEST + CEPSTRA + index] = middle
-        vector[index] = middle
-        change = new - old + 128
-        vector[CEPSTRA + index] = 0 if change < 0 else 255 if change > 255 else change
-        change = new + old - 2 * middle + 128
-        vector[2 * CEPSTRA + index] = 0 if change < 0 else 255 if change > 255 else change
-    vector[_STARTED] = 1
-    return 0
+        total = 0
+        for band in range(FRAME_FEATURES):
+            frames = features + band
+            level = frames[0] + frames[FRAME_FEATURES] + frames[2 * FRAME_FEATURES] - 3 * 128
+            total += level * (basis[index * FRAME_FEATURES + band] - 0x8000)
+        new = middle = old = _to_byte(total >> SHIFT)
+        if vector.started:
+            middle, old = vector.newest[index], vector.cepstra[index]
+        vector.newest[index], vector.cepstra[index] = new, middle
+        vector.deltas[index] = _to_byte(new - old)
+        vector.double_deltas[index] = _to_byte(new + old - 2 * middle)
+    vector.started = 1
 
 
-@micropython.viper
-def add_costs(totals: ptr16, stream: ptr8, pair: ptr8, row_bytes: int) -> int:
+def _to_byte(value: int) -> int:
+    return clamp(value + 128, 0, 255)
+
+
+@kernel
+def add_costs(totals: Array[u16], stream: Array[u8], pair: Array[u8], row_bytes: int) -> None:
     """Find the entry nearest to `pair`, and add its row: 4 bits for each senone, low bits first."""
-    nearest = 0
-    least = 1 << 20
+    nearest, least = 0, 1 << 20
     for entry in range(ENTRIES):
-        across = stream[entry << 1] - pair[0]
-        up = stream[(entry << 1) + 1] - pair[1]
-        if across * across + up * up < least:
-            least = across * across + up * up
-            nearest = entry
-    stream = ptr8(int(stream) + 2 * ENTRIES + nearest * row_bytes)
-    for at in range(row_bytes):
-        totals[at << 1] += stream[at] & 15
-        totals[(at << 1) + 1] += stream[at] >> 4
-    return 0
+        across, up = stream[2 * entry] - pair[0], stream[2 * entry + 1] - pair[1]
+        distance = across * across + up * up
+        if distance < least:
+            nearest, least = entry, distance
+    row = stream + (2 * ENTRIES + nearest * row_bytes)
+    for n in range(row_bytes):
+        totals[2 * n] += row[n] & 15
+        totals[2 * n + 1] += row[n] >> 4
 
 
-@micropython.viper
-def finish(totals: ptr16, costs: ptr8, biases: ptr8, counts: int) -> int:
+@kernel
+def finish(
+    totals: Array[u16], costs: Array[u8], biases: Array[u8], senones: int, silences: int
+) -> None:
     """Costs against the best senone; silence takes the least of the first few. Clears `totals`.
 
-    `counts` is senones << 8 | kinds of silence. A total is at most 16 * 15 + 255.
+    A total is at most 16 * 15 + 255.
     """
     best = 0xFFFF
-    for senone in range(counts >> 8):
+    for senone in range(senones):
         totals[senone] += biases[senone]
-        if totals[senone] < best:
-            best = totals[senone]
-    for senone in range(counts >> 8):
-        cost = totals[senone] - best
+        best = min(best, totals[senone])
+    for senone in range(senones):
+        costs[senone] = min(totals[senone] - best, 255)
         totals[senone] = 0
-        costs[senone] = cost if cost < 255 else 255
-    for senone in range(counts & 255):
-        if costs[senone] < costs[0]:
-            costs[0] = costs[senone]
-    return 0
+    for senone in range(silences):
+        costs[0] = min(costs[0], costs[senone])

@@ -1,110 +1,128 @@
-"""The network's dense layers, whose input `activations` makes, and its last step."""
+"""A dense layer with 4-bit codebook weights, on a sparse list of its inputs.
 
-from ..portable import const, micropython, ptr8, ptr16, ptr32
+A byte holds the codes of two rows. `pairs` maps it to both values, in the halves of a word,
+so that one multiply-add serves two weights. A half would overflow on a long sum, so the list
+is cut into runs whose magnitudes add up to at most RUN_TOTAL.
+"""
 
-_BIAS = const(0x8000)
+from typing import Annotated
+
+from ..kernel_language import Array, Struct, clamp, i8, i16, i32, kernel, u8, u16, unrolled, walk
+
+GROUP_ROWS = 16  # that are summed at once
+COLUMN_BYTES = GROUP_ROWS // 2
+RUN_TOTAL = 1057  # times the largest code, 31, this fits 16 signed bits
+
+BIAS = 0x8000  # of a stored 16-bit number, and of a sum's low half so that it never borrows
 
 
-@micropython.viper
-def pair_up(codes: ptr8, pairs: ptr32) -> int:
-    """Make the `pairs` of `multiply`. Done in each step, so that they keep no heap."""
+class Input(Struct):
+    """An activation of 0 ends a run, and ends the list too if it has a gap."""
+
+    activation: i32  # from -127 to 127
+    gap: i32  # how many bytes its column lies after the last input's
+
+
+class Dense(Struct):
+    """A section of a model. Each group has a column for each input, then its rows' RowPairs."""
+
+    groups: u8
+    shift: u8
+    unused: u16
+    weights: Annotated[Array[u8], 0]
+
+
+class RowPair(Struct):
+    even_scale: u8
+    even_bias_low: u8
+    even_bias_high: u8
+    odd_scale: u8
+    odd_bias: u16
+
+
+class Product(Struct):
+    """What every layer is multiplied with."""
+
+    inputs: Array[Input]
+    pairs: Array[i32]
+    sums: Array[i32]  # scratch: for each run of a group, a word for each pair of rows
+    sums_end: Array[i32]
+    weights: Array[u8]  # that come next
+
+
+def pair_up(codes: Array[i8], pairs: Array[i32]) -> None:
     for low in range(16):
-        code = (codes[low] ^ 128) - 128
-        for high in range(16):
-            pairs[high << 4 | low] = ((codes[high] ^ 128) - 128 << 16) + code
-    return 0
+        code, pair = codes[low], pairs + low
+        for high in range(0, 16, 4):
+            for k in unrolled(4):
+                pair[16 * k] = (codes[high + k] << 16) + code
+            pair += 64
 
 
-@micropython.viper
-def multiply(x: int, pairs: ptr32, weights: ptr8, stream: ptr16) -> int:
-    """Multiply the list at `x` into the stream. Each run's sums take 32 bytes under the list.
+@kernel
+def multiply(product: Product, layer: Dense, stream: Array[i16], residual: int) -> None:
+    """Put the layer's outputs in the stream. They are added to it if `residual` is 1."""
+    product.weights = layer.weights
+    for _ in range(layer.groups):
+        accumulate(product)
+        scale_rows(product, stream, layer.shift, residual)
+        stream += GROUP_ROWS
 
-    `weights`: the number of groups of 16 rows, the shift, 1 to add to the stream or 0 to replace
-    it, and a spare byte; then for each group, eight bytes a column and three a row (a scale and
-    a biased bias). `pairs` maps a byte to two rows' codes in the halves of a word, so one
-    product serves both, and only the low 32 bits of a sum matter.
-    """
-    entries = x
-    residual = weights[2]
-    groups = weights[0]
-    shift = weights[1]
-    weights = ptr8(int(weights) + 4)
-    empty = _BIAS
-    empty |= empty << 16
-    while groups:
-        groups -= 1
-        entry = ptr32(entries - 8)
-        sums = ptr32(entries)
+
+@kernel
+def accumulate(product: Product) -> None:
+    """Make the sums of one group, run by run."""
+    entry, pairs, weights = product.inputs, product.pairs, product.weights
+    totals = Array[i32].local(COLUMN_BYTES)
+    product.sums_end = product.sums
+    while True:
+        for k in unrolled(COLUMN_BYTES):
+            totals[k] = BIAS
         while True:
-            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = empty
-            while True:
-                x = int(entry) + 8
-                entry = ptr32(x)
-                x = ptr32(x)[1]
-                weights = ptr8(int(weights) + x)
-                x = entry[0]
-                if x:
-                    s0 = pairs[weights[0]] * x + s0
-                    s1 = pairs[weights[1]] * x + s1
-                    s2 = pairs[weights[2]] * x + s2
-                    s3 = pairs[weights[3]] * x + s3
-                    s4 = pairs[weights[4]] * x + s4
-                    s5 = pairs[weights[5]] * x + s5
-                    s6 = pairs[weights[6]] * x + s6
-                    s7 = pairs[weights[7]] * x + s7
-                    continue
+            activation = entry[0].activation
+            weights += entry[0].gap
+            entry += 1
+            if activation == 0:
                 break
-            sums = ptr32(int(sums) - 32)
-            sums[0] = s0
-            sums[1] = s1
-            sums[2] = s2
-            sums[3] = s3
-            sums[4] = s4
-            sums[5] = s5
-            sums[6] = s6
-            sums[7] = s7
-            if entry[1]:
+            for k in unrolled(
+                0, COLUMN_BYTES, 2
+            ):  # two at a time, so that neither waits for a load
+                first, second = weights[k], weights[k + 1]
+                first, second = pairs[first], pairs[second]
+                first, second = first * activation, second * activation
+                totals[k] += first
+                totals[k + 1] += second
+        sums = product.sums_end
+        for k in unrolled(COLUMN_BYTES):
+            sums[k] = totals[k]
+        product.sums_end = sums + COLUMN_BYTES
+        if entry[-1].gap:
+            product.weights = weights
+            return
+
+
+@kernel
+def scale_rows(product: Product, stream: Array[i16], shift: int, residual: int) -> None:
+    rows = Array[RowPair](product.weights)
+    product.weights = Array[u8](rows + COLUMN_BYTES)
+    end = product.sums_end
+    for row, sums in walk(COLUMN_BYTES, rows, product.sums):
+        even = odd = 0
+        while True:
+            even += (sums[0] & 0xFFFF) - BIAS
+            odd += sums[0] >> 16
+            sums += COLUMN_BYTES
+            if not sums < end:
                 break
-
-        run_bytes = entries - int(sums)
-        row = int(sums)
-        while row - int(sums) - 32:
-            x = 0 - (run_bytes << 10)  # the runs' biases
-            back = run_bytes
-            while back:
-                back -= 32
-                x += ptr16(row + back)[0]
-            x = (x * weights[0] >> shift) + weights[1]
-            x += weights[2] << 8
-            if residual:
-                x = x + stream[0] - _BIAS
-            if x >> 16:
-                x = 0 if x < 0 else 0xFFFF
-            stream[0] = x
-            stream = ptr16(int(stream) + 2)
-            weights = ptr8(int(weights) + 3)
-            row += 2
-    return 0
-
-
-@micropython.viper
-def to_costs(x: int, scores: ptr16, costs: ptr8) -> int:
-    """How far each of `x` scores is below the best, up to 255."""
-    first = int(scores)
-    end = (x << 1) + first
-    x = 0
-    while int(scores) - end:
-        if (x - scores[0]) >> 31:
-            x = scores[0]
-        scores = ptr16(int(scores) + 2)
-    best = x
-    scores = ptr16(first)
-    while int(scores) - end:
-        x = scores[0]
-        x = best - x
-        if x >> 8:
-            x = 255
-        costs[0] = x
-        costs = ptr8(int(costs) + 1)
-        scores = ptr16(int(scores) + 2)
-    return 0
+        even = (
+            (even * row[0].even_scale >> shift)
+            + row[0].even_bias_low
+            + (row[0].even_bias_high << 8)
+        )
+        odd = (odd * row[0].odd_scale >> shift) + row[0].odd_bias
+        if residual:
+            even += stream[0]
+            odd += stream[1]
+        stream[0] = clamp(even - BIAS, -32768, 32767)
+        stream[1] = clamp(odd - BIAS, -32768, 32767)
+        stream += 2

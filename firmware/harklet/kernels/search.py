@@ -1,94 +1,126 @@
-"""The state of the beam Viterbi search, and the kernels that pass its tokens over the graph.
+"""The state of the Viterbi beam search, which works by token passing.
 
-All state is in one buffer, `work`: a header of 32-bit words, then the arrays that it locates.
-A token is a path that has reached a node. What it has said is a chain of records. Costs are in
-1/8 nat, less that of the best path, so none passes 2**16 however long someone talks.
+It is all in one buffer: a `SearchState`, then the arrays whose offsets that holds. A token is a
+path that has reached a node. What it has said is a chain of records, which make a word lattice.
+Costs are in 1/8 nat, less that of the best path, so none passes 2**16 however long one talks.
 """
 
-from ..portable import const
-from . import THUMB
+from typing import Annotated
 
-if not THUMB:
-    from .advance import advance as advance
-    from .beam import enter as enter
-    from .beam import rank as rank
-    from .doubt import note_doubt as note_doubt
-    from .records import cheapest_older as cheapest_older
-    from .records import collect as collect
-    from .records import drop_older as drop_older
-    from .records import half as half
-else:
-    from .advance_thumb import advance as advance
-    from .beam_thumb import enter as enter
-    from .beam_thumb import rank as rank
-    from .doubt_thumb import note_doubt as note_doubt
-    from .records_thumb import cheapest_older as cheapest_older
-    from .records_thumb import collect as collect
-    from .records_thumb import drop_older as drop_older
-    from .records_thumb import half as half
+from ..kernel_language import Array, Struct, i32, u8, u16
+from ..table.graph_format import MAX_CELLS, PAGE_SHIFT, Cell
 
-# The header. The first six are offsets in bytes. A private name takes no memory on a board.
-_TOKENS = const(0)
-_SPARE = const(1)  # tokens of the next step
-RECORDS = const(2)
-_SLOTS = const(3)  # a hash table from (node, return) to a token's number + 1
-_ORDER = const(4)  # token numbers, cheapest first
-_STACK = const(5)
-_SLOT_MASK = const(6)
-TOKEN_ROOM = const(7)
-RECORD_ROOM = const(8)
-START = const(9)  # the node that follows a pause or a sentence
-_ANYWHERE = const(10)
-IS_OPEN = const(11)  # whether a pause is enough to enter START
-_WORD_COST = const(12)  # in the low half. The high half has the cost of skipping a BRIEF
-GARBAGE_COST = const(13)
-TOKEN_COUNT = const(14)
-RECORD_COUNT = const(15)
-STEP = const(16)  # modulo 2**16
-_BEAM = const(17)
-_BEST = const(18)  # the cheapest token's cost
-BACKGROUND = const(19)  # the cost of explaining the sound with no grammar
-LEAD = const(20)  # how unlike a pause the last few steps were
-VOICE = const(21)  # the sum of silence's costs, modulo 2**16
-_TAILS = const(22)  # for each kind of tail, its token's offset or 0
-_ORDERED = const(24)
-PAGES = const(32)  # two words for each address. The seven before are for a kernel's own use
-_COUNTS = const(64)  # of tokens, for each whole nat
-DOUBTS = const(4 * (_COUNTS + 33))  # in bytes: see `doubt`
-HEADER_BYTES = const(DOUBTS + 512)
-STACK_BYTES = const(66 * 12)
+PAUSE_STEPS = 7
+OPEN_STEPS = 37  # to wait for an optional ending
+WIDEST_BEAM = 255
+DROPPED = 0xFFFF  # as a token's cost
+NO_RUNNER_UP = 255  # as a margin
+STACK_DEPTH = 66
 
-# A token, in 16-bit halves.
-ENTRY_BYTES = const(16)  # of a token or a record
-_NODE = const(0)
-RETURN = const(1)
-COST = const(2)
-HISTORY = const(3)  # a record's number
-RIVAL = const(4)  # the best history with other words that lost to this one since that record
-TALLY = const(5)  # since that record: the sum of senone costs << PHONE_BITS | the phones begun
-PHONE_BITS = const(6)
-TRAIL_SHIFT = const(7)  # of a tail's TALLY, for how unlike a pause it was, in quarter nats
-# And in bytes, as quarter nats.
-MARGIN = const(12)  # by which the rival lost; 255 if there is none
-PHONE_SUM = const(13)  # of each phone's _PHONE_COST, since that record
-_PHONE_COST = const(14)  # the present phone's running mean, so that its length does not count
-AGE = const(15)  # steps since the sentence began or, in a tail, ended; at most 255
+PHONE_BITS = 6  # a tally is the sum of senone costs << PHONE_BITS | the phones begun
+TRAIL_SHIFT = 7  # of a tail's tally, for how unlike a pause it was, in quarter nats
 
-# A record closes a word, with that word's RIVAL, TALLY, MARGIN and PHONE_SUM. Record 0 is none.
-LABEL = const(0)
-WHEN = const(1)
-VOICED = const(2)
-_PREVIOUS = const(3)
-HASH = const(7)  # of the sentence's labels so far. A pause or a filler leaves it as it was
-# A BEGUN record has these in their place, and its _PREVIOUS is a sentence just before it.
-FROM_ANYWHERE = const(5)
-LED_BY = const(13)  # a byte: the LEAD, in quarter nats
-# LABELs.
-BEGUN = const(0xFFFF)
-PAUSED = const(0xFFFE)
-ENDED = const(0x8000)  # set in the LABEL of an END
+# Labels of records, beside those of the graph.
+BEGUN = 0xFFFF
+PAUSED = 0xFFFE
+ENDED = 0x8000  # set in the label of an END
 
-PAUSE_STEPS = const(7)
-OPEN_STEPS = const(37)  # to wait for an optional ending
-WIDEST_BEAM = const(255)
-DROPPED = const(0xFFFF)
+
+class Token(Struct):
+    node: u16
+    caller: u16  # the CALL node to go back to, or 0
+    cost: u16
+    history: u16  # its last record's number. The next four fields count from that record
+    runner_up: u16  # the best history with other words that lost to this one
+    tally: u16
+    margin: u8  # by which the runner-up lost, in quarter nats
+    phone_sum: u8  # of each phone's mean cost, in quarter nats
+    phone_cost: u8  # the present phone's running mean, so that its length does not count
+    age: u8  # steps since the sentence began or, in a tail, ended. 0 before the node is entered
+
+
+class Record(Struct):
+    """Closes a word, and keeps its token's account of it. Record 0 is none."""
+
+    label: u16
+    when: u16  # the step, modulo 2**16
+    voiced: u16  # the state's `voice` at that time
+    history: u16  # of a BEGUN record: a sentence just before it
+    runner_up: u16
+    tally: u16  # of a BEGUN record: 1 if it came from the `anywhere` node
+    margin: u8
+    phone_sum: u8  # of a BEGUN record: the state's `lead`, in quarter nats
+    hash: u16  # of the sentence's labels so far. A pause or a filler leaves it as it was
+
+
+class Branch(Struct):
+    """A node whose arcs are still to be tried."""
+
+    arc: u16  # the next one's cell
+    remaining: u16
+    cost: u16
+    history: u16
+    caller: u16
+
+
+class SearchState(Struct):
+    # These change from step to step.
+    tokens: i32  # an offset in bytes
+    next_tokens: i32  # another
+    token_count: i32
+    record_count: i32
+    step: i32  # modulo 2**16
+    beam: i32
+    best: i32  # the cheapest token's cost
+    background: i32  # the cost of explaining the sound with no grammar
+    lead: i32  # how unlike a pause the last few steps were
+    voice: i32  # the sum of silence's costs, modulo 2**16
+    tails: Annotated[Array[i32], 2]  # for each kind of tail, its token's offset or 0
+    ranked: i32  # how many tokens are within the widest beam
+    is_open: i32  # whether a pause is enough to enter `start`
+
+    records: i32  # an offset in bytes, like the next three
+    slots: i32  # a hash table from (node, caller) to a token's number + 1
+    order: i32  # token numbers, cheapest first
+    stack: i32  # of branches
+    slot_mask: i32
+    token_room: i32
+    record_room: i32
+    start: i32  # the node that follows a pause or a sentence
+    anywhere: i32  # the node that needs no pause
+    word_cost: i32
+    skip_cost: i32
+    garbage_cost: i32
+    senones: i32
+    costs: Array[u8]  # of each senone, in this step
+    enabled: Array[u8]  # for each intent
+    pages: Annotated[Array[Array[Cell]], MAX_CELLS >> PAGE_SHIFT]
+    entropy_sums: Annotated[Array[u16], 256]  # see `beam.note_entropy`
+
+
+def tokens_of(state: SearchState) -> Array[Token]:
+    return Array[Token](state, state.tokens)
+
+
+def records_of(state: SearchState) -> Array[Record]:
+    return Array[Record](state, state.records)
+
+
+# For `Search.get` and `Search.put`, in 16-bit halves.
+COST = Token.cost // 2
+HISTORY = Token.history // 2
+RUNNER_UP = Token.runner_up // 2
+TALLY = FROM_ANYWHERE = Token.tally // 2
+LABEL = Record.label // 2
+WHEN = Record.when // 2
+VOICED = Record.voiced // 2
+HASH = Record.hash // 2
+# In bytes.
+MARGIN = Token.margin
+PHONE_SUM = LED_BY = Token.phone_sum
+AGE = Token.age
+DOUBTS = int(SearchState.entropy_sums)
+# In words.
+IS_OPEN = SearchState.is_open // 4
+LEAD = SearchState.lead // 4
+STEP = SearchState.step // 4

@@ -5,7 +5,7 @@ of silence, a bias for each senone, and for the host a count for each. Every oth
 stream: a codebook for one pair of the vector's numbers, and a row of costs for each entry.
 """
 
-from ..kernels.classic import VECTOR_BYTES, add_costs, describe, finish, measure_height
+from ..kernels.classic import Vector, add_costs, describe, finish, measure_height
 from ..portable import address, allocate
 from ..table import Table
 from ..table.table_format import CLASSIC
@@ -23,7 +23,7 @@ class Scorer:
     def __init__(self, table: Table, features_at: int) -> None:
         self._sections = sections = table.sections(CLASSIC)
         senones = table.model["senones"]
-        self._vector = allocate(VECTOR_BYTES)
+        self._vector = allocate(Vector.SIZE)
         self._floor = allocate(4)
         self._totals = allocate(2 * senones)
         self.costs = allocate(senones)
@@ -35,20 +35,20 @@ class Scorer:
         self._totals_at = address(self._totals)
         self._basis_at = address(sections[0])
         self._biases_at = address(sections[1]) + 1
-        self._counts = senones << 8 | sections[1][0]
+        self._senones, self._silences = senones, sections[1][0]
         self._streams = [
             (address(stream), self._vector_at + PAIRS[n]) for n, stream in enumerate(sections[2:])
         ]
 
     def reset(self) -> None:
         """Forget the steps so far."""
-        self._vector[VECTOR_BYTES - 1] = 0
+        self._vector[Vector.started] = 0
         self._floor[:] = bytes(4)
 
     def step(self, work: int) -> None:
-        totals, row_bytes = self._totals_at, self._counts >> 9
+        totals, row_bytes = self._totals_at, self._senones >> 1
         measure_height(self._floor_at, self._features_at)
         describe(self._vector_at, self._features_at, self._basis_at)
         for stream, pair in self._streams:
             add_costs(totals, stream, pair, row_bytes)
-        finish(totals, self.costs_at, self._biases_at, self._counts)
+        finish(totals, self.costs_at, self._biases_at, self._senones, self._silences)

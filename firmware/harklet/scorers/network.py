@@ -4,26 +4,14 @@ Its sections are the codebook, the first dense layer, a filter and a dense layer
 block and for the narrowing, and the last dense layer.
 """
 
-from ..kernels import DSP, THUMB
-from ..portable import address, allocate, const
+from struct import pack_into
+
+from ..kernels.dense import GROUP_ROWS, Input
+from ..kernels.network import PAIRS_BYTES, Filter, Network, Past, forget, score
+from ..portable import address, allocate
 from ..table import Table
-from ..table.model_checks import FEATURES, GROUP
+from ..table.model_checks import FEATURES
 from ..table.table_format import NETWORK
-
-if not THUMB:
-    from ..kernels.activations import convolve, gather
-    from ..kernels.dense import multiply, pair_up, to_costs
-elif DSP:
-    from ..kernels.activations_thumb import gather
-    from ..kernels.dense_thumb import pair_up, to_costs
-    from ..kernels.layers_dsp import convolve, multiply
-else:
-    from ..kernels.activations_thumb import convolve, gather
-    from ..kernels.dense_thumb import multiply, pair_up, to_costs
-
-_DELAY = const(2)  # a byte of a filter
-_PAIRS_BYTES = const(1024)
-_ADDS = const(2)  # the byte that tells `multiply` whether a layer adds to the stream
 
 
 class Scorer:
@@ -32,53 +20,33 @@ class Scorer:
     def __init__(self, table: Table, features_at: int) -> None:
         self._sections = sections = table.sections(NETWORK)
         senones: int = table.model["senones"]
-        channels = GROUP * sections[1][0]
-        narrow = GROUP * sections[-2][0]
+        channels = GROUP_ROWS * sections[1][0]
+        filters = sections[2:-1:2]  # the last is the narrowing's
         self.delay = 0
-        filters = range(2, len(sections) - 1, 2)  # the last is the narrowing's
-        self._past = allocate(8 * channels * len(filters))
+        for taps in filters:
+            self.delay += taps[Filter.delay]
+        self._past = allocate(Past.SIZE * channels * len(filters))
         self.costs = allocate(senones)
         self.costs_at = address(self.costs)
-        self._blocks: list[tuple[int, int, int]] = []
-        for n in filters:
-            past_at = address(self._past) + 8 * channels * len(self._blocks)
-            self._blocks.append((address(sections[n]), past_at, address(sections[n + 1])))
-            self.delay += sections[n][_DELAY]
-            sections[n + 1][_ADDS] = n != filters[-1]
-        sections[1][_ADDS] = sections[-1][_ADDS] = 0
 
-        # The scratch holds the pairs, each run's sums, the list of activations, and the stream.
-        inputs = max(FEATURES, channels, narrow)
-        entries = _PAIRS_BYTES + 32 * (inputs // 8 + 1)
-        stream = entries + 8 * (inputs + inputs // 8 + 1)
-        self.scratch_bytes = stream + 2 * max(GROUP * sections[-1][0], inputs)
-        codebook, first, last = address(sections[0]), address(sections[1]), address(sections[-1])
-        # One tuple is quicker than eight attributes.
-        self._plan = codebook, first, last, features_at, narrow, senones, entries, stream
-        self.reset()
+        # The scratch holds the pairs, each run's sums, the list of inputs, and the stream.
+        most_inputs = max(FEATURES, channels, GROUP_ROWS * sections[-2][0])
+        most_runs = most_inputs // 8 + 1
+        inputs = PAIRS_BYTES + 2 * GROUP_ROWS * most_runs
+        stream = inputs + Input.SIZE * (most_inputs + most_runs)
+        self.scratch_bytes = stream + 2 * max(GROUP_ROWS * sections[-1][0], most_inputs)
+
+        self._network = allocate(Network.SIZE + 8 * len(sections))
+        self._network_at = address(self._network)
+        fields = [features_at, address(self._past), self.costs_at, senones, len(filters)]
+        fields += [PAIRS_BYTES, inputs, stream]
+        fields += map(address, sections)
+        pack_into(f"<3Q5I{len(sections)}Q", self._network, 0, *fields)
 
     def reset(self) -> None:
         """Forget the steps so far."""
-        past = memoryview(self._past)
-        past[:2] = b"\x00\x80"
-        done = 2
-        while done < len(past):
-            more = min(done, len(past) - done)
-            past[done : done + more] = past[:more]
-            done += more
+        forget(address(self._past), len(self._past) // 4)
 
     def step(self, work: int) -> None:
         """It works in the `scratch_bytes` at `work`."""
-        codebook, first, last, features_at, narrow, senones, entries, stream = self._plan
-        entries += work
-        stream += work
-        run_filter, run_dense = convolve, multiply  # a local is quicker to find
-        pair_up(codebook, work)
-        gather(FEATURES, entries, features_at, 0)
-        run_dense(entries, work, first, stream)
-        for taps, past, weights in self._blocks:
-            run_filter(taps, past, stream, entries)
-            run_dense(entries, work, weights, stream)
-        gather(narrow, entries, stream, 1)
-        run_dense(entries, work, last, stream)
-        to_costs(senones, stream, self.costs_at)
+        score(self._network_at, work)

@@ -1,16 +1,13 @@
 """The best readings of a sentence, by A* search back through its records.
 
-Each record keeps the best path into it and one rival, with the margin by which that lost.
+Each record keeps the best path into it and one runner-up, with the margin by which that lost.
 So the cost still to come from any record is exactly zero, and A* never takes a wrong turn.
 """
 
 from heapq import heappop, heappush
 
-from ..kernels.search import BEGUN, LABEL, MARGIN, RIVAL
-from ..portable import const
+from ..kernels.search import BEGUN, LABEL, MARGIN, NO_RUNNER_UP, RUNNER_UP
 from .viterbi import Search
-
-_NO_RIVAL = const(255)
 
 
 def readings(
@@ -27,10 +24,10 @@ def readings(
     def branch(entry: int, margin: int, later: list[int]) -> None:
         nonlocal queued
         lost_by = search.work[entry + MARGIN]
-        rival = search.follow(entry, RIVAL)
-        if rival and lost_by < _NO_RIVAL and margin + lost_by <= widest:
+        runner_up = search.follow(entry, RUNNER_UP)
+        if runner_up and lost_by < NO_RUNNER_UP and margin + lost_by <= widest:
             queued += 1
-            heappush(queue, (margin + lost_by, queued, rival, list(later)))
+            heappush(queue, (margin + lost_by, queued, runner_up, list(later)))
 
     if tail:
         branch(tail, 0, [])

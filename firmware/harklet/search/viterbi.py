@@ -2,7 +2,18 @@
 
 from struct import pack_into
 
-from ..kernels import search as k
+from ..kernels.beam import search_step
+from ..kernels.records import cheapest_older, collect, drop_older, half
+from ..kernels.search import (
+    HISTORY,
+    STACK_DEPTH,
+    WHEN,
+    WIDEST_BEAM,
+    Branch,
+    Record,
+    SearchState,
+    Token,
+)
 from ..portable import address, allocate, const
 from ..table import Table
 from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, SKIP_COST
@@ -21,72 +32,68 @@ class Search:
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
         large = grammar["cells"] > self.large_graph
-        tokens, self._record_room, slots = (400, 800, 1024) if large else (128, 224, 256)
-        tokens_bytes = (tokens + 2) * k.ENTRY_BYTES  # each step enters two more
+        tokens, records, slots = (400, 800, 1024) if large else (128, 224, 256)
+        self._most_records = records - _BURST
+        tokens_bytes = (tokens + 2) * Token.SIZE  # each step enters two more
         # The slots, the order and the stack hold nothing between steps. Nor does one of the two
         # arrays of tokens, which take turns. So those three lie between the two.
-        middle = k.HEADER_BYTES + tokens_bytes
+        middle = SearchState.SIZE + tokens_bytes
         order = middle + 2 * slots
         stack = order + 2 * tokens + 4
-        spare = max(stack + k.STACK_BYTES, k.HEADER_BYTES + scratch_bytes)
+        spare = max(stack + STACK_DEPTH * Branch.SIZE, SearchState.SIZE + scratch_bytes) + 3 & ~3
         self.records = spare + tokens_bytes  # the offset of record 0
-        self.work = allocate(self.records + self._record_room * k.ENTRY_BYTES)
+        self.work = allocate(self.records + records * Record.SIZE)
         self.at = address(self.work)
         self.scratch_at = self.at + middle
-        self._turn = self.scratch_at ^ self.at + k.HEADER_BYTES
-        self._costs_at, self._senones = costs_at, table.model["senones"]
+        self._turn = self.scratch_at ^ self.at + SearchState.SIZE
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
-        self._enabled_at = address(self.enabled)
-        offsets = [k.HEADER_BYTES, spare, self.records, middle, order, stack]
-        sizes = [slots - 1, tokens, self._record_room]
-        entries = [grammar["start"], grammar["anywhere"], 1]
-        costs = [tuning["word_cost"], SKIP_COST, tuning["garbage_cost"]]
-        if grammar.get("dictation"):
-            costs[1] = HURRIED_SKIP_COST
-            costs[2] = 255  # it pays for its language, so a cheap background would outrun it
-        pack_into("<12I2HI", self.work, 0, *(offsets + sizes + entries + costs))
         self._pages = table.pages
-        for number, page in enumerate(self._pages):
-            at = address(page)
-            pack_into("<II", self.work, 4 * k.PAGES + 8 * number, at >> 24, at & 0xFFFFFF)
+
+        # Dictation pays for its language, so a cheap background would outrun it.
+        dictation = grammar.get("dictation")
+        costs = (HURRIED_SKIP_COST, 255) if dictation else (SKIP_COST, tuning["garbage_cost"])
+        fields = [1, self.records, middle, order, stack, slots - 1, tokens, records]
+        fields += (grammar["start"], grammar["anywhere"], tuning["word_cost"])
+        fields += costs
+        fields += (table.model["senones"], costs_at, address(self.enabled))
+        fields += map(address, self._pages)
+        pack_into(f"<14I{len(fields) - 14}Q", self.work, SearchState.is_open, *fields)
+        pack_into("<II", self.work, SearchState.tokens, SearchState.SIZE, spare)
         self.reset(0)
 
     def reset(self, lead: int) -> None:
         """Drop every path. `lead` is how unlike a pause the past should be taken to be."""
-        state = (0, 1, 0, k.WIDEST_BEAM, 0, 0, lead, 0, 0, 0)
-        pack_into("<10I", self.work, 4 * k.TOKEN_COUNT, *state)
+        pack_into(
+            "<10I", self.work, SearchState.token_count, 0, 1, 0, WIDEST_BEAM, 0, 0, lead, 0, 0, 0
+        )
         self.full = False
 
     def step(self, silence_cost: int) -> int:
         """Returns the token in each kind of tail, or 0: the first, and the second << 15."""
-        at, work = self.at, self.work
-        most = self._record_room - _BURST
-        if work[4 * k.RECORD_COUNT] | work[4 * k.RECORD_COUNT + 1] << 8 > most:
-            self.full = k.collect(at, 1) > most - _BURST and k.collect(at, 0) > most - _BURST
-        k.note_doubt(self._senones, self._costs_at, at)
-        k.enter(at, silence_cost)
-        k.rank(at)
+        at, most = self.at, self._most_records
+        if half(at, SearchState.record_count, 0) > most:
+            self.full = collect(at, 1) > most - _BURST and collect(at, 0) > most - _BURST
         self.scratch_at ^= self._turn
-        return k.advance(at, at, self._costs_at, self._enabled_at)
+        return search_step(at, silence_cost)
 
     def get(self, entry: int, field: int) -> int:
-        return k.half(self.at, entry, field)
+        return half(self.at, entry, field)
 
     def put(self, entry: int, field: int, value: int) -> None:
         entry += 2 * field
         self.work[entry] = value & 255
         self.work[entry + 1] = value >> 8
 
-    def follow(self, entry: int, field: int = k.HISTORY) -> int:
-        """The record that a token or record names as its history, or its rival; or 0."""
-        number = k.half(self.at, entry, field)
-        return number and self.records + number * k.ENTRY_BYTES
+    def follow(self, entry: int, field: int = HISTORY) -> int:
+        """The record that a token or record names as its history, or its runner-up; or 0."""
+        number = half(self.at, entry, field)
+        return number and self.records + number * Record.SIZE
 
     def steps_since(self, record: int) -> int:
-        return (k.half(self.at, 0, 2 * k.STEP) - k.half(self.at, record, k.WHEN)) & 0xFFFF
+        return (half(self.at, SearchState.step, 0) - half(self.at, record, WHEN)) & 0xFFFF
 
     def drop_older(self, age: int, spared_history: int = 0) -> None:
-        k.drop_older(self.at, age, spared_history)
+        drop_older(self.at, age, spared_history)
 
     def cheapest_older(self, age: int) -> int:
-        return k.cheapest_older(self.at, age)
+        return cheapest_older(self.at, age)

@@ -38,9 +38,8 @@ class Table:
         finally:
             # Give the loader's memory back. An ESP32 never frees machine code, so there it stays.
             if sys.implementation.name == "micropython" and sys.platform != "esp32":
-                name = load.__globals__["__name__"]
-                del sys.modules[name]
-                delattr(sys.modules[name[:-7]], "loader")
+                del sys.modules["harklet.loader"]  # its name once it is linked
+                delattr(sys.modules["harklet"], "loader")
         self.pages = self._sections[table_format.PAGE]
 
     def sections(self, tag: bytes) -> list[bytearray]:

@@ -13,37 +13,42 @@ A hop is a whole SOUND or BRIEF whose one arc is free.
 Costs are in 1/NAT of a nat. Arcs are tried in order, and the first of equals wins.
 """
 
-from ..portable import const
+from ..kernel_language import Struct, u16
 
-NAT = const(8)
-PAGE_SHIFT = const(12)  # 4,096 cells, 16 KB
-MAX_CELLS = const(65536)
-LARGE_GRAPH = const(4096)  # cells, above which the search keeps more paths alive
-MAX_ARC_COST = const(1023)
+NAT = 8
+PAGE_SHIFT = 12  # 4,096 cells, 16 KB
+MAX_CELLS = 65536
+LARGE_GRAPH = 4096  # cells, above which the search keeps more paths alive
+MAX_ARC_COST = 1023
 
-KIND_MASK = const(15)
-FALLS = const(16)  # a free arc, tried first, to the node that follows this one in its page
-ARCS_SHIFT = const(5)
-MAX_ARCS = const(255)
-HOPS = const(0x8000)
-MAX_HOP_SENONE = const(1023)
+KIND_MASK = 15
+FALLS = 16  # a free arc, tried first, to the node that follows this one in its page
+ARCS_SHIFT = 5
+MAX_ARCS = 255
+HOPS = 0x8000
+MAX_HOP_SENONE = 1023
 
 # Kinds that take at least one step of sound, and may be stayed in.
-SOUND = const(0)  # value: a senone
-BRIEF = const(1)  # value: a senone. May also be passed in no time, at a skip's cost
-GARBAGE = const(2)  # any sound
-TAIL = const(3)  # what follows a sentence. No arcs. value: 1 if no pause need follow, else 0
+SOUND = 0  # value: a senone
+BRIEF = 1  # value: a senone. May also be passed in no time, at a skip's cost
+GARBAGE = 2  # any sound
+TAIL = 3  # what follows a sentence. No arcs. value: 1 if no pause need follow, else 0
 # Kinds that take no time. They form no cycle, and no run of them is longer than MAX_RUN.
-JUNCTION = const(4)
-WORD = const(5)  # value: a label. Stands between the two states of the word's last phone
-GATE = const(6)  # value: an intent. Passed only while that intent is enabled
-END = const(7)  # value: the label that ends a sentence and names its intent
-CALL = const(8)  # value: a node. Goes there; a RETURN then takes this node's arcs. Not nested
-RETURN = const(9)  # no arcs
-KINDS = const(10)
+JUNCTION = 4
+WORD = 5  # value: a label. Stands between the two states of the word's last phone
+GATE = 6  # value: an intent. Passed only while that intent is enabled
+END = 7  # value: the label that ends a sentence and names its intent
+CALL = 8  # value: a node. Goes there; a RETURN then takes this node's arcs. Not nested
+RETURN = 9  # no arcs
+KINDS = 10
 
-MAX_RUN = const(32)
-SKIP_COST = const(12)
-HURRIED_SKIP_COST = const(3)  # in dictation, as running speech has many short phones
-SILENCE = const(0)  # the senone
-MAX_LABELS = const(16384)
+MAX_RUN = 32
+SKIP_COST = 12
+HURRIED_SKIP_COST = 3  # in dictation, as running speech has many short phones
+SILENCE = 0  # the senone
+MAX_LABELS = 16384
+
+
+class Cell(Struct):
+    head: u16  # of an arc: its target
+    value: u16  # of an arc: its cost

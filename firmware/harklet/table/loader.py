@@ -128,7 +128,7 @@ def _check_graph(grammar: "Any", senones: int, pages: list[bytearray], labels: i
     _require(isinstance(senones, int) and 0 < senones < 65536, "senones")
     _require(not any(memoryview(pages[0])[:4]), "graph")
     _require(0 <= grammar["choices"] <= labels, "labels")
-    bounds = allocate(18 * 4)
+    bounds = allocate(16 * 4)
     # In the order of the kinds.
     limits = (senones, senones, 1, 2, 1, labels, intents, labels, cells, 1)
     struct.pack_into("<10I", bounds, 0, *limits)
@@ -138,10 +138,10 @@ def _check_graph(grammar: "Any", senones: int, pages: list[bytearray], labels: i
         unsettled = 0
         for number, page in enumerate(pages):
             _require(len(page) % 4 == 0 and len(page) <= 4 << graph_format.PAGE_SHIFT, "page")
-            struct.pack_into(
-                "<II", bounds, 16 * 4, number << graph_format.PAGE_SHIFT, len(page) // 4
+            first, length = number << graph_format.PAGE_SHIFT, len(page) // 4
+            count = sweep(
+                address(page), first, length, address(bounds), address(settled), address(found)
             )
-            count = sweep(address(page), address(bounds), address(settled), address(found))
             _require(count >= 0, "a node of the graph")
             unsettled += count
         if not unsettled:

@@ -3,15 +3,13 @@
 from struct import unpack_from
 
 from ..portable import const
+from .table_format import CEPSTRA, CODEBOOK_ENTRIES
 
 FEATURES = const(99)
 GROUP = const(16)  # rows that a kernel sums at once. A dense layer starts with how many it has
 MAX_INPUTS = const(256)
 MAX_DELAY = const(2)
 
-# As in `kernels.classic`, which a network's table has no need to import.
-_CEPSTRA = const(12)
-_ENTRIES = const(16)
 _MAX_STREAMS = const(16)
 _SIZES = const((800, 768, 256, 258, 266, 288))  # window, twiddles, order, cosines, slopes, scales
 
@@ -51,6 +49,8 @@ def _rows(weights: bytearray, inputs: int) -> int:
 def is_classic(sections: list[bytearray], senones: int) -> bool:
     sizes = [len(section) for section in sections]
     streams = len(sizes) - 2
-    expected = [2 * 33 * _CEPSTRA, 1 + 2 * senones] + [_ENTRIES * (2 + senones // 2)] * streams
+    expected = [2 * 33 * CEPSTRA, 1 + 2 * senones] + [
+        CODEBOOK_ENTRIES * (2 + senones // 2)
+    ] * streams
     fits = 0 < streams <= _MAX_STREAMS and sizes == expected
     return fits and not senones & 1 and sections[1][0] <= senones

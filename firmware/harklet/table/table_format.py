@@ -23,6 +23,10 @@ GRAMMAR = const(b"GRAM")  # JSON
 PAGE = const(b"PAGE")  # cells of the graph
 LABELS = const(b"LABL")  # a 16-bit count, count + 1 16-bit offsets, and that many labels
 
+# The shapes of a classic scorer.
+CEPSTRA = const(12)
+CODEBOOK_ENTRIES = const(16)
+
 # An intent's flags.
 WAKE = const(1)
 ALWAYS = const(2)

@@ -7,7 +7,6 @@ The prices were timed on MicroPython 1.25, on a whole emulated RP2040.
 import ast
 import builtins
 import functools
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from harklet_host import resources
+from harklet_host.bench.stages import stage_of
 from harklet_host.toolchain import folding
 
 _CROWDING = 1.1  # in a whole program, the cache of names misses more than it does in a loop
@@ -49,11 +48,12 @@ _Prices = dict[int, tuple[int, int]]  # for a line: its statement's first line, 
 
 
 class Bytecode:
-    """`cycles` counts by the module's name, while `counting`."""
+    """`cycles` counts by stage, while `counting`."""
 
-    def __init__(self) -> None:
+    def __init__(self, package: str) -> None:
+        """It prices the modules of that package, which is a machine's copy of the firmware."""
         self.cycles: Counter[str] = Counter()
-        self._firmware = os.path.join(resources.firmware(), "")  # harklet_host may lie beside it
+        self._package = package
 
     @contextmanager
     def counting(self) -> Iterator[None]:
@@ -66,10 +66,10 @@ class Bytecode:
 
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
         code = frame.f_code
-        if not code.co_filename.startswith(self._firmware):
+        if not frame.f_globals.get("__name__", "").startswith(self._package + "."):
             return None
-        module, prices = _prices(code.co_filename)
-        self.cycles[module] += _ENTRY + _METHOD * ("self" in code.co_varnames[:1])
+        stage, prices = _prices(code.co_filename)
+        self.cycles[stage] += _ENTRY + _METHOD * ("self" in code.co_varnames[:1])
         last_line = last_statement = 0
 
         def on_line(frame: FrameType, event: str, argument: object) -> Any:
@@ -77,7 +77,7 @@ class Bytecode:
             if event == "line":
                 statement, price = prices.get(frame.f_lineno, (0, 0))
                 if statement != last_statement or frame.f_lineno == last_line:
-                    self.cycles[module] += price
+                    self.cycles[stage] += price
                 last_line, last_statement = frame.f_lineno, statement
             return on_line
 
@@ -101,7 +101,7 @@ def _prices(filename: str) -> tuple[str, _Prices]:
             lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
             price = round(_CROWDING * _price(node, names))
             prices |= dict.fromkeys(lines, (node.lineno, price))
-    return Path(filename).stem, prices
+    return stage_of(Path(filename)), prices
 
 
 def _price(node: ast.AST, names: dict[str, int]) -> int:

@@ -2,13 +2,14 @@
 
 import struct
 from collections import Counter
+from collections.abc import Sequence
 
-from harklet_host import resources
+from harklet.kernels import advance, dense, fft, network
+from harklet.kernels.search import SearchState
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.memory import BASE
 from harklet_host.bench.stages import FRONT_END, SCORER, SEARCH
 from harklet_host.bench.timing import XTENSA_CYCLES_PER_INSTRUCTION
-from harklet_host.toolchain import folding
 
 # For each piece of work: its stage, loads and stores, multiply-adds, and other operations.
 _WORK = {
@@ -29,12 +30,19 @@ _FRAME = {"sample": 400, "butterfly": 256, "turn": 513, "bin": 256}
 
 
 class Floors:
-    """Counts the work that a machine's recogniser does, from now on."""
+    """Counts the work that a machine's recogniser does. Make it before that first hears."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._work: Counter[str] = Counter()
-        machine.watchers.append(self._note)
+        self.frames = 0
+        machine.watchers |= {
+            fft.transform: self._transform,
+            network.convolve: self._convolve,
+            dense.multiply: self._multiply,
+            network.to_costs: lambda arguments: self._work.update(senone=arguments[1]),
+            advance.advance: self._advance,
+        }
 
     def cycles(self) -> Counter[str]:
         """By stage."""
@@ -48,23 +56,25 @@ class Floors:
             cycles[stage] += round(count * (moves * memory + operations * other))
         return cycles
 
-    def _note(self, kernel: str, arguments: tuple[int, ...]) -> None:
-        work, memory = self._work, self._machine.memory.content
-        if kernel == "transform":
-            work.update(_FRAME)
-        elif kernel == "convolve":
-            (channels,) = struct.unpack_from("<H", memory, arguments[0] - BASE)
-            work.update(tap=5 * channels, channel=channels, memory=channels)
-        elif kernel == "multiply":
-            groups, _, adds = struct.unpack_from("3B", memory, arguments[2] - BASE)
-            pairs = 8 * groups * self._listed(arguments[0])
-            work.update(pair=pairs, row=16 * groups, residual=16 * groups * adds)
-        elif kernel == "to_costs":
-            work["senone"] += arguments[0]
-        elif kernel == "advance":
-            header = folding.constants(resources.firmware() / "kernels/search.py")
-            at = arguments[0] - BASE + 4 * header["TOKEN_COUNT"]
-            work["token"] += struct.unpack_from("<I", memory, at)[0]
+    def _read(self, form: str, at: int) -> int:
+        return int(struct.unpack_from(form, self._machine.memory.content, at - BASE)[0])
+
+    def _transform(self, arguments: Sequence[int]) -> None:
+        self.frames += 1
+        self._work.update(_FRAME)
+
+    def _convolve(self, arguments: Sequence[int]) -> None:
+        channels = self._read("<H", arguments[0] + network.Filter.count)
+        self._work.update(tap=5 * channels, channel=channels, memory=channels)
+
+    def _multiply(self, arguments: Sequence[int]) -> None:
+        product, layer, _, residual = arguments
+        rows = dense.GROUP_ROWS * self._read("B", layer + dense.Dense.groups)
+        inputs = self._listed(self._read("<I", product + int(dense.Product.inputs)))
+        self._work.update(pair=rows // 2 * inputs, row=rows, residual=rows * residual)
+
+    def _advance(self, arguments: Sequence[int]) -> None:
+        self._work["token"] += self._read("<I", arguments[0] + SearchState.ranked)
 
     def _listed(self, at: int) -> int:
         """How many activations the list at that address holds."""

@@ -4,13 +4,13 @@ import ast
 from collections import Counter
 from typing import Any
 
-from harklet_host.bench import mpy
+from harklet_host import resources
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.memory import in_blocks
 from harklet_host.bench.stages import CAPTURE, DECISION, TABLE, stage_of
 from harklet_host.compiler.profiles import Profile
 from harklet_host.errors import HarkletError
-from harklet_host.toolchain import linking, native
+from harklet_host.toolchain import linking, mpy, native
 
 # A capture's module, and the buffers that it and the I2S driver make.
 _CAPTURE = {
@@ -54,27 +54,31 @@ def footprint(machine: Machine, recognizer: Any, profile: Profile) -> Counter[st
         module = mpy.read(native.compile_entry(entry, machine.arch))
         new = set(module.names) - interned  # these are kept for ever
         interned |= new
-        sizes[stage_of(entry)] += sum(_NAME + len(name or b"") for name in new)
+        sizes[_stage_of_entry(entry)] += sum(_NAME + len(name or b"") for name in new)
         if entry != "loader" or profile.port == "esp32":
-            sizes += _code_bytes(entry, machine.arch, module)
+            sizes += _code_bytes(entry, module)
     for at, size in machine.memory.live.items():
         if at in machine.owners:
             sizes[stage_of(machine.owners[at])] += in_blocks(size) + 16
     return sizes
 
 
-def _code_bytes(entry: str, arch: str, module: mpy.Module) -> Counter[str]:
+def _stage_of_entry(entry: str) -> str:
+    return stage_of(resources.firmware() / linking.ENTRIES[entry])
+
+
+def _code_bytes(entry: str, module: mpy.Module) -> Counter[str]:
     """By stage, what stays of a module once it is imported."""
     constants = sum(16 + in_blocks(size) for size in module.constants if size)
-    sizes = Counter({stage_of(entry): _MODULE + _USE * len(module.names) + constants})
+    sizes = Counter({_stage_of_entry(entry): _MODULE + _USE * len(module.names) + constants})
     sources = [
         source
-        for source, statements in linking.link(entry, arch).items()
+        for source, statements in linking.link(entry).items()
         for statement in statements
         if isinstance(statement, ast.FunctionDef | ast.ClassDef)
     ]
     for source, function in zip(sources, module.body.children, strict=True):
-        sizes[stage_of(source.parent.name if source.stem == "__init__" else source.stem)] += sum(
+        sizes[stage_of(source)] += sum(
             _FUNCTION + in_blocks(len(each.code)) for each in function.walk()
         )
     return sizes

@@ -2,7 +2,7 @@
 
 Each `Machine` imports a copy of the firmware of its own, folded as a board's is, in which
 `portable` is replaced. So buffers are in the emulated memory, and a kernel is the machine code
-that mpy-cross made of it.
+that a board would get, called as MicroPython calls it.
 """
 
 import __future__
@@ -14,52 +14,55 @@ import itertools
 import struct
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any, Self
 
+from harklet.kernel_language import Kernel
 from harklet_host import resources
-from harklet_host.bench import mpy
 from harklet_host.bench.memory import Memory
-from harklet_host.bench.processors import Unicorn
+from harklet_host.bench.processors import Processor, Unicorn
 from harklet_host.bench.xtensa import Xtensa
-from harklet_host.toolchain import folding, linking, native
+from harklet_host.toolchain import folding
+from harklet_host.toolchain.kernels.machine_code import compile_kernel
 
-_CONVERSIONS = (3, 4)  # the entries of MicroPython's table of functions that box and unbox
+_MOST_ARGUMENTS = 8
 _copies = itertools.count()
 
 
-@functools.cache
-def compiled(source: Path, arch: str) -> mpy.Module:
-    return mpy.read(native.compile_text(folding.fold(source), arch, source.name))
-
-
 class Machine(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """`plain` keeps to the viper kernels. `cycles` and `calls` count by "module.kernel"."""
+    """`plain` leaves out hand-written assembler. `checked` stops at a stray load or store.
 
-    def __init__(self, arch: str, *, plain: bool = False) -> None:
+    `watchers` are told the arguments of each call of their kernel, even from another kernel.
+    Set them before it first runs.
+    """
+
+    def __init__(
+        self, arch: str, *, plain: bool = False, checked: bool = False, memory: Memory | None = None
+    ) -> None:
         self.arch = arch
-        self.memory = Memory()
-        self.processor = Xtensa(self.memory) if arch == "xtensawin" else Unicorn(arch, self.memory)
-        self.cycles: Counter[str] = Counter()
-        self.calls: Counter[str] = Counter()
-        self.watchers: list[Callable[[str, tuple[int, ...]], None]] = []  # told of each call
-        self.owners: dict[int, str] = {}  # the module that allocated the buffer at each address
+        self.memory = memory or Memory()
+        self.processor: Processor = (
+            Xtensa(self.memory) if arch == "xtensawin" else Unicorn(arch, self.memory, checked)
+        )
+        self.total_cycles = 0
+        self.watchers: dict[Kernel, Callable[[Sequence[int]], None]] = {}
+        self.owners: dict[int, Path] = {}  # the source that allocated the buffer at each address
         self.address = self.memory.address
-        self._loaded: Counter[Path] = Counter()
-        self._frame = self._viper_frame()
-        self._frame_at = self.address(self._frame)
+        self._plain = plain
+        self._entries: dict[Kernel, int] = {}
+        self._places: list[tuple[Kernel, int, int]] = []  # from one address to another
+        self._objects = self.memory.allocate(4 * _MOST_ARGUMENTS)
+        self._objects_at = self.address(self._objects)
 
-        self._package = f"_harklet_{next(_copies)}"
-        package = sys.modules[self._package] = ModuleType(self._package)
+        self.package = f"_harklet_{next(_copies)}"
+        package = sys.modules[self.package] = ModuleType(self.package)
         package.__path__ = []
-        portable = sys.modules[self._package + ".portable"] = ModuleType("portable")
+        portable = sys.modules[self.package + ".portable"] = ModuleType("portable")
         vars(portable).update(address=self.address, allocate=self.allocate)
         sys.meta_path.append(self)
-        twins = {name: has and not plain for name, has in linking.twins_for(arch).items()}
-        vars(self.module("kernels")).update(twins)
 
     def __enter__(self) -> Self:
         return self
@@ -67,64 +70,64 @@ class Machine(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def __exit__(self, *exception: object) -> None:
         """Let its copy of the firmware be collected."""
         sys.meta_path.remove(self)
-        for name in [name for name in sys.modules if name.partition(".")[0] == self._package]:
+        for name in [name for name in sys.modules if name.partition(".")[0] == self.package]:
             del sys.modules[name]
 
     def module(self, name: str) -> Any:
         """A module of the firmware: "recognizer", "kernels.dense"."""
-        return importlib.import_module(f"{self._package}.{name}")
+        return importlib.import_module(f"{self.package}.{name}")
 
     def allocate(self, size: int) -> memoryview:
         buffer = self.memory.allocate(size)
         if size:
-            self.owners[self.address(buffer)] = Path(sys._getframe(1).f_code.co_filename).stem
+            self.owners[self.address(buffer)] = Path(sys._getframe(1).f_code.co_filename)
         return buffer
+
+    def cycles(self) -> Counter[Kernel]:
+        """So far, in each kernel's own code."""
+        counted: Counter[Kernel] = Counter()
+        for kernel, start, end in self._places:
+            counted[kernel] += round(self.processor.cycles_in(start, end))
+        return counted
+
+    def call(self, kernel: Kernel, *arguments: int) -> int:
+        if [type(argument) for argument in arguments] != [int] * len(kernel.parameters):
+            # Nothing on a board checks this, and even a bool would be misread.
+            raise TypeError(f"{kernel.function.__name__} takes {len(kernel.parameters)} integers")
+        entry = self._entries.get(kernel) or self._load(kernel)
+        if kernel in self.watchers:
+            self.watchers[kernel](arguments)
+        struct.pack_into(f"<{len(arguments)}i", self._objects, 0, *(2 * n + 1 for n in arguments))
+        result, cycles = self.processor.call(entry, (0, len(arguments), 0, self._objects_at))
+        self.total_cycles += round(cycles)
+        return (result ^ 1 << 31) - (1 << 31) >> 1
+
+    def _load(self, kernel: Kernel) -> int:
+        made = compile_kernel(kernel, self.arch, self._plain)
+        entry = self._entries[kernel] = self.processor.load(made.code)
+        ends = sorted([*made.functions.values(), len(made.code)])
+        for each, offset in made.functions.items():
+            self._places.append((each, entry + offset, entry + ends[ends.index(offset) + 1]))
+            if offset and each in self.watchers:
+                self.processor.watch(entry + offset, self.watchers[each])
+        return entry
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         package, *parts = name.split(".")
-        if package != self._package:
+        if package != self.package:
             return None
         place = resources.firmware().joinpath(*parts)
-        source = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+        source = folding.source_of(place)
         spec = ModuleSpec(name, self, origin=str(source), is_package=place.is_dir())
         return spec if source.is_file() else None
 
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__ and module.__spec__.origin
         source = Path(module.__spec__.origin)
-        vars(module)["micropython"] = SimpleNamespace(viper=self._kernel, asm_thumb=self._kernel)
-        unevaluated = __future__.annotations.compiler_flag
-        exec(compile(folding.fold(source), source, "exec", unevaluated), vars(module))
-
-    def _viper_frame(self) -> memoryview:
-        """Four arguments, then one object that serves as function, context and constants."""
-        frame = self.memory.allocate(4 * 200)
-        at = self.address(frame)
-        itself, constants, functions = at + 16, at + 32, at + 4 * 72
-        struct.pack_into("<4I", frame, 16, 0, itself, 0, constants)
-        struct.pack_into("<64I", frame, 32, *[functions] * 64)
-        for entry in _CONVERSIONS:
-            struct.pack_into("<I", frame, 4 * (72 + entry), self.processor.identity)
-        return frame
-
-    def _kernel(self, definition: Callable[..., Any]) -> Callable[..., int]:
-        source = Path(definition.__code__.co_filename)
-        natives = [f for f in compiled(source, self.arch).body.walk() if f.kind != mpy.BYTECODE]
-        function = natives[self._loaded[source]]  # machine code has no name, but is in order
-        self._loaded[source] += 1
-        entry = self.processor.load(function.code)
-        name = f"{source.stem}.{definition.__name__}"
-
-        def call(*arguments: int) -> int:
-            for watcher in self.watchers:
-                watcher(definition.__name__, arguments)
-            if function.kind == mpy.VIPER:
-                words = [value & 0xFFFFFFFF for value in arguments]
-                struct.pack_into(f"<{len(words)}I", self._frame, 0, *words)
-                arguments = (self._frame_at + 16, len(words), 0, self._frame_at)
-            result, cycles = self.processor.call(entry, arguments)
-            self.cycles[name] += round(cycles)
-            self.calls[name] += 1
-            return (result ^ 1 << 31) - (1 << 31)
-
-        return call
+        if kernels := folding.kernel_module(source):
+            for name, value in vars(kernels).items():
+                if isinstance(value, Kernel):
+                    setattr(module, name, functools.partial(self.call, value))
+        else:
+            unevaluated = __future__.annotations.compiler_flag
+            exec(compile(folding.fold(source), source, "exec", unevaluated), vars(module))

@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from harklet.kernel_language import Kernel
+from harklet.kernels.narrow import narrow
 from harklet_host.audio import RATE, Samples
 from harklet_host.bench.bytecode import Bytecode
 from harklet_host.bench.floors import Floors
 from harklet_host.bench.footprint import footprint, start_recognizer
 from harklet_host.bench.machine import Machine
-from harklet_host.bench.stages import CAPTURE, STAGES, stage_of
+from harklet_host.bench.stages import CAPTURE, STAGES, source_of, stage_of
 from harklet_host.compiler.profiles import Profile
 from harklet_host.errors import HarkletError
+from harklet_host.toolchain.kernels import handwritten
 
 STEP = 480  # samples, as a listener feeds them
 _WORST_STEPS = 10
@@ -22,8 +25,7 @@ _WORST_STEPS = 10
 # Cycles a step. The listener's loop was timed on the whole emulated Pico, and so was rp2's I2S
 # driver, which stm32 shares. The ESP32's driver is a guess from its source: 150 a sample.
 _LISTENER = 40_000
-_NARROWING = 50_000
-_CAPTURE = {"rp2": 0, "esp32": 72_000 + _NARROWING, "stm32": 670_000 + _NARROWING}
+_CAPTURE = {"rp2": 0, "esp32": 72_000, "stm32": 670_000}
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Stage:
 
     cycles: int
     modelled: int  # the part that was not counted: bytecode and capture
-    plain: int | None  # with the viper kernels in place of assembler
+    plain: int | None  # with compiled code in place of hand-written assembler
     floor: int | None  # what the arithmetic needs
     bytes: int
 
@@ -53,26 +55,37 @@ class Measurement:
 class _Run:
     def __init__(self, table: bytes, profile: Profile, machine: Machine) -> None:
         self.machine = machine
-        self.recognizer = start_recognizer(self.machine, table)
-        self.machine.cycles.clear()
-        self.machine.calls.clear()
-        self.bytecode = Bytecode()
+        self.floors = Floors(machine)
+        self.recognizer = start_recognizer(machine, table)
+        self._setting_up = machine.cycles()
+        self.bytecode = Bytecode(machine.package)
         self.commands: list[Any] = []
-        self._block = self.machine.memory.allocate(2 * STEP)
+        self._block = self.machine.memory.allocate(4 * STEP)
         self._block_at = self.machine.address(self._block)
+        self._narrows = profile.port != "rp2"  # where PIO does it
         self._capture = _LISTENER + _CAPTURE[profile.port]
 
     def hear(self, step: Samples) -> int:
         """Returns all the cycles so far."""
-        self._block[:] = step.astype("<i2").tobytes()
+        if self._narrows:
+            self._block[:] = (step.astype("<i4") << 13).tobytes()
+            self.machine.call(narrow, self._block_at, self._block_at, STEP)
+        else:
+            self._block[: 2 * STEP] = step.astype("<i2").tobytes()
         with self.bytecode.counting():
             self.recognizer.take(self._block_at, STEP)
             self.commands += self.recognizer.commands()
         self.bytecode.cycles[CAPTURE] += self._capture
-        return self.machine.cycles.total() + self.bytecode.cycles.total()
+        return self.machine.total_cycles + self.bytecode.cycles.total()
+
+    def by_kernel(self) -> Counter[Kernel]:
+        return self.machine.cycles() - self._setting_up
 
     def by_stage(self) -> Counter[str]:
-        return _by_stage(self.machine.cycles + self.bytecode.cycles)
+        totals = self.bytecode.cycles.copy()
+        for kernel, cycles in self.by_kernel().items():
+            totals[stage_of(source_of(kernel))] += cycles
+        return totals
 
 
 def measure(
@@ -81,19 +94,18 @@ def measure(
     """`blocks` are 16 kHz audio, in pieces of any size."""
     with Machine(profile.arch) as best:
         run = _Run(table, profile, best)
-        if not profile.arch.startswith("arm"):  # its only kernels are the plain ones
+        if profile.arch not in handwritten.ARCHES:
             return _measure(table, blocks, profile, run, run)
         if not with_plain:
             return _measure(table, blocks, profile, run, None)
-        with Machine(profile.arch, plain=True) as viper:
-            return _measure(table, blocks, profile, run, _Run(table, profile, viper))
+        with Machine(profile.arch, plain=True) as plain:
+            return _measure(table, blocks, profile, run, _Run(table, profile, plain))
 
 
 def _measure(
     table: bytes, blocks: Iterable[Samples], profile: Profile, run: _Run, plain: _Run | None
 ) -> Measurement:
-    floors = Floors(run.machine)
-    totals = [0]
+    totals = [run.machine.total_cycles]
     for step in _steps(blocks):
         totals.append(run.hear(step))
         if plain and plain is not run:
@@ -102,26 +114,28 @@ def _measure(
     if not steps:
         raise HarkletError("the audio is shorter than 30 ms; give a few seconds of speech")
 
-    cycles, modelled, least = run.by_stage(), _by_stage(run.bytecode.cycles), floors.cycles()
-    viper = plain.by_stage() if plain else None
-    kernels = {name: count // steps for name, count in run.machine.cycles.most_common()}
-    frames = sum(count for name, count in run.machine.calls.items() if name.endswith(".transform"))
+    cycles, modelled, least = run.by_stage(), run.bytecode.cycles, run.floors.cycles()
+    compiled = plain.by_stage() if plain else None
+    kernels = {
+        f"{source_of(kernel).stem}.{kernel.function.__name__}": count // steps
+        for kernel, count in run.by_kernel().most_common()
+    }
     sizes = footprint(run.machine, run.recognizer, profile)
     available = profile.clock_hz * STEP / RATE
     window = min(_WORST_STEPS, steps)
     busiest = max(later - sooner for sooner, later in zip(totals, totals[window:], strict=False))
     return Measurement(
-        load=round(totals[-1] / steps / available, 4),
+        load=round((totals[-1] - totals[0]) / steps / available, 4),
         worst_load=round(busiest / window / available, 4),
         ram_bytes=sizes.total(),
         table_bytes=len(table),
         seconds=steps * STEP / RATE,
-        awake=round(frames / 3 / steps, 4),
+        awake=round(run.floors.frames / 3 / steps, 4),
         stages={
             name: Stage(
                 cycles[name] // steps,
                 modelled[name] // steps,
-                viper[name] // steps if viper else None,
+                compiled[name] // steps if compiled else None,
                 least[name] // steps if name in least else None,
                 sizes[name],
             )
@@ -139,10 +153,3 @@ def _steps(blocks: Iterable[Samples]) -> Iterator[Samples]:
         whole = len(left) - len(left) % STEP
         yield from left[:whole].reshape(-1, STEP)
         left = left[whole:]
-
-
-def _by_stage(cycles: Counter[str]) -> Counter[str]:
-    totals: Counter[str] = Counter()
-    for name, count in cycles.items():
-        totals[stage_of(name)] += count
-    return totals

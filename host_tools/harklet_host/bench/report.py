@@ -15,7 +15,7 @@ _OTHER_TIMING = "at the Cortex-M4's timings, with no overlap of loads"
 
 
 def describe(measured: Measurement, profile: Profile) -> str:
-    rows = [["cycles a 30 ms step", "total", "modelled", "plain viper", "floor", "bytes"]]
+    rows = [["cycles a 30 ms step", "total", "modelled", "all compiled", "floor", "bytes"]]
     for name, stage in measured.stages.items():
         numbers = (stage.cycles, stage.modelled, stage.plain, stage.floor, stage.bytes)
         rows.append([name, *(f"{number:,}" if number else "-" for number in numbers)])

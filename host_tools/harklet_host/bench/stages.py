@@ -1,4 +1,9 @@
-"""Which stage of listening each of the firmware's modules belongs to."""
+"""Which stage of listening each of the firmware's sources belongs to."""
+
+from pathlib import Path
+
+from harklet.kernel_language import Kernel
+from harklet_host import resources
 
 CAPTURE, FRONT_END, SCORER, SEARCH, DECISION, TABLE = STAGES = (
     "capture",
@@ -9,16 +14,21 @@ CAPTURE, FRONT_END, SCORER, SEARCH, DECISION, TABLE = STAGES = (
     "table",
 )
 
-_MODULES = {
-    CAPTURE: "listener report capture i2s pio narrow",
-    FRONT_END: "frontend levels spectrum fft",
-    SCORER: "network activations dense layers classic",
-    SEARCH: "viterbi search beam advance records doubt",
-    TABLE: "stages table loader graph model",
+# By a folder or a module at the firmware's top, or a module in `kernels`.
+_NAMES = {
+    CAPTURE: "__init__ capture listener report narrow stream stages recognizer",
+    FRONT_END: "frontend gate samples fft spectrum features",
+    SCORER: "scorers network dense classic",
+    SEARCH: "search beam advance records",
+    TABLE: "table",
 }
-_STAGE = {module: stage for stage, modules in _MODULES.items() for module in modules.split()}
+_STAGE = {name: stage for stage, names in _NAMES.items() for name in names.split()}
 
 
-def stage_of(name: str) -> str:
-    """Of a module or a kernel: "fft", "fft_thumb.transform"."""
-    return _STAGE.get(name.replace(".", "_").partition("_")[0], DECISION)
+def stage_of(source: Path) -> str:
+    first, *rest = source.relative_to(resources.firmware()).with_suffix("").parts
+    return _STAGE.get(rest[0] if first == "kernels" else first, DECISION)
+
+
+def source_of(kernel: Kernel) -> Path:
+    return Path(kernel.function.__code__.co_filename).resolve()

@@ -2,10 +2,8 @@
 
 import importlib
 import io
-import logging
 import re
 import sys
-from typing import Any
 
 import click
 
@@ -33,13 +31,6 @@ COMMANDS = {
 
 
 class _Commands(click.Group):
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """As a program, it says on standard error why a first run is slow."""
-        log = logging.getLogger("harklet.desktop")
-        log.setLevel(logging.INFO)
-        log.addHandler(logging.StreamHandler())
-        return super().__call__(*args, **kwargs)
-
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -14,7 +14,9 @@ from harklet_host.cli import options
 @options.recordings
 @options.noise
 @options.snr
-@click.option("--quick", is_flag=True, help="Leave out the plain viper kernels, which are slow.")
+@click.option(
+    "--quick", is_flag=True, help="Leave out the second run, without hand-written assembler."
+)
 @options.as_json
 def command(
     target: options.Target,

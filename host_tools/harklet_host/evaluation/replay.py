@@ -96,7 +96,7 @@ def score(table: bytes, blocks: Iterable[Samples], rate: int = RATE) -> Iterator
 class _GivenFrontEnd(FrontEnd):
     """Takes any samples for one whole step, of the `energy` that it was given."""
 
-    def take(self, samples_at: int, count: int) -> int:
+    def take(self, samples_at: int, count: int, pace: int = 2) -> int:
         self.step_ready = True
         return count
 

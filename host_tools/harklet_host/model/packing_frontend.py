@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from harklet.frontend import FIRST_BIN
+from harklet.kernels.spectrum import FIRST_BIN
 from harklet.table.table_format import FRONT_END
 from harklet_host.model import filters
 

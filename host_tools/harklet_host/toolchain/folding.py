@@ -7,11 +7,14 @@ only annotations, are dropped. Every statement stays on its line, where `bench` 
 
 import ast
 import functools
+import importlib
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-_KNOWN_TO_THE_COMPILER = {"const", "micropython", "ptr8", "ptr16", "ptr32"}
+from harklet.kernel_language import Struct
+from harklet_host import resources
 
 _Edit = tuple[ast.stmt | ast.expr, str]
 
@@ -37,7 +40,7 @@ def fold(path: Path) -> str:
                 | ast.If(ast.Name("TYPE_CHECKING"), _, [])
             ):
                 yield node, "pass"
-            case ast.Name() | ast.Attribute(ast.Name()) if ast.unparse(node) in values:
+            case ast.Name() | ast.Attribute() if ast.unparse(node) in values:
                 yield node, f"({values[ast.unparse(node)]!r})"
             case ast.Name(name):
                 used.add(name)
@@ -50,7 +53,6 @@ def fold(path: Path) -> str:
                         yield from edits(child)
 
     changes = list(edits(tree))
-    used -= _KNOWN_TO_THE_COMPILER
     for node in imports:
         node.names = [n for n in node.names if n.asname == n.name or (n.asname or n.name) in used]
         changes.append((node, ast.unparse(node) if node.names else "pass"))
@@ -59,13 +61,32 @@ def fold(path: Path) -> str:
 
 @functools.cache
 def constants(path: Path) -> dict[str, Any]:
-    """Every `const` that a module defines."""
+    """Every `const` that a module defines; or a kernel module's numbers and offsets."""
     values: dict[str, Any] = {}
+    if module := kernel_module(path):
+        for name, value in vars(module).items():
+            if isinstance(value, int):
+                values[name] = value
+            elif isinstance(value, type) and issubclass(value, Struct) and value is not Struct:
+                values |= {f"{name}.{key}": getattr(value, key) for key in (*value.fields, "SIZE")}
+        return values
+    imported: dict[str, Any] = {}
     for statement in ast.parse(path.read_bytes()).body if path.is_file() else []:
         match statement:
             case ast.Assign([ast.Name(name)], ast.Call(ast.Name("const"), [value])):
-                values[name] = eval(ast.unparse(value), {}, values)
+                values[name] = eval(ast.unparse(value), imported, values)
+            case ast.ImportFrom(level=level) if level:
+                imported |= _imported_constants(path, statement)
     return values
+
+
+@functools.cache
+def kernel_module(path: Path) -> ModuleType | None:
+    """The module, if it is written in `harklet.kernel_language`."""
+    if not path.is_file() or b".kernel_language import" not in path.read_bytes():
+        return None
+    parts = path.relative_to(resources.firmware().parent).with_suffix("").parts
+    return importlib.import_module(".".join(parts))
 
 
 def origin_of(path: Path, node: ast.ImportFrom) -> Path:
@@ -80,12 +101,14 @@ def source_of(origin: Path) -> Path:
 def _imported_constants(path: Path, node: ast.ImportFrom) -> dict[str, Any]:
     """By what the importer calls them: "NAME", or "module.NAME"."""
     origin = origin_of(path, node)
-    offered = constants(source_of(origin))
+    offered = constants(source_of(origin)) if node.module else {}
     values = {}
     for alias in node.names:
         called = alias.asname or alias.name
-        if alias.name in offered:
-            values[called] = offered[alias.name]
+        for name, value in offered.items():
+            first, dot, field = name.partition(".")
+            if first == alias.name:
+                values[called + dot + field] = value
         for name, value in constants(origin / f"{alias.name}.py").items():
             values[f"{called}.{name}"] = value
     return values

@@ -26,20 +26,16 @@ ENTRIES = {
     "capture_i2s": "capture/i2s.py",
 }
 
-_DSP = {"armv7em", "armv7emsp", "armv7emdp"}
-_THUMB = {"armv6m", "armv7m", *_DSP}
 _ON_A_BOARD = SimpleNamespace(implementation=SimpleNamespace(name="micropython"))
 
 
-def twins_for(arch: str) -> dict[str, bool]:
-    """What `harklet.kernels` would find out on such a board."""
-    return {"THUMB": arch in _THUMB, "DSP": arch in _DSP}
-
-
 @functools.cache
-def link(entry: str, arch: str) -> dict[Path, list[ast.stmt]]:
-    """The statements of one of the ENTRIES, in order, by the source that they came from."""
-    parts = Linker(resources.firmware(), arch).link(entry)
+def link(entry: str) -> dict[Path, list[ast.stmt]]:
+    """The statements of one of the ENTRIES, in order, by the source that they came from.
+
+    A kernel is there as an empty viper function, for `native` to fill.
+    """
+    parts = Linker(resources.firmware()).link(entry)
     for source, statements in parts.items():
         for statement in statements:
             _shortener().shorten(statement, public=source == resources.firmware() / ENTRIES[entry])
@@ -52,18 +48,13 @@ def _shortener() -> Shortener:
 
 
 class Linker:
-    def __init__(self, package: Path, arch: str) -> None:
+    def __init__(self, package: Path) -> None:
         self._package = package
         self._entries = {package / source: name for name, source in ENTRIES.items()}
-        self._known = {**twins_for(arch), "sys": _ON_A_BOARD}
         self._parts: dict[Path, list[ast.stmt]] = {}
-        self._imported: set[tuple[Path, str]] = set()
 
     def link(self, entry: str) -> dict[Path, list[ast.stmt]]:
         self._take_in(self._package / ENTRIES[entry])
-        for source, part in self._parts.items():
-            if source.parent.name == "kernels":  # of which a twin may replace only some
-                part[:] = [s for s in part if (source, getattr(s, "name", "")) in self._imported]
         _refuse_clashes([statement for part in self._parts.values() for statement in part])
         return self._parts
 
@@ -86,10 +77,16 @@ class Linker:
                     if (origin / f"{alias.name}.py").is_file():
                         self._take_in(origin / f"{alias.name}.py")
                         modules.add(alias.asname or alias.name)
-                    elif alias.name not in self._known:
+                    elif folding.kernel_module(folding.source_of(origin)):
+                        self._declare_kernel(folding.source_of(origin), alias.name)
+                    else:
                         self._take_in(folding.source_of(origin))
-                        self._imported.add((folding.source_of(origin), alias.name))
         self._parts[source] = [_Unqualifier(modules).visit(statement) for statement in kept]
+
+    def _declare_kernel(self, source: Path, name: str) -> None:
+        declared = self._parts.setdefault(source, [])
+        if name not in [getattr(statement, "name", "") for statement in declared]:
+            declared += ast.parse(f"@micropython.viper\ndef {name}(): pass").body
 
     def _flatten_entry_imports(self, source: Path, statements: list[ast.stmt]) -> list[ast.AST]:
         """On a board, the entries lie side by side. Returns the imports that name one."""
@@ -104,10 +101,10 @@ class Linker:
         return found
 
     def _decided(self, statements: list[ast.stmt]) -> Iterator[ast.stmt]:
-        """With the branches for other processors, and for the desktop, left out."""
+        """With the branches for the desktop left out."""
         for statement in statements:
             if isinstance(statement, ast.If):
-                holds = eval(ast.unparse(statement.test), {}, self._known)
+                holds = eval(ast.unparse(statement.test), {"sys": _ON_A_BOARD})
                 yield from self._decided(statement.body if holds else statement.orelse)
             elif not isinstance(statement, ast.Pass | ast.Expr):
                 yield statement

@@ -9,7 +9,8 @@ from pathlib import Path
 import mpy_cross
 
 from harklet_host.errors import HarkletError
-from harklet_host.toolchain import linking
+from harklet_host.toolchain import folding, linking, mpy
+from harklet_host.toolchain.kernels.machine_code import compile_kernel
 
 MPY_VERSION = (6, 3)  # of native code, in MicroPython 1.23 and newer
 # In the order in which `sys.implementation._mpy` and a .mpy header number them.
@@ -41,8 +42,16 @@ def compile_text(text: str, arch: str, name: str, *options: str) -> bytes:
 @functools.cache
 def compile_entry(entry: str, arch: str) -> bytes:
     """The .mpy of one of `linking.ENTRIES`. Its line numbers would mean nothing, so it has none."""
-    statements = [statement for part in linking.link(entry, arch).values() for statement in part]
-    return compile_text(ast.unparse(ast.Module(statements, [])), arch, f"{entry}.py", "-O3")
+    parts = linking.link(entry)
+    codes = [
+        compile_kernel(getattr(module, statement.name), arch).code
+        for source, part in parts.items()
+        if (module := folding.kernel_module(source))
+        for statement in part
+        if isinstance(statement, ast.FunctionDef)
+    ]
+    text = ast.unparse(ast.Module([statement for part in parts.values() for statement in part], []))
+    return mpy.with_viper_code(compile_text(text, arch, f"{entry}.py", "-O3"), codes)
 
 
 def compile_firmware(arch: str) -> dict[str, bytes]:

@@ -1,7 +1,7 @@
 """Reads a .mpy file: its functions' code, and what else a board keeps of it in memory."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 BYTECODE, NATIVE, VIPER, ASSEMBLER = range(4)
@@ -18,6 +18,7 @@ class Function:
     kind: int
     code: bytes
     children: list["Function"]
+    place: slice  # of its header and code, in the file
 
     def walk(self) -> Iterator["Function"]:
         """This and all within it, in the order of the source."""
@@ -34,13 +35,28 @@ class Module:
 
 
 def read(content: bytes) -> Module:
-    file = io.BytesIO(content[4:])
+    file = io.BytesIO(content)
+    file.seek(4)
     names, constants = _number(file), _number(file)
     return Module(
         [_name(file) for _ in range(names)],
         [_constant(file) for _ in range(constants)],
         _function(file),
     )
+
+
+def with_viper_code(content: bytes, codes: Sequence[bytes]) -> bytes:
+    """The same module, with other machine code in each of its viper functions."""
+    functions = [function for function in read(content).body.walk() if function.kind == VIPER]
+    changed = bytearray(content)
+    for function, code in reversed(list(zip(functions, codes, strict=True))):
+        changed[function.place] = _encoded(len(code) << 3 | VIPER) + code
+    return bytes(changed)
+
+
+def _encoded(number: int) -> bytes:
+    shifts = range((number.bit_length() - 1) // 7 * 7, -1, -7)
+    return bytes(number >> shift & 127 | (128 if shift else 0) for shift in shifts)
 
 
 def _number(file: io.BytesIO) -> int:
@@ -66,9 +82,11 @@ def _constant(file: io.BytesIO) -> int:
 
 
 def _function(file: io.BytesIO) -> Function:
+    start = file.tell()
     header = _number(file)
     kind, code = header & 3, file.read(header >> 3)
+    place = slice(start, file.tell())
     for _ in range({BYTECODE: 0, NATIVE: 1, VIPER: 1, ASSEMBLER: 3}[kind]):
         _number(file)  # flags and signature
     children = _number(file) if header & 4 else 0
-    return Function(kind, code, [_function(file) for _ in range(children)])
+    return Function(kind, code, [_function(file) for _ in range(children)], place)

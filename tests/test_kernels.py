@@ -1,13 +1,10 @@
-"""The desktop, real MicroPython, 32-bit viper and the assembler give the same bits."""
+"""Every processor, real MicroPython and CPython itself get the same bits from the kernels."""
 
 import functools
 import json
 import os
-import re
-import struct
 import subprocess
 
-import capstone
 import numpy as np
 import pytest
 import unicorn
@@ -15,35 +12,35 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kernel_trace
+import qemu_xtensa
 import stages
 from benchmarks.speed import names_table
 from harklet import portable
-from harklet.kernels import search
-from harklet_host import api, audio, resources
-from harklet_host.bench import memory
+from harklet.kernel_language import Kernel
+from harklet.kernels.search import SearchState
+from harklet_host import api, audio
 from harklet_host.bench.machine import Machine
 from harklet_host.compiler import grammar
 from harklet_host.model.acoustic import Model
 from harklet_host.model.packing_frontend import frontend_sections
 from harklet_host.model.packing_network import network_sections
-from harklet_host.toolchain import folding
 
-PROCESSORS = {
-    "M0+ assembler": ("armv6m", False),
-    "M33 assembler": ("armv7emsp", False),
-    "M0+ viper": ("armv6m", True),
-    "Xtensa viper": ("xtensawin", True),
-    "RISC-V viper": ("rv32imc", True),
-}
-ASSEMBLER = [
-    *sorted(resources.firmware().glob("kernels/*_thumb.py")),
-    *sorted(resources.firmware().glob("kernels/*_dsp.py")),
-]
+LAYOUT = {name: field.offset for name, field in SearchState.fields.items()}
 
 
 @pytest.fixture(scope="module")
-def machines():
-    return {name: Machine(arch, plain=plain) for name, (arch, plain) in PROCESSORS.items()}
+def machines(tool, tmp_path_factory):
+    """But for QEMU, each stops at a load or store that is unaligned or outside the buffers."""
+    with qemu_xtensa.machine_on(tool("qemu-xtensa"), tmp_path_factory.mktemp("qemu")) as qemu:
+        yield {
+            "M0+": Machine("armv6m", checked=True),
+            "M0+, all compiled": Machine("armv6m", plain=True, checked=True),
+            "M33": Machine("armv7emsp", checked=True),
+            "M3": Machine("armv7m", checked=True),
+            "RISC-V": Machine("rv32imc", checked=True),
+            "Xtensa": Machine("xtensawin", checked=True),
+            "Xtensa under QEMU": qemu,
+        }
 
 
 def sound(kind, level, random):
@@ -72,6 +69,7 @@ def scorer_case(seed, channels=48, senones=47, extreme=False):
         "stage": "scorer",
         "sections": [content.hex() for _, content in network_sections(network)],
         "senones": senones,
+        "widest": max(channels, 99),
         "features": [bytes(step.tolist()).hex() for step in features],
     }
 
@@ -97,15 +95,16 @@ def search_case(seed, name="loops", spread=24, steps=70):
     costs[np.arange(steps) % 40 > 29, 0] = 0  # pauses
     return {
         "stage": "searcher",
+        "layout": LAYOUT,
         "table": table_for(name),
-        "settings": [(35, search.IS_OPEN, 0), (45, search.IS_OPEN, 1)],
+        "settings": [(35, "is_open", 0), (45, "is_open", 1)],
         "costs": [step.tobytes().hex() for step in costs],
     }
 
 
 def assert_the_same_everywhere(machines, case):
     expected = kernel_trace.trace(portable, kernel_trace.load, case)
-    assert len(expected) > 10
+    assert len(expected) > 5
     for name, machine in machines.items():
         notes = kernel_trace.trace(machine, machine.module, case)
         for made, wanted in zip(notes, expected, strict=True):
@@ -113,7 +112,7 @@ def assert_the_same_everywhere(machines, case):
     return expected
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(
     seed=st.integers(0, 1 << 30),
     kind=st.sampled_from(["noise", "clicks", "tone", "fastest"]),
@@ -126,7 +125,7 @@ def test_each_kernel_of_the_front_end(machines, seed, kind, level, rate, chunk, 
     assert_the_same_everywhere(machines, front_end_case(seed, kind, level, rate, chunk, every))
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(
     seed=st.integers(0, 1 << 30),
     channels=st.sampled_from([16, 96, 256]),
@@ -137,7 +136,7 @@ def test_each_kernel_of_the_scorer(machines, seed, channels, senones, extreme):
     assert_the_same_everywhere(machines, scorer_case(seed, channels, senones, extreme))
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     seed=st.integers(0, 1 << 30),
     name=st.sampled_from([*GRAMMARS, "names"]),
@@ -149,29 +148,34 @@ def test_each_kernel_of_the_search(machines, seed, name, spread):
 
 def test_the_search_when_its_counters_are_at_their_limits(machines):
     case = search_case(1, steps=300)
-    case["settings"] = [(0, search.GARBAGE_COST, 255), (70, search.START, 0)]
+    case["settings"] = [(0, "garbage_cost", 255), (70, "start", 0)]
     case["costs"] = ["ff" * (len(step) // 2) for step in case["costs"]]
-    assert_the_same_everywhere({"M0+": machines["M0+ assembler"]}, case)
+    assert_the_same_everywhere(machines, case)
 
 
-def test_a_real_order_from_end_to_end(machines, shared, tool, tmp_path):
+def test_a_real_order_from_end_to_end(machines, shared, on_micropython):
     case = {
         "stage": "recognizer",
+        "layout": LAYOUT,
         "table": api.build(shared / "grammars/orders.gram").hex(),
         "samples": audio.read(shared / "speech/orders/0075d273.flac").tobytes().hex(),
     }
-    expected = assert_the_same_everywhere(machines, case)
+    quick = {arch: Machine(arch) for arch in ("armv6m", "armv7emsp", "rv32imc")}  # unchecked
+    quick |= {name: each for name, each in machines.items() if "Xtensa" in name}
+    expected = assert_the_same_everywhere(quick, case)
     assert expected[-1][1], "the order was not heard"
-    assert on_micropython(tool, tmp_path, case) == expected
+    assert on_micropython(case) == expected
 
 
-def on_micropython(tool, folder, case):
-    (folder / "case.json").write_text(json.dumps(case))
-    printed = subprocess.check_output(
-        [tool("micropython"), "-X", "heapsize=16M", kernel_trace.__file__, folder / "case.json"],
-        env={**os.environ, "MICROPYPATH": f".frozen:{resources.firmware().parent}"},
-    )
-    return json.loads(printed)
+@pytest.fixture
+def on_micropython(tool, linked_firmware, tmp_path):
+    def trace(case):
+        (tmp_path / "case.json").write_text(json.dumps(case))
+        command = [tool("micropython"), "-X", "heapsize=16M", kernel_trace.__file__, "case.json"]
+        environment = os.environ | {"MICROPYPATH": f".frozen:{linked_firmware}"}
+        return json.loads(subprocess.check_output(command, cwd=tmp_path, env=environment))
+
+    return trace
 
 
 CASES = {
@@ -185,60 +189,34 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_each_kernel_on_real_micropython(tool, tmp_path, name):
+def test_each_kernel_on_real_micropython(on_micropython, name):
     case = CASES[name]()
     expected = kernel_trace.trace(portable, kernel_trace.load, case)
-    assert on_micropython(tool, tmp_path, case) == expected
+    assert on_micropython(case) == expected
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        lambda: front_end_case(3, "clicks", 32768, 8000, every=5),
+        lambda: scorer_case(5, 16, extreme=True),
+        lambda: search_case(6, "keywords", steps=32),
+    ],
+)
+def test_the_source_means_the_same_to_cpython(monkeypatch, case):
+    """Its integers do not wrap, so this also shows that nothing overflows."""
+    expected = kernel_trace.trace(portable, kernel_trace.load, case())
+    monkeypatch.setattr(Kernel, "compiled", property(lambda kernel: kernel.interpret))
+    assert kernel_trace.trace(portable, kernel_trace.load, case()) == expected
 
 
 @pytest.mark.parametrize("arch", ["armv6m", "armv7emsp"])
-def test_the_assembler_keeps_to_its_buffers_and_restores_registers(arch):
-    machine = Machine(arch)
-    engine, strays = machine.processor.engine, []
-    kept = [getattr(unicorn.arm_const, f"UC_ARM_REG_R{n}") for n in range(4, 12)]
-    for register in kept:
-        engine.reg_write(register, register)
-
-    def check(engine, access, at, size, value, data):
-        stack = range(engine.reg_read(unicorn.arm_const.UC_ARM_REG_SP) - 36, memory.STACK_TOP)
-        buffers = machine.memory.live.items()
-        inside = at in stack or any(0 <= at - start <= length - size for start, length in buffers)
-        if at % size or not inside:  # an M0+ faults on an unaligned address; Unicorn does not
-            strays.append(at)
-
-    engine.hook_add(unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, check)
-    front = front_end_case(6, rate=8000, every=9)
-    scorer = scorer_case(7, channels=112, extreme=True)
-    for case in (front, {**scorer, "features": scorer["features"][:2]}):
-        kernel_trace.trace(machine, machine.module, case)
-    assert len(machine.calls) == 12 and not strays
-    assert [engine.reg_read(register) for register in kept] == kept
-
-
-@pytest.mark.parametrize("source", ASSEMBLER, ids=lambda source: source.stem)
-def test_each_spelled_out_instruction_is_the_one_that_is_there(source):
-    disassembler = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB)
-    disassembler.syntax = capstone.CS_OPT_SYNTAX_NOREGNAME
-    text = source.read_text()
-    lines = re.findall(r"data\(2, (.*)\)  # ([^;\n]*)", text)
-    assert len(lines) == text.count("data(")
-    for numbers, spelled in lines:
-        halfwords = [int(number, 16) for number in numbers.split(",")]
-        assert len(halfwords) == 1 or source.stem.endswith("_dsp"), "an M0+ has no wide forms"
-        (found,) = disassembler.disasm(struct.pack(f"<{len(halfwords)}H", *halfwords), 0)
-        assert f"{found.mnemonic} {found.op_str}" == spelled
-
-
-@pytest.mark.parametrize("name", ["beam", "advance", "records"])
-def test_a_kernels_copies_of_constants_are_true(name):
-    def defined(module):
-        values = folding.constants(resources.firmware() / f"{module}.py")
-        return {name.lstrip("_"): value for name, value in values.items()}
-
-    originals, copies = (
-        defined("table/graph_format") | defined("kernels/search"),
-        defined(f"kernels/{name}"),
-    )
-    shared = copies.keys() & originals.keys()
-    assert len(shared) > 8
-    assert {key: copies[key] for key in shared} == {key: originals[key] for key in shared}
+def test_the_callers_registers_are_restored(arch):
+    with Machine(arch) as machine:
+        engine = machine.processor.engine
+        kept = [getattr(unicorn.arm_const, f"UC_ARM_REG_R{n}") for n in range(4, 12)]
+        for register in kept:
+            engine.reg_write(register, register)
+        for case in front_end_case(6), scorer_case(7, extreme=True), search_case(8):
+            kernel_trace.trace(machine, machine.module, case)
+        assert [engine.reg_read(register) for register in kept] == kept

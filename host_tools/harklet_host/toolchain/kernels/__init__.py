@@ -1,0 +1,1 @@
+"""The kernel compiler: from `harklet.kernel_language`, through LLVM, to each processor's code."""
