@@ -60,8 +60,7 @@ def scorer(portable, load, case):
     for step in case["features"]:
         given[:] = unhexlify(step)
         network.step(portable.address(scratch))
-        scores = memoryview(scratch)[-2 * case["widest"] :]  # which no limit of 255 has cut
-        notes.append(["costs", crc32(scores), list(network.costs)])
+        notes.append(["costs", crc32(scratch), list(network.costs)])
     return notes
 
 

@@ -69,7 +69,6 @@ def scorer_case(seed, channels=48, senones=47, extreme=False):
         "stage": "scorer",
         "sections": [content.hex() for _, content in network_sections(network)],
         "senones": senones,
-        "widest": max(channels, 99),
         "features": [bytes(step.tolist()).hex() for step in features],
     }
 

@@ -19,13 +19,13 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, get_args, get_origin, overload
 
+from .portable import POINTER_BYTES
+
 u8 = Annotated[int, ctypes.c_uint8]
 i8 = Annotated[int, ctypes.c_int8]
 u16 = Annotated[int, ctypes.c_uint16]
 i16 = Annotated[int, ctypes.c_int16]
 i32 = Annotated[int, ctypes.c_int32]
-
-POINTER_BYTES = 8  # of a field, on every processor: `pack_into` fills it with "<Q"
 
 unrolled = range  # a loop over it is written out in full, so its bounds must be constants
 

@@ -14,4 +14,6 @@ if sys.implementation.name == "micropython":
 else:
     from .desktop import address, allocate, const
 
-__all__ = ["address", "allocate", "const"]
+POINTER_BYTES = const(8)  # of an address in a kernel's struct, on every processor: "<Q"
+
+__all__ = ["POINTER_BYTES", "address", "allocate", "const"]

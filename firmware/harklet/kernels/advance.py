@@ -32,8 +32,6 @@ from .search import (
     PAUSE_STEPS,
     PAUSED,
     PHONE_BITS,
-    STACK_DEPTH,
-    Branch,
     SearchState,
     Token,
     records_of,
@@ -43,6 +41,7 @@ from .search import (
 _TAIL_TOLERANCE = 16  # of silence's cost in a tail, above which it counts
 _EFFORT_PER_TOKEN = 40  # caps a step's work
 _NODE_EFFORT = 4  # a pruned arc takes 1
+_STACK_DEPTH = 66
 _DEAD_END = 0  # as a node's head: it has no arcs
 
 
@@ -56,6 +55,16 @@ class Path(Struct):
     staying: i32  # whether it was in this node in the last step
 
 
+class Branch(Struct):
+    """A node whose arcs are still to be tried."""
+
+    arc: u16  # the next one's cell
+    remaining: u16
+    cost: u16
+    history: u16
+    caller: u16
+
+
 class Beam(Struct):
     """The tokens of the next step, so far."""
 
@@ -66,6 +75,7 @@ class Beam(Struct):
     squeeze: i32  # of the bound, by each token in a crowd: the last quarter halves the beam
     garbage_cost: i32
     effort: i32  # that is left
+    stack: Array[Branch]
     stack_top: Array[Branch]
 
 
@@ -73,6 +83,7 @@ class Beam(Struct):
 def advance(state: SearchState) -> None:
     """Tokens go cheapest first, so it is the worst that are lost when room or effort runs out."""
     beam, path = Beam.local(), Path.local()
+    beam.stack = beam.stack_top = Array[Branch].local(_STACK_DEPTH)
     _open_beam(state, beam)
     for turn in range(state.ranked):
         token = tokens_of(state)[Array[u16](state, state.order)[turn]]
@@ -95,7 +106,6 @@ def _open_beam(state: SearchState, beam: Beam) -> None:
     while beam.squeeze * state.token_room <= 2 * state.beam:
         beam.squeeze += 1
     beam.effort = state.token_room * _EFFORT_PER_TOKEN
-    beam.stack_top = Array[Branch](state, state.stack)
     state.tails[0] = state.tails[1] = 0
 
 
@@ -105,7 +115,7 @@ def _visit(state: SearchState, beam: Beam, token: Token, path: Path) -> None:
     head = cell.head
     kind = head & KIND_MASK
     if kind <= TAIL:
-        _emit(state, beam, token, path, cell)
+        _emit(state, beam, token, path, head, cell)
         if path.staying:
             path.staying = 0
         elif kind == BRIEF:
@@ -124,12 +134,12 @@ def _visit(state: SearchState, beam: Beam, token: Token, path: Path) -> None:
         head = _close_word(state, beam, token, path, cell)
 
     if head != _DEAD_END and path.cost < beam.bound:
-        if head >= HOPS:
+        if head & HOPS:
             path.node = cell.value
             return
         arcs = head >> ARCS_SHIFT
         if arcs:
-            _push_arcs(state, beam, path, arcs)
+            _push_arcs(beam, path, arcs)
         if head & FALLS:
             path.node += arcs + 1
             return
@@ -140,8 +150,8 @@ def _cell(state: SearchState, index: int) -> Cell:
     return state.pages[index >> PAGE_SHIFT][index & (1 << PAGE_SHIFT) - 1]
 
 
-def _push_arcs(state: SearchState, beam: Beam, path: Path, arcs: int) -> None:
-    if beam.stack_top != Array[Branch](state, state.stack) + STACK_DEPTH:
+def _push_arcs(beam: Beam, path: Path, arcs: int) -> None:
+    if beam.stack_top != beam.stack + _STACK_DEPTH:
         branch = beam.stack_top[0]
         beam.stack_top += 1
         branch.arc, branch.remaining = path.node + 1, arcs
@@ -151,7 +161,7 @@ def _push_arcs(state: SearchState, beam: Beam, path: Path, arcs: int) -> None:
 def _take_next_arc(state: SearchState, beam: Beam, path: Path) -> None:
     """Depth first: the next arc, of the latest branch, that is within the beam."""
     path.node = 0
-    while beam.stack_top != Array[Branch](state, state.stack):
+    while beam.stack_top != beam.stack:
         branch = beam.stack_top[-1]
         index, remaining = branch.arc, branch.remaining - 1
         branch.arc, branch.remaining = index + 1, remaining
@@ -165,12 +175,12 @@ def _take_next_arc(state: SearchState, beam: Beam, path: Path) -> None:
         beam.effort -= 1
 
 
-def _emit(state: SearchState, beam: Beam, token: Token, path: Path, cell: Cell) -> None:
+def _emit(state: SearchState, beam: Beam, token: Token, path: Path, head: int, cell: Cell) -> None:
     """Spend this step in the path's node."""
-    kind, age = cell.head & KIND_MASK, token.age
+    kind, age = head & KIND_MASK, token.age
     tallied = 0  # the part of the cost that tells how well the sentence fits
     if kind < GARBAGE:
-        senone = cell.head - HOPS >> ARCS_SHIFT if cell.head >= HOPS else cell.value
+        senone = head - HOPS >> ARCS_SHIFT if head & HOPS else cell.value
         cost = tallied = state.costs[senone]
     else:
         cost = beam.garbage_cost

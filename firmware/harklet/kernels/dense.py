@@ -8,10 +8,11 @@ is cut into runs whose magnitudes add up to at most RUN_TOTAL.
 from typing import Annotated
 
 from ..kernel_language import Array, Struct, clamp, i8, i16, i32, kernel, u8, u16, unrolled, walk
+from ..table.table_format import GROUP_ROWS, MAX_INPUTS
 
-GROUP_ROWS = 16  # that are summed at once
 COLUMN_BYTES = GROUP_ROWS // 2
 RUN_TOTAL = 1057  # times the largest code, 31, this fits 16 signed bits
+_MOST_RUNS = MAX_INPUTS // (RUN_TOTAL // 127)
 
 BIAS = 0x8000  # of a stored 16-bit number, and of a sum's low half so that it never borrows
 
@@ -45,7 +46,7 @@ class Product(Struct):
 
     inputs: Array[Input]
     pairs: Array[i32]
-    sums: Array[i32]  # scratch: for each run of a group, a word for each pair of rows
+    sums: Array[i32]  # for each run of a group, a word for each pair of rows
     sums_end: Array[i32]
     weights: Array[u8]  # that come next
 
@@ -63,6 +64,7 @@ def pair_up(codes: Array[i8], pairs: Array[i32]) -> None:
 def multiply(product: Product, layer: Dense, stream: Array[i16], residual: int) -> None:
     """Put the layer's outputs in the stream. They are added to it if `residual` is 1."""
     product.weights = layer.weights
+    product.sums = Array[i32].local(_MOST_RUNS * COLUMN_BYTES)
     for _ in range(layer.groups):
         accumulate(product)
         scale_rows(product, stream, layer.shift, residual)

@@ -6,8 +6,8 @@ The stream is the residual path between the blocks, with 16 bits for each channe
 from typing import Annotated
 
 from ..kernel_language import Array, Struct, clamp, i8, i16, i32, kernel, u8, u16, unrolled, walk
-from .dense import COLUMN_BYTES, GROUP_ROWS, RUN_TOTAL, Dense, Input, Product, multiply, pair_up
-from .features import FRAME_FEATURES, FRAMES
+from ..table.table_format import FEATURES, GROUP_ROWS
+from .dense import COLUMN_BYTES, RUN_TOTAL, Dense, Input, Product, multiply, pair_up
 
 PAIRS_BYTES = 1024
 
@@ -40,9 +40,7 @@ class Network(Struct):
     costs: Array[u8]
     senones: i32
     filters: i32
-    sums_offset: i32  # in the scratch, which begins with the pairs
-    inputs_offset: i32
-    stream_offset: i32
+    inputs_offset: i32  # in the scratch, after the pairs and the stream
     sections: Annotated[Array[Array[u8]], 0]  # as `scorers.network` lists them
 
 
@@ -51,14 +49,13 @@ def score(network: Network, scratch: Array[u8]) -> None:
     """From the features to the costs."""
     product = Product.local()
     product.pairs = Array[i32](scratch)
-    product.sums = Array[i32](scratch, network.sums_offset)
     product.inputs = inputs = Array[Input](scratch, network.inputs_offset)
-    stream = Array[i16](scratch, network.stream_offset)
+    stream = Array[i16](scratch, PAIRS_BYTES)
     pair_up(Array[i8](network.sections[0]), product.pairs)
 
-    for n in range(FRAMES * FRAME_FEATURES):
+    for n in range(FEATURES):
         stream[n] = network.features[n] - 128
-    gather(stream, FRAMES * FRAME_FEATURES, inputs)
+    gather(stream, FEATURES, inputs)
     layer = Dense(network.sections[1])
     multiply(product, layer, stream, 0)
 
@@ -70,22 +67,22 @@ def score(network: Network, scratch: Array[u8]) -> None:
         sections += 2
         past += taps.count
 
-    gather(stream, GROUP_ROWS * layer.groups, inputs)
-    multiply(product, Dense(sections[0]), stream, 0)
-    to_costs(stream, network.senones, network.costs)
+    scores = Array[i16](inputs, gather(stream, GROUP_ROWS * layer.groups, inputs))
+    multiply(product, Dense(sections[0]), scores, 0)
+    to_costs(scores, network.senones, network.costs)
 
 
 @kernel
-def gather(values: Array[i16], count: int, inputs: Array[Input]) -> None:
-    """List the values as they are, but for their limits."""
-    room, gap = RUN_TOTAL, 0
+def gather(values: Array[i16], count: int, inputs: Array[Input]) -> int:
+    """List the values as they are, but for their limits. Returns the list's size in bytes."""
+    first, room, gap = inputs, RUN_TOTAL, 0
     for value in walk(count, values):
         if value[0]:
             activation = clamp(value[0], -127, 127)
             inputs, room = _append(inputs, room, activation, gap)
             gap = 0
         gap += COLUMN_BYTES
-    _put(inputs, 0, gap)
+    return int(_put(inputs, 0, gap)) - int(first)
 
 
 @kernel

@@ -8,14 +8,13 @@ Costs are in 1/8 nat, less that of the best path, so none passes 2**16 however l
 from typing import Annotated
 
 from ..kernel_language import Array, Struct, i32, u8, u16
-from ..table.graph_format import MAX_CELLS, PAGE_SHIFT, Cell
+from ..table.graph_format import Cell
 
 PAUSE_STEPS = 7
 OPEN_STEPS = 37  # to wait for an optional ending
 WIDEST_BEAM = 255
 DROPPED = 0xFFFF  # as a token's cost
 NO_RUNNER_UP = 255  # as a margin
-STACK_DEPTH = 66
 
 PHONE_BITS = 6  # a tally is the sum of senone costs << PHONE_BITS | the phones begun
 TRAIL_SHIFT = 7  # of a tail's tally, for how unlike a pause it was, in quarter nats
@@ -53,16 +52,6 @@ class Record(Struct):
     hash: u16  # of the sentence's labels so far. A pause or a filler leaves it as it was
 
 
-class Branch(Struct):
-    """A node whose arcs are still to be tried."""
-
-    arc: u16  # the next one's cell
-    remaining: u16
-    cost: u16
-    history: u16
-    caller: u16
-
-
 class SearchState(Struct):
     # These change from step to step.
     tokens: i32  # an offset in bytes
@@ -79,10 +68,9 @@ class SearchState(Struct):
     ranked: i32  # how many tokens are within the widest beam
     is_open: i32  # whether a pause is enough to enter `start`
 
-    records: i32  # an offset in bytes, like the next three
+    records: i32  # an offset in bytes, like the next two
     slots: i32  # a hash table from (node, caller) to a token's number + 1
     order: i32  # token numbers, cheapest first
-    stack: i32  # of branches
     slot_mask: i32
     token_room: i32
     record_room: i32
@@ -94,7 +82,7 @@ class SearchState(Struct):
     senones: i32
     costs: Array[u8]  # of each senone, in this step
     enabled: Array[u8]  # for each intent
-    pages: Annotated[Array[Array[Cell]], MAX_CELLS >> PAGE_SHIFT]
+    pages: Array[Array[Cell]]
     entropy_sums: Annotated[Array[u16], 256]  # see `beam.note_entropy`
 
 

@@ -6,12 +6,11 @@ block and for the narrowing, and the last dense layer.
 
 from struct import pack_into
 
-from ..kernels.dense import GROUP_ROWS, Input
+from ..kernels.dense import Input
 from ..kernels.network import PAIRS_BYTES, Filter, Network, Past, forget, score
-from ..portable import address, allocate
+from ..portable import POINTER_BYTES, address, allocate
 from ..table import Table
-from ..table.model_checks import FEATURES
-from ..table.table_format import NETWORK
+from ..table.table_format import FEATURES, GROUP_ROWS, NETWORK
 
 
 class Scorer:
@@ -29,19 +28,18 @@ class Scorer:
         self.costs = allocate(senones)
         self.costs_at = address(self.costs)
 
-        # The scratch holds the pairs, each run's sums, the list of inputs, and the stream.
-        most_inputs = max(FEATURES, channels, GROUP_ROWS * sections[-2][0])
-        most_runs = most_inputs // 8 + 1
-        inputs = PAIRS_BYTES + 2 * GROUP_ROWS * most_runs
-        stream = inputs + Input.SIZE * (most_inputs + most_runs)
-        self.scratch_bytes = stream + 2 * max(GROUP_ROWS * sections[-1][0], most_inputs)
+        # The scratch holds the pairs, the stream and a list of inputs. The last list is short, and
+        # the scores follow it. A run has at least eight inputs, and one entry ends it.
+        narrow, scores = GROUP_ROWS * sections[-2][0], GROUP_ROWS * sections[-1][0]
+        widest = max(FEATURES, channels, narrow)
+        inputs = PAIRS_BYTES + 2 * widest + 2 & ~3
+        self.scratch_bytes = inputs + Input.SIZE + max(9 * widest, 9 * narrow + 2 * scores)
 
-        self._network = allocate(Network.SIZE + 8 * len(sections))
+        self._network = allocate(Network.SIZE + POINTER_BYTES * len(sections))
         self._network_at = address(self._network)
-        fields = [features_at, address(self._past), self.costs_at, senones, len(filters)]
-        fields += [PAIRS_BYTES, inputs, stream]
+        fields = [features_at, address(self._past), self.costs_at, senones, len(filters), inputs]
         fields += map(address, sections)
-        pack_into(f"<3Q5I{len(sections)}Q", self._network, 0, *fields)
+        pack_into("<3Q3I" + "Q" * len(sections), self._network, 0, *fields)
 
     def reset(self) -> None:
         """Forget the steps so far."""

@@ -6,15 +6,13 @@ from ..kernels.beam import search_step
 from ..kernels.records import cheapest_older, collect, drop_older, half
 from ..kernels.search import (
     HISTORY,
-    STACK_DEPTH,
     WHEN,
     WIDEST_BEAM,
-    Branch,
     Record,
     SearchState,
     Token,
 )
-from ..portable import address, allocate, const
+from ..portable import POINTER_BYTES, address, allocate, const
 from ..table import Table
 from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, SKIP_COST
 
@@ -35,30 +33,32 @@ class Search:
         tokens, records, slots = (400, 800, 1024) if large else (128, 224, 256)
         self._most_records = records - _BURST
         tokens_bytes = (tokens + 2) * Token.SIZE  # each step enters two more
-        # The slots, the order and the stack hold nothing between steps. Nor does one of the two
-        # arrays of tokens, which take turns. So those three lie between the two.
-        middle = SearchState.SIZE + tokens_bytes
+        # The slots and the order hold nothing between steps. Nor does one of the two arrays of
+        # tokens, which take turns. So those lie between the two.
+        first = SearchState.SIZE + POINTER_BYTES * len(table.pages)
+        middle = first + tokens_bytes
         order = middle + 2 * slots
-        stack = order + 2 * tokens + 4
-        spare = max(stack + STACK_DEPTH * Branch.SIZE, SearchState.SIZE + scratch_bytes) + 3 & ~3
+        spare = max(order + 2 * tokens + 4, first + scratch_bytes) + 3 & ~3
         self.records = spare + tokens_bytes  # the offset of record 0
         self.work = allocate(self.records + records * Record.SIZE)
         self.at = address(self.work)
         self.scratch_at = self.at + middle
-        self._turn = self.scratch_at ^ self.at + SearchState.SIZE
+        self._turn = self.scratch_at ^ self.at + first
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
         self._pages = table.pages
 
         # Dictation pays for its language, so a cheap background would outrun it.
         dictation = grammar.get("dictation")
         costs = (HURRIED_SKIP_COST, 255) if dictation else (SKIP_COST, tuning["garbage_cost"])
-        fields = [1, self.records, middle, order, stack, slots - 1, tokens, records]
+        fields = [1, self.records, middle, order, slots - 1, tokens, records]
         fields += (grammar["start"], grammar["anywhere"], tuning["word_cost"])
         fields += costs
         fields += (table.model["senones"], costs_at, address(self.enabled))
-        fields += map(address, self._pages)
-        pack_into(f"<14I{len(fields) - 14}Q", self.work, SearchState.is_open, *fields)
-        pack_into("<II", self.work, SearchState.tokens, SearchState.SIZE, spare)
+        fields.append(self.at + SearchState.SIZE)  # the pages' addresses
+        pack_into("<13I3Q", self.work, SearchState.is_open, *fields)
+        for number, page in enumerate(self._pages):
+            pack_into("<Q", self.work, SearchState.SIZE + POINTER_BYTES * number, address(page))
+        pack_into("<II", self.work, SearchState.tokens, first, spare)
         self.reset(0)
 
     def reset(self, lead: int) -> None:

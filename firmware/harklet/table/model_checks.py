@@ -3,12 +3,7 @@
 from struct import unpack_from
 
 from ..portable import const
-from .table_format import CEPSTRA, CODEBOOK_ENTRIES
-
-FEATURES = const(99)
-GROUP = const(16)  # rows that a kernel sums at once. A dense layer starts with how many it has
-MAX_INPUTS = const(256)
-MAX_DELAY = const(2)
+from .table_format import CEPSTRA, CODEBOOK_ENTRIES, FEATURES, GROUP_ROWS, MAX_DELAY, MAX_INPUTS
 
 _MAX_STREAMS = const(16)
 _SIZES = const((800, 768, 256, 258, 266, 288))  # window, twiddles, order, cosines, slopes, scales
@@ -42,8 +37,8 @@ def is_network(sections: list[bytearray], senones: int) -> bool:
 
 def _rows(weights: bytearray, inputs: int) -> int:
     """Of a dense layer, or 0 if it is none."""
-    is_whole = len(weights) == 4 + weights[0] * (8 * inputs + 48)
-    return GROUP * weights[0] if is_whole and 0 < inputs <= MAX_INPUTS and weights[1] < 32 else 0
+    is_whole = len(weights) == 4 + weights[0] * (8 * inputs + 48) and weights[1] < 32
+    return GROUP_ROWS * weights[0] if is_whole and 0 < inputs <= MAX_INPUTS else 0
 
 
 def is_classic(sections: list[bytearray], senones: int) -> bool:

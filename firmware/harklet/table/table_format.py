@@ -23,6 +23,11 @@ GRAMMAR = const(b"GRAM")  # JSON
 PAGE = const(b"PAGE")  # cells of the graph
 LABELS = const(b"LABL")  # a 16-bit count, count + 1 16-bit offsets, and that many labels
 
+# The shapes of a network.
+FEATURES = const(99)  # of a step
+GROUP_ROWS = const(16)  # that a kernel sums at once. A dense layer starts with how many it has
+MAX_INPUTS = const(256)
+MAX_DELAY = const(2)
 # The shapes of a classic scorer.
 CEPSTRA = const(12)
 CODEBOOK_ENTRIES = const(16)

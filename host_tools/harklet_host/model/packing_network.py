@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harklet.table.model_checks import GROUP, MAX_DELAY, MAX_INPUTS
-from harklet.table.table_format import NETWORK
+from harklet.table.table_format import GROUP_ROWS, MAX_DELAY, MAX_INPUTS, NETWORK
 from harklet_host.model.network import MAX_CODE, MAX_HALVINGS, TAPS, Block, Dense, Filter, Network
 
 _BIAS = 0x8000
@@ -39,10 +38,10 @@ def read_network(sections: Sequence[tuple[bytes, bytes]]) -> Network:
 
 def _pack_dense(layer: Dense) -> bytes:
     rows, inputs = layer.indices.shape
-    if rows % GROUP or inputs > MAX_INPUTS:
+    if rows % GROUP_ROWS or inputs > MAX_INPUTS:
         raise ValueError(f"the firmware cannot run a layer of {rows} rows and {inputs} inputs")
-    groups = rows // GROUP
-    columns = layer.indices.astype(np.uint8).reshape(groups, GROUP, inputs).transpose(0, 2, 1)
+    groups = rows // GROUP_ROWS
+    columns = layer.indices.astype(np.uint8).reshape(groups, GROUP_ROWS, inputs).transpose(0, 2, 1)
     pairs = columns[..., 0::2] | columns[..., 1::2] << 4
     ends = np.empty(rows, _ROW)
     ends["scale"], ends["bias"] = layer.scales, layer.biases.astype(int) + _BIAS
@@ -53,12 +52,12 @@ def _pack_dense(layer: Dense) -> bytes:
 def _read_dense(section: bytes) -> Dense:
     groups, shift = section[:2]
     body = np.frombuffer(section, np.uint8, offset=4).reshape(groups, -1)
-    split = body.shape[1] - GROUP * _ROW.itemsize
-    pairs = body[:, :split].reshape(groups, -1, GROUP // 2)
-    columns = np.stack([pairs & 15, pairs >> 4], axis=-1).reshape(groups, -1, GROUP)
+    split = body.shape[1] - GROUP_ROWS * _ROW.itemsize
+    pairs = body[:, :split].reshape(groups, -1, GROUP_ROWS // 2)
+    columns = np.stack([pairs & 15, pairs >> 4], axis=-1).reshape(groups, -1, GROUP_ROWS)
     ends = np.frombuffer(body[:, split:].tobytes(), _ROW)
     return Dense(
-        columns.transpose(0, 2, 1).reshape(groups * GROUP, -1).astype(np.uint8),
+        columns.transpose(0, 2, 1).reshape(groups * GROUP_ROWS, -1).astype(np.uint8),
         ends["scale"].copy(),
         (ends["bias"] ^ _BIAS).view(np.int16),
         shift,

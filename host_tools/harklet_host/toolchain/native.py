@@ -1,6 +1,7 @@
 """The firmware as a board runs it: .mpy files, with the kernels in its own machine code."""
 
 import ast
+import copy
 import functools
 import subprocess
 import tempfile
@@ -50,8 +51,18 @@ def compile_entry(entry: str, arch: str) -> bytes:
         for statement in part
         if isinstance(statement, ast.FunctionDef)
     ]
-    text = ast.unparse(ast.Module([statement for part in parts.values() for statement in part], []))
+    text = _source([statement for part in parts.values() for statement in part])
     return mpy.with_viper_code(compile_text(text, arch, f"{entry}.py", "-O3"), codes)
+
+
+def _source(statements: list[ast.stmt]) -> str:
+    """`ast.unparse` writes `a, b = (c, d)`, for which MicroPython would allocate a tuple."""
+    module = copy.deepcopy(ast.Module(statements, []))
+    for node in ast.walk(module):
+        match node:
+            case ast.Assign([ast.Tuple()], ast.Tuple([_, _, *_] as values)):
+                node.value = ast.Name(", ".join(map(ast.unparse, values)))
+    return ast.unparse(module)
 
 
 def compile_firmware(arch: str) -> dict[str, bytes]:

@@ -64,6 +64,7 @@ def llvm() -> Any:
 
 def _run_llvm(program: str, target: Target, as_text: bool) -> bytes:
     machine = machine_for(target)
+    machine.set_asm_verbosity(True)
     module = llvm().parse_assembly(program)
     module.triple, module.data_layout = target.triple, str(machine.target_data)
     module.verify()

@@ -12,6 +12,10 @@ class ObjectFile:
     text: bytes
     functions: dict[str, int]  # the offset of each in the text
     references: list[tuple[int, str]]  # offsets in the text that still need a symbol's address
+    marks: dict[int, bool]  # on Arm, where code (True) or a pool of literals (False) begins
+
+    def is_code(self, offset: int) -> bool:
+        return self.marks[max(at for at in self.marks if at <= offset)]
 
 
 def read(content: bytes) -> ObjectFile:
@@ -29,12 +33,14 @@ def read(content: bytes) -> ObjectFile:
     )
     (listed,) = (n for n, header in enumerate(headers) if header[1] == _SYMBOLS)
 
-    symbols, functions = [], {}
+    symbols, functions, marks = [], {}, {}
     for entry in struct.iter_unpack("<IBBHQQ" if wide else "<IIIBBH", bodies[listed]):
         name, info, section, value = (entry[n] for n in ((0, 1, 3, 4) if wide else (0, 3, 5, 1)))
         symbols.append(_string(bodies[headers[listed][6]], name))
         if info & 15 == _FUNCTION and section == text:
             functions[symbols[-1]] = value
+        elif symbols[-1][:2] in ("$t", "$d") and section == text:
+            marks[value] = symbols[-1].startswith("$t")
 
     references = []
     for header, body in zip(headers, bodies, strict=True):
@@ -42,7 +48,7 @@ def read(content: bytes) -> ObjectFile:
             for at in range(0, len(body), header[9]):
                 offset, info = struct.unpack_from("<QQ" if wide else "<II", body, at)
                 references.append((offset, symbols[info >> (32 if wide else 8)]))
-    return ObjectFile(bodies[text], functions, references)
+    return ObjectFile(bodies[text], functions, references, marks)
 
 
 def _string(table: bytes, start: int) -> str:

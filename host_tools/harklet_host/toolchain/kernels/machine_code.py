@@ -2,10 +2,17 @@
 
 import functools
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harklet.kernel_language import Kernel
-from harklet_host.toolchain.kernels import backend, elf, handwritten, program, xtensa
+from harklet_host.toolchain.kernels import (
+    backend,
+    elf,
+    handwritten,
+    high_registers,
+    program,
+    xtensa,
+)
 from harklet_host.toolchain.kernels.targets import XTENSA, target_for
 
 
@@ -26,7 +33,13 @@ def compile_kernel(kernel: Kernel, arch: str, plain: bool = False) -> MachineCod
     if target is XTENSA:
         code, offsets = xtensa.translate(backend.emit(source, target, as_text=True).decode())
     else:
-        code, offsets = _link(elf.read(backend.emit(source, target)), by_hand, arch)
+        made = elf.read(backend.emit(source, target))
+        text = made.text
+        if arch == "armv6m" and len(kernels) > 1:  # a lone kernel is too small to gain
+            text = high_registers.rewrite(made, backend.emit(source, target, as_text=True).decode())
+        before = high_registers.SAVING if text != made.text else b""
+        code, offsets = _link(replace(made, text=text), by_hand, arch)
+        code, offsets = before + code, {name: len(before) + at for name, at in offsets.items()}
     found = {kernels[name]: offset for name, offset in offsets.items() if name in kernels}
     return MachineCode(code, {kernel: 0} | found)
 

@@ -53,6 +53,7 @@ bmi t                    11010100tttttttt
 bls t                    11011001tttttttt
 bgt t                    11011100tttttttt
 ble t                    11011101tttttttt
+bl t                     11110ttttttttttt11111ttttttttttt
 cbz n, t                 101100t1tttttnnn
 movw d, #i               11110i100100iiii0iiiddddiiiiiiii
 add.w d, n, m, lsl #i    111010110000nnnn0iiiddddii00mmmm
