@@ -69,9 +69,7 @@ def test_the_firmware_imports_only_entries_and_has_each_class_once():
 def test_a_board_gets_the_machine_code_that_bench_and_the_tests_run(arch):
     module = mpy.read(native.compile_entry("network", arch))
     linked = [each.code for each in module.body.walk() if each.kind != mpy.BYTECODE]
-    assert linked == [
-        compile_kernel(kernel, arch).code for kernel in (network.forget, network.score)
-    ]
+    assert linked == [compile_kernel(kernel, arch).code for kernel in (network.score,)]
 
 
 def test_a_program_may_still_name_what_it_passes():

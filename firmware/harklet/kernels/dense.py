@@ -51,13 +51,15 @@ class Product(Struct):
     weights: Array[u8]  # that come next
 
 
+@kernel
 def pair_up(codes: Array[i8], pairs: Array[i32]) -> None:
-    for low in range(16):
-        code, pair = codes[low], pairs + low
-        for high in range(0, 16, 4):
-            for k in unrolled(4):
-                pair[16 * k] = (codes[high + k] << 16) + code
-            pair += 64
+    """Made again in each step, so that they keep no heap."""
+    for low, pair in walk(16, codes, pairs):
+        code, high = low[0], codes
+        while high != codes + 16:
+            pair[0], pair[16] = (high[0] << 16) + code, (high[1] << 16) + code
+            pair += 32
+            high += 2
 
 
 @kernel

@@ -53,8 +53,8 @@ def score(network: Network, scratch: Array[u8]) -> None:
     stream = Array[i16](scratch, PAIRS_BYTES)
     pair_up(Array[i8](network.sections[0]), product.pairs)
 
-    for n in range(FEATURES):
-        stream[n] = network.features[n] - 128
+    for feature, value in walk(FEATURES, network.features, stream):
+        value[0] = feature[0] - 128
     gather(stream, FEATURES, inputs)
     layer = Dense(network.sections[1])
     multiply(product, layer, stream, 0)
@@ -129,9 +129,3 @@ def to_costs(scores: Array[i16], count: int, costs: Array[u8]) -> None:
         best = max(best, score[0])
     for score, cost in walk(count, scores, costs):
         cost[0] = min(best - score[0], 255)
-
-
-@kernel
-def forget(past: Array[i32], words: int) -> None:
-    for n in range(words):
-        past[n] = 0

@@ -7,7 +7,7 @@ block and for the narrowing, and the last dense layer.
 from struct import pack_into
 
 from ..kernels.dense import Input
-from ..kernels.network import PAIRS_BYTES, Filter, Network, Past, forget, score
+from ..kernels.network import PAIRS_BYTES, Filter, Network, Past, score
 from ..portable import POINTER_BYTES, address, allocate
 from ..table import Table
 from ..table.table_format import FEATURES, GROUP_ROWS, NETWORK
@@ -43,7 +43,7 @@ class Scorer:
 
     def reset(self) -> None:
         """Forget the steps so far."""
-        forget(address(self._past), len(self._past) // 4)
+        pack_into(str(len(self._past)) + "s", self._past, 0, b"")  # zeros, with no copy to allocate
 
     def step(self, work: int) -> None:
         """It works in the `scratch_bytes` at `work`."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from harklet.kernels import advance, dense, fft, network
 from harklet.kernels.search import SearchState
+from harklet.table.table_format import GROUP_ROWS
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.memory import BASE
 from harklet_host.bench.stages import FRONT_END, SCORER, SEARCH
@@ -69,7 +70,7 @@ class Floors:
 
     def _multiply(self, arguments: Sequence[int]) -> None:
         product, layer, _, residual = arguments
-        rows = dense.GROUP_ROWS * self._read("B", layer + dense.Dense.groups)
+        rows = GROUP_ROWS * self._read("B", layer + dense.Dense.groups)
         inputs = self._listed(self._read("<I", product + int(dense.Product.inputs)))
         self._work.update(pair=rows // 2 * inputs, row=rows, residual=rows * residual)
 
