@@ -47,11 +47,13 @@ def cli():
 
 @pytest.fixture(scope="session")
 def linked_firmware(tmp_path_factory):
-    """A folder from which the desktop's MicroPython can import harklet, as it is flashed."""
+    """A folder from which the desktop's MicroPython can import harklet, with its own names."""
     from harklet_host.toolchain import native
 
     folder = tmp_path_factory.mktemp("lib")
     (folder / "harklet").mkdir()
-    for path, code in native.compile_firmware("x64").items():
-        (folder / path).write_bytes(code)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HARKLET_KEEP_NAMES", "1")
+        for path, code in native.compile_firmware("x64").items():
+            (folder / path).write_bytes(code)
     return folder

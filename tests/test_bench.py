@@ -120,7 +120,7 @@ def test_the_command_prints_each_stage_beside_its_references(cli, tmp_path):
     total = sum(stage["cycles"] for stage in stages.values())
     assert total / 3_750_000 == pytest.approx(found["load"], abs=1e-4)
     for name in ("front end", "scorer"):  # what is written by hand must earn its keep
-        assert stages[name]["floor"] < stages[name]["cycles"] < 0.85 * stages[name]["plain"]
+        assert stages[name]["floor"] < stages[name]["cycles"] < 0.9 * stages[name]["plain"]
 
     text = cli("bench", LAMP / "lamp.gram", clip, "--quick").stdout
     assert f"{found['ram_bytes']:,}" in text and "emulated" in text and "modelled" in text

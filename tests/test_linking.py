@@ -2,15 +2,17 @@
 
 import ast
 import inspect
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
 import harklet
 from harklet.kernels import network
 from harklet_host import resources
-from harklet_host.toolchain import linking, mpy, native
+from harklet_host.toolchain import deferring, linking, mpy, native, shortening
 from harklet_host.toolchain.kernels.machine_code import compile_kernel
-from harklet_host.toolchain.shortening import Shortener
+from harklet_host.toolchain.syntax import statements_of
 
 PACKAGE = {
     "stream": "from . import sums as s\nfrom .table import Table\n"
@@ -51,18 +53,18 @@ def test_names_that_would_clash_are_refused(tmp_path, changed, message):
         linked(tmp_path, **changed)
 
 
-def test_the_firmware_imports_only_entries_and_has_each_class_once():
+def test_the_firmware_imports_only_a_boards_modules_and_has_each_class_once():
+    modules = linking.link(keep_names=True)
     nodes = [
         node
-        for entry in linking.ENTRIES
-        for part in linking.link(entry).values()
-        for statement in part
+        for parts in modules.values()
+        for statement in statements_of(parts)
         for node in ast.walk(statement)
     ]
     imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.level}
-    assert imported == set(linking.ENTRIES) - {"__init__"}
-    classes = [ast.dump(node) for node in nodes if isinstance(node, ast.ClassDef)]
-    assert len(classes) == len(set(classes))
+    assert imported - {None} == set(modules) - {"__init__", deferring.ENTRY}
+    classes = [node.name for node in nodes if isinstance(node, ast.ClassDef)]
+    assert Counter(classes) - Counter(set(classes)) == {"Scorer": 1}  # of which there are two kinds
 
 
 @pytest.mark.parametrize("arch", ["armv6m", "armv7emsp", "rv32imc", "xtensawin"])
@@ -74,7 +76,7 @@ def test_a_board_gets_the_machine_code_that_bench_and_the_tests_run(arch):
 
 def test_a_program_may_still_name_what_it_passes():
     def parameters(entry, *path):
-        body = linking.link(entry)[resources.firmware() / linking.ENTRIES[entry]]
+        body = linking.link()[entry][resources.firmware() / linking.ENTRIES[entry]]
         for name in path:
             found = next(node for node in body if getattr(node, "name", "") == name)
             body = found.body
@@ -89,30 +91,57 @@ def test_a_program_may_still_name_what_it_passes():
     assert parameters("listener", "Listener", "next") == ["self", "timeout_ms"]
 
 
-CLASSES = """
+PROGRAM = """
+from heapq import heappush
+
+def doubled(number):
+    return 2 * number
+
 class Counter:
+    start = 100
+
     def __init__(self, first, step):
-        self._own, self._inherited, self._peeked = first, step, 3
+        self._own, self.inherited, self.items = first, step, []
 
-    def _total(self, extra):
-        return self._own + self._inherited + self._peeked + extra
+    def total(self, extra):
+        def inner(more):
+            return more + extra
+        heappush(self.items, self._own)
+        return self.start + self._own + self.inherited + len(self.items) + inner(doubled(extra))
 
-class Child(Counter):
-    def total(self):
-        self._added = 10
-        return self._total(self._inherited + self._added)
+class Listener(Counter):
+    def next(self, timeout_ms):
+        self._added = timeout_ms
+        return self.total(self.inherited + self._added)
 
-child = Child(1, step=2)
-result = child.total(), child._peeked
+def listen(path):
+    return Listener(path, step=2)
 """
 
 
-def test_only_names_that_nothing_else_knows_are_shortened(tmp_path):
-    (tmp_path / "classes.py").write_text(CLASSES)
-    tree, shortener = ast.parse(CLASSES), Shortener([tmp_path / "classes.py"])
-    for statement in tree.body:
-        shortener.shorten(statement, public=False)
-    text, names = ast.unparse(tree), {}
-    exec(text, names)
-    assert names["result"] == (18, 3)
-    assert not any(name in text for name in ("_own", "first", "extra"))
+def test_only_names_that_nothing_else_knows_are_shortened():
+    def result(text):
+        names = {}
+        exec(text, names)
+        return names["listen"](path=1).next(timeout_ms=10)
+
+    tree = ast.parse(PROGRAM)
+    shortening.shorten([tree.body])
+    text = ast.unparse(tree)
+    assert result(text) == result(PROGRAM) == 140
+    for name in ("_own", "_added", "first", "extra", "doubled", "Counter", "start"):
+        assert name not in text
+
+
+def test_a_set_up_method_moves_with_what_it_needs_and_may_not_call_super():
+    def split(body):
+        source = f"LIMIT = 3\nclass Stage:\n    @set_up\n    def __init__(self, size): {body}"
+        parts = {Path("stage.py"): ast.parse(source).body}
+        (moved,) = statements_of(deferring.split_off({"stream": parts}))
+        return ast.unparse(moved), ast.unparse(statements_of(parts)[-1])
+
+    moved, left = split("self.size = min(size, LIMIT)")
+    assert moved.startswith("def _0(self, size):\n    from .stream import LIMIT\n")
+    assert left == "class Stage:\n    __init__ = _deferred('_0')"
+    with pytest.raises(NameError, match="super"):
+        split("super().__init__()")

@@ -212,7 +212,7 @@ def test_a_damaged_table_is_refused_with_the_reason_and_the_microphone_is_releas
 def test_an_error_on_the_second_core_reaches_the_program():
     source = """
         listener = harklet.listen("lamp.hark", second_core=True)
-        listener._capture = "broken"
+        harklet.capture_i2s.I2sCapture.waiting = lambda capture: capture.broken
         listener.next()
     """
     with pytest.raises(ProgramError, match="AttributeError"):

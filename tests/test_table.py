@@ -184,7 +184,7 @@ try:
     Table("loop")
 except TableError as error:
     print(error)
-print([name for name in sys.modules if "loader" in name or "graph_checks" in name])
+print([name for name in sys.modules if "loader" in name or "setup" in name])
 """
     printed = subprocess.check_output([tool("micropython"), "-c", program], cwd=tmp_path, text=True)
     assert printed.splitlines() == [

@@ -29,6 +29,23 @@ if sys.implementation.name == "micropython":
         __import__("machine").soft_reset()
 
 
+def _deferred(name: str) -> "Callable[..., object]":
+    """On a board, what stands for a method that is marked `portable.set_up`."""
+
+    def call(*arguments: object, **named: object) -> object:
+        is_outermost = "harklet.setup" not in sys.modules
+        try:
+            return getattr(__getattr__("setup"), name)(*arguments, **named)
+        finally:
+            # An ESP32 never frees machine code, so there the table's loader stays.
+            if is_outermost:
+                for module in ("setup",) if sys.platform == "esp32" else ("setup", "loader"):
+                    sys.modules.pop("harklet." + module, None)
+                    globals().pop(module, None)
+
+    return call
+
+
 def listen(
     path: str,
     window_ms: int = 5000,

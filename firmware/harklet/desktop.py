@@ -13,5 +13,10 @@ def address(buffer: Any) -> int:
     return int(np.frombuffer(buffer, np.uint8).ctypes.data)
 
 
+def set_up(method: _Value) -> _Value:
+    """Marks a method that runs only while a table is loaded. A board then drops its code."""
+    return method
+
+
 def const(value: _Value) -> _Value:
     return value

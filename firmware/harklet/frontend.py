@@ -4,7 +4,7 @@ from struct import pack_into
 
 from .kernels.features import FEATURES_OFFSET, SCRATCH_BYTES, Analysis, analyse
 from .kernels.samples import STEP_SAMPLES, Audio, energy, store
-from .portable import address, allocate, const
+from .portable import address, allocate, const, set_up
 from .table import Table
 from .table.table_format import FRONT_END
 
@@ -21,6 +21,7 @@ class FrontEnd:
 
     scratch_bytes = SCRATCH_BYTES
 
+    @set_up
     def __init__(self, table: Table, rate: int = 16000) -> None:
         if rate != 16000 and rate != 8000:
             raise ValueError("the rate must be 16000 or 8000")

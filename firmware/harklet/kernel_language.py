@@ -34,13 +34,14 @@ _A = TypeVar("_A")
 _B = TypeVar("_B")
 _C = TypeVar("_C")
 
+_stack: list[Any] = []  # the locals of the kernels that are being interpreted
+
 
 class Pointer:
     """`Kind(pointer, offset)` is that kind of view of the memory `offset` bytes further on."""
 
     def __init__(self, start: "Pointer | int", offset: int = 0) -> None:
         self._at = int(start) + offset
-        self._owner: object = getattr(start, "_owner", None)
 
     def __int__(self) -> int:
         return self._at
@@ -54,10 +55,8 @@ class Pointer:
     @classmethod
     def local(cls, count: int = 1) -> Self:
         """Room for that many on the machine's stack, with no particular content."""
-        memory = ctypes.create_string_buffer(b"\xa5" * count * size_of(item_of(cls)))
-        pointer = cls(ctypes.addressof(memory))
-        pointer._owner = memory
-        return pointer
+        _stack.append(ctypes.create_string_buffer(b"\xa5" * count * size_of(item_of(cls))))
+        return cls(ctypes.addressof(_stack[-1]))
 
 
 class Array(Pointer, Generic[_Item]):
@@ -161,7 +160,10 @@ class Kernel:
 
     def __call__(self, *arguments: Any) -> int:
         if isinstance(arguments[0], Pointer):  # from a kernel that is being interpreted
-            return int(self.function(*arguments) or 0)
+            depth = len(_stack)
+            result = self.function(*arguments)
+            del _stack[depth:]
+            return int(result or 0)
         return self.compiled(*arguments)
 
     def interpret(self, *arguments: int) -> int:

@@ -5,7 +5,7 @@ import json
 import sys
 import time
 
-from .portable import address, const
+from .portable import address, const, set_up
 from .report import send
 from .stream import Stages, Stream
 
@@ -65,6 +65,7 @@ class Listener:
         self._blocks = self._busy_us = 0  # since the last status
         self._dead_blocks = _DEAD_BLOCKS - _DEAD_BLOCKS_AT_START
 
+    @set_up
     def _start(
         self, path: str, window_ms: int, sensitivity: float, pins: "dict[str, int | str]"
     ) -> None:

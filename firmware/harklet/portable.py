@@ -12,8 +12,8 @@ if sys.implementation.name == "micropython":
 
     allocate = bytearray
 else:
-    from .desktop import address, allocate, const
+    from .desktop import address, allocate, const, set_up
 
 POINTER_BYTES = const(8)  # of an address in a kernel's struct, on every processor: "<Q"
 
-__all__ = ["POINTER_BYTES", "address", "allocate", "const"]
+__all__ = ["POINTER_BYTES", "address", "allocate", "const", "set_up"]

@@ -3,7 +3,7 @@
 from .decision.decider import Decider
 from .frontend import FrontEnd
 from .gate import Gate
-from .portable import const
+from .portable import const, set_up
 from .search.viterbi import Search
 from .table import Table, TableError
 
@@ -21,6 +21,7 @@ class Stages:
     def gate(self) -> Gate:
         return Gate()
 
+    @set_up
     def scorer(self, table: Table, features_at: int) -> "Any":
         """Only the code of the table's own scorer is loaded."""
         kind = table.model.get("step_ms") == STEP_MS and table.model.get("scorer")

@@ -3,7 +3,7 @@
 from .command import Command as Command
 from .decision.decider import LONG_PAUSE
 from .kernels.samples import KEPT_STEPS
-from .portable import const
+from .portable import const, set_up
 from .stages import STEP_MS
 from .stages import Stages as Stages
 from .table import Table
@@ -23,6 +23,7 @@ _IN_MID_SPEECH = const(512)  # assumed score of the speech before an overrun, in
 class Stream:
     """All of a recogniser that a listener needs. `recognizer.Recognizer` explains the settings."""
 
+    @set_up
     def __init__(
         self,
         stages: Stages,
@@ -39,7 +40,7 @@ class Stream:
         self._gate = stages.gate()
         self._rate = rate
         self._steps = self._lost = 0
-        self._set_up(Table(path), None)
+        self._use(Table(path), None)
         self._restart(0)
 
     def take(self, at: int, count: int) -> None:
@@ -91,12 +92,14 @@ class Stream:
         self._steps += steps
         self._restart(_IN_MID_SPEECH)
 
+    @set_up
     def load(self, path: "str | bytes") -> None:
         """Change the grammar. A model that is the same stays in memory."""
-        self._set_up(Table(path, self._table), self._table)
+        self._use(Table(path, self._table), self._table)
         self._restart(0)
 
-    def _set_up(self, table: Table, old: "Table | None") -> None:
+    @set_up
+    def _use(self, table: Table, old: "Table | None") -> None:
         stages = self._stages
         if old and old.model["hash"] == table.model["hash"]:
             front, scorer = self._front, self._scorer

@@ -19,7 +19,7 @@ from ..kernels.search import (
     TALLY,
     TRAIL_SHIFT,
 )
-from ..portable import const
+from ..portable import const, set_up
 from ..search.viterbi import Search
 from ..table import Table
 from ..table.table_format import ALWAYS, CAN_GO_ON, CAREFUL, OPEN_ENDED, WAKE
@@ -61,6 +61,7 @@ SLIPS = const(3)  # a command's first rows of weights are for one wrong word, an
 class Decider:
     """`step` adds to `commands`. Times are counts of searched steps."""
 
+    @set_up
     def __init__(
         self,
         table: Table,

@@ -16,7 +16,7 @@ from ..kernels.search import (
     VOICED,
     WHEN,
 )
-from ..portable import const
+from ..portable import const, set_up
 from ..search.viterbi import Search
 
 # The measures. A cost is against the best senone of its step. Means are in 1/32 nat.
@@ -61,6 +61,7 @@ _MOST_LEAD = const(48)  # above this, a word came just before the sentence
 class Evidence:
     """`weigh` leaves a sentence's `measures`, and its BEGUN record in `begun`."""
 
+    @set_up
     def __init__(self, search: Search, hush: int, choices: int) -> None:
         """A scorer that hears soft sounds as a pause wants `hush` quiet steps before a sentence.
 

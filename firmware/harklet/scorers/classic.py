@@ -6,7 +6,7 @@ stream: a codebook for one pair of the vector's numbers, and a row of costs for 
 """
 
 from ..kernels.classic import Vector, add_costs, describe, finish, measure_height
-from ..portable import address, allocate
+from ..portable import address, allocate, set_up
 from ..table import Table
 from ..table.table_format import CLASSIC
 
@@ -20,6 +20,7 @@ class Scorer:
     delay = 1
     scratch_bytes = 0
 
+    @set_up
     def __init__(self, table: Table, features_at: int) -> None:
         self._sections = sections = table.sections(CLASSIC)
         senones = table.model["senones"]

@@ -8,7 +8,7 @@ from struct import pack_into
 
 from ..kernels.dense import Input
 from ..kernels.network import PAIRS_BYTES, Filter, Network, Past, score
-from ..portable import POINTER_BYTES, address, allocate
+from ..portable import POINTER_BYTES, address, allocate, set_up
 from ..table import Table
 from ..table.table_format import FEATURES, GROUP_ROWS, NETWORK
 
@@ -16,6 +16,7 @@ from ..table.table_format import FEATURES, GROUP_ROWS, NETWORK
 class Scorer:
     """After `step`, `costs` describes the step that came `delay` steps before."""
 
+    @set_up
     def __init__(self, table: Table, features_at: int) -> None:
         self._sections = sections = table.sections(NETWORK)
         senones: int = table.model["senones"]

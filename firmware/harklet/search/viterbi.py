@@ -12,7 +12,7 @@ from ..kernels.search import (
     SearchState,
     Token,
 )
-from ..portable import POINTER_BYTES, address, allocate, const
+from ..portable import POINTER_BYTES, address, allocate, const, set_up
 from ..table import Table
 from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, SKIP_COST
 
@@ -27,6 +27,7 @@ class Search:
 
     large_graph = LARGE_GRAPH  # cells, above which more tokens are kept
 
+    @set_up
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
         large = grammar["cells"] > self.large_graph

@@ -2,9 +2,9 @@
 
 import json
 import struct
-import sys
 
 from ..meaning import WORDS
+from ..portable import set_up
 from . import table_format
 
 TYPE_CHECKING = False
@@ -26,6 +26,7 @@ class Table:
     grammar: "dict[str, Any]"
     _sections: dict[bytes, list[bytearray]]
 
+    @set_up
     def __init__(self, path: "str | bytes", keep: "Table | None" = None) -> None:
         from .loader import Unusable, load
 
@@ -35,11 +36,6 @@ class Table:
             )
         except Unusable as reason:
             raise TableError(str(reason)) from None
-        finally:
-            # Give the loader's memory back. An ESP32 never frees machine code, so there it stays.
-            if sys.implementation.name == "micropython" and sys.platform != "esp32":
-                del sys.modules["harklet.loader"]  # its name once it is linked
-                delattr(sys.modules["harklet"], "loader")
         self.pages = self._sections[table_format.PAGE]
 
     def sections(self, tag: bytes) -> list[bytearray]:

@@ -10,7 +10,7 @@ from harklet_host.bench.memory import in_blocks
 from harklet_host.bench.stages import CAPTURE, DECISION, TABLE, stage_of
 from harklet_host.compiler.profiles import Profile
 from harklet_host.errors import HarkletError
-from harklet_host.toolchain import linking, mpy, native
+from harklet_host.toolchain import deferring, linking, mpy, native
 
 # A capture's module, and the buffers that it and the I2S driver make.
 _CAPTURE = {
@@ -20,6 +20,7 @@ _CAPTURE = {
 }
 # Fitted to the heap of a whole emulated Pico.
 _FUNCTION = 24  # its object, and its place among its siblings
+_STAND_IN = 56  # of a set-up method: a closure and its cell
 _NAME = 8  # an interned string's entry, beside its text
 _USE = 2  # of a name, in a module's table
 _MODULE = 96
@@ -42,20 +43,14 @@ def footprint(machine: Machine, recognizer: Any, profile: Profile) -> Counter[st
     intents = len(table.grammar["intents"])
     sizes = Counter({CAPTURE: buffers, DECISION: _OBJECTS, TABLE: _INTENT * intents})
     interned: set[bytes | None] = {None}
-    for entry in (
-        "__init__",
-        "table",
-        "stream",
-        table.model["scorer"],
-        "listener",
-        capture,
-        "loader",
-    ):
+    resident = ["__init__", "table", "stream", table.model["scorer"], "listener", capture]
+    resident += ["loader"] * (profile.port == "esp32")  # which never frees machine code
+    for entry in dict.fromkeys([*resident, "loader", deferring.ENTRY]):
         module = mpy.read(native.compile_entry(entry, machine.arch))
         new = set(module.names) - interned  # these are kept for ever
         interned |= new
         sizes[_stage_of_entry(entry)] += sum(_NAME + len(name or b"") for name in new)
-        if entry != "loader" or profile.port == "esp32":
+        if entry in resident:
             sizes += _code_bytes(entry, module)
     for at, size in machine.memory.live.items():
         if at in machine.owners:
@@ -64,7 +59,7 @@ def footprint(machine: Machine, recognizer: Any, profile: Profile) -> Counter[st
 
 
 def _stage_of_entry(entry: str) -> str:
-    return stage_of(resources.firmware() / linking.ENTRIES[entry])
+    return stage_of(resources.firmware() / linking.ENTRIES.get(entry, "stages.py"))
 
 
 def _code_bytes(entry: str, module: mpy.Module) -> Counter[str]:
@@ -73,7 +68,7 @@ def _code_bytes(entry: str, module: mpy.Module) -> Counter[str]:
     sizes = Counter({_stage_of_entry(entry): _MODULE + _USE * len(module.names) + constants})
     sources = [
         source
-        for source, statements in linking.link(entry).items()
+        for source, statements in linking.link()[entry].items()
         for statement in statements
         if isinstance(statement, ast.FunctionDef | ast.ClassDef)
     ]
@@ -81,4 +76,6 @@ def _code_bytes(entry: str, module: mpy.Module) -> Counter[str]:
         sizes[stage_of(source)] += sum(
             _FUNCTION + in_blocks(len(each.code)) for each in function.walk()
         )
+    for source, methods in linking.link()[deferring.ENTRY].items():
+        sizes[stage_of(source)] += _STAND_IN * len(methods) * (source in sources)
     return sizes

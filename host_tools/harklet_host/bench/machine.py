@@ -21,6 +21,7 @@ from types import ModuleType
 from typing import Any, Self
 
 from harklet.kernel_language import Kernel
+from harklet.portable import set_up
 from harklet_host import resources
 from harklet_host.bench.memory import Memory
 from harklet_host.bench.processors import Processor, Unicorn
@@ -129,5 +130,6 @@ class Machine(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 if isinstance(value, Kernel):
                     setattr(module, name, functools.partial(self.call, value))
         else:
+            vars(module)["set_up"] = set_up
             unevaluated = __future__.annotations.compiler_flag
             exec(compile(folding.fold(source), source, "exec", unevaluated), vars(module))

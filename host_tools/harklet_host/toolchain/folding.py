@@ -42,7 +42,7 @@ def fold(path: Path) -> str:
                 yield node, "pass"
             case ast.Name() | ast.Attribute() if ast.unparse(node) in values:
                 yield node, f"({values[ast.unparse(node)]!r})"
-            case ast.Name(name):
+            case ast.Name(name) if name != "set_up":  # which only the linker reads
                 used.add(name)
             case ast.ImportFrom(level=level) if level:
                 imports.append(node)

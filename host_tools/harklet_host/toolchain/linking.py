@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import SimpleNamespace
 
+from harklet.kernel_language import Kernel
 from harklet_host import resources
-from harklet_host.toolchain import folding
-from harklet_host.toolchain.shortening import Shortener
+from harklet_host.toolchain import deferring, folding, shortening
+from harklet_host.toolchain.syntax import Parts, bound_by, statements_of
 
 # A board's modules, and the source of each. One takes in all else that it imports.
 ENTRIES = {
@@ -30,32 +31,34 @@ _ON_A_BOARD = SimpleNamespace(implementation=SimpleNamespace(name="micropython")
 
 
 @functools.cache
-def link(entry: str) -> dict[Path, list[ast.stmt]]:
-    """The statements of one of the ENTRIES, in order, by the source that they came from.
-
-    A kernel is there as an empty viper function, for `native` to fill.
-    """
-    parts = Linker(resources.firmware()).link(entry)
-    for source, statements in parts.items():
-        for statement in statements:
-            _shortener().shorten(statement, public=source == resources.firmware() / ENTRIES[entry])
-    return parts
+def link(keep_names: bool = False) -> dict[str, Parts]:
+    """A board's modules, by name. A kernel is an empty viper function, for `native` to fill."""
+    entries = {entry: Linker(resources.firmware()).link(entry) for entry in ENTRIES}
+    if not keep_names:
+        shortening.shorten(map(statements_of, entries.values()), [deferring.HELPER])
+    return entries | {deferring.ENTRY: deferring.split_off(entries)}
 
 
-@functools.cache
-def _shortener() -> Shortener:
-    return Shortener(resources.firmware().rglob("*.py"))
+def kernels_in(parts: Parts) -> list[Kernel]:
+    """In the order of their viper functions."""
+    return [
+        getattr(module, (ast.get_docstring(statement) or "").removeprefix("kernel "))
+        for source, statements in parts.items()
+        if (module := folding.kernel_module(source))
+        for statement in statements
+        if isinstance(statement, ast.FunctionDef)
+    ]
 
 
 class Linker:
     def __init__(self, package: Path) -> None:
         self._package = package
         self._entries = {package / source: name for name, source in ENTRIES.items()}
-        self._parts: dict[Path, list[ast.stmt]] = {}
+        self._parts: Parts = {}
 
-    def link(self, entry: str) -> dict[Path, list[ast.stmt]]:
+    def link(self, entry: str) -> Parts:
         self._take_in(self._package / ENTRIES[entry])
-        _refuse_clashes([statement for part in self._parts.values() for statement in part])
+        _refuse_clashes(statements_of(self._parts))
         return self._parts
 
     def _take_in(self, source: Path) -> None:
@@ -84,9 +87,10 @@ class Linker:
         self._parts[source] = [_Unqualifier(modules).visit(statement) for statement in kept]
 
     def _declare_kernel(self, source: Path, name: str) -> None:
+        """Its docstring says which it is, as its name will be shortened."""
         declared = self._parts.setdefault(source, [])
         if name not in [getattr(statement, "name", "") for statement in declared]:
-            declared += ast.parse(f"@micropython.viper\ndef {name}(): pass").body
+            declared += ast.parse(f"@micropython.viper\ndef {name}(): 'kernel {name}'").body
 
     def _flatten_entry_imports(self, source: Path, statements: list[ast.stmt]) -> list[ast.AST]:
         """On a board, the entries lie side by side. Returns the imports that name one."""
@@ -145,7 +149,7 @@ def _refuse_clashes(statements: list[ast.stmt]) -> None:
                 module = getattr(statement, "module", "")
                 bound = {alias.asname or alias.name: f"{module} {alias.name}" for alias in names}
             case _:
-                bound = dict.fromkeys(_assigned(statement), ast.unparse(statement))
+                bound = dict.fromkeys(bound_by(statement), ast.unparse(statement))
         for name, meaning in bound.items():
             if meanings.setdefault(name, meaning) != meaning:
                 raise NameError(f"two modules that are linked together define {name}")

@@ -3,6 +3,7 @@
 import ast
 import copy
 import functools
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -10,8 +11,9 @@ from pathlib import Path
 import mpy_cross
 
 from harklet_host.errors import HarkletError
-from harklet_host.toolchain import folding, linking, mpy
+from harklet_host.toolchain import linking, mpy
 from harklet_host.toolchain.kernels.machine_code import compile_kernel
+from harklet_host.toolchain.syntax import statements_of
 
 MPY_VERSION = (6, 3)  # of native code, in MicroPython 1.23 and newer
 # In the order in which `sys.implementation._mpy` and a .mpy header number them.
@@ -40,19 +42,17 @@ def compile_text(text: str, arch: str, name: str, *options: str) -> bytes:
         return compile_module(source, arch, name, *options)
 
 
-@functools.cache
 def compile_entry(entry: str, arch: str) -> bytes:
-    """The .mpy of one of `linking.ENTRIES`. Its line numbers would mean nothing, so it has none."""
-    parts = linking.link(entry)
-    codes = [
-        compile_kernel(getattr(module, statement.name), arch).code
-        for source, part in parts.items()
-        if (module := folding.kernel_module(source))
-        for statement in part
-        if isinstance(statement, ast.FunctionDef)
-    ]
-    text = _source([statement for part in parts.values() for statement in part])
-    return mpy.with_viper_code(compile_text(text, arch, f"{entry}.py", "-O3"), codes)
+    """The .mpy of one of a board's modules. It has no line numbers, which would mean nothing."""
+    return _compile_entry(entry, arch, bool(os.environ.get("HARKLET_KEEP_NAMES")))
+
+
+@functools.cache
+def _compile_entry(entry: str, arch: str, keep_names: bool) -> bytes:
+    parts = linking.link(keep_names)[entry]
+    codes = [compile_kernel(kernel, arch).code for kernel in linking.kernels_in(parts)]
+    module = compile_text(_source(statements_of(parts)), arch, f"{entry}.py", "-O3")
+    return mpy.with_viper_code(module, codes)
 
 
 def _source(statements: list[ast.stmt]) -> str:
@@ -67,4 +67,4 @@ def _source(statements: list[ast.stmt]) -> str:
 
 def compile_firmware(arch: str) -> dict[str, bytes]:
     """Every module that such a board needs, by its path: "harklet/table.mpy"."""
-    return {f"harklet/{entry}.mpy": compile_entry(entry, arch) for entry in linking.ENTRIES}
+    return {f"harklet/{entry}.mpy": compile_entry(entry, arch) for entry in linking.link()}
