@@ -14,7 +14,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-from harklet_host.learning.shipped.corpora import Utterance
 
 from harklet_host import api, audio
 from harklet_host.compiler import lexicon
@@ -22,10 +21,11 @@ from harklet_host.errors import HarkletError
 from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.learning.adapting import pronouncing
 from harklet_host.learning.adapting import voice as adaptation
+from harklet_host.learning.bank import corpora
+from harklet_host.learning.bank.corpora import Utterance
 from harklet_host.learning.classic.training import train
 from harklet_host.learning.personal.takes import Take, make_take, read_take
 from harklet_host.learning.personal.trials import word_errors
-from harklet_host.learning.shipped import corpora
 from harklet_host.learning.shipped.recipe import TEST_SPEAKERS, held_out
 from harklet_host.model.acoustic import Model
 

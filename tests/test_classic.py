@@ -19,11 +19,11 @@ from harklet_host.compiler import grammar, profiles
 from harklet_host.compiler.building import table_for
 from harklet_host.learning import lloyd
 from harklet_host.learning.alignment import SKIP_NATS
-from harklet_host.learning.classic import baum_welch, cepstra, codebooks, hmm, learner, refinement
+from harklet_host.learning.classic import baum_welch, cepstra, codebooks, hmm, learner, mce
 from harklet_host.learning.classic.baum_welch import Example
-from harklet_host.learning.classic.material import Sample
+from harklet_host.learning.classic.clips import Clip
 from harklet_host.learning.classic.scorer import BACKGROUND, SILENCES, Classic
-from harklet_host.learning.personal.hearing import Ear
+from harklet_host.learning.personal.extraction import Extractor
 from harklet_host.learning.personal.takes import Take
 from harklet_host.model.packing_frontend import frontend_sections
 
@@ -34,26 +34,26 @@ ONE, OTHER = range(SILENCES, SILENCES + 4), range(SILENCES + 4, SILENCES + 6)
 def brute_force(model, likelihoods):
     moves = model.loops * np.outer(model.leave, model.enter)
     moves[tuple(model.arcs.T)] += model.weights
-    total, shares = 0, np.zeros_like(likelihoods)
+    total, posteriors = 0, np.zeros_like(likelihoods)
     for path in map(np.array, itertools.product(range(len(moves)), repeat=len(likelihoods))):
         heard = np.arange(len(path)), model.senones[path]
         weight = model.enter[path[0]] * moves[path[:-1], path[1:]].prod() * model.leave[path[-1]]
         weight *= likelihoods[heard].prod()
         total += weight
-        shares[heard] += weight
-    return total, shares
+        posteriors[heard] += weight
+    return total, posteriors
 
 
 @settings(max_examples=12)
 @given(seed=seeds, steps=st.integers(2, 4), loops=st.booleans())
 def test_the_forward_algorithm_equals_the_sum_over_every_path(seed, steps, loops):
     words = [range(1, 3), range(3, 5)]
-    model = hmm.any_of(words, [5]) if loops else hmm.sentence(words)
+    model = hmm.word_loop(words, [5]) if loops else hmm.sentence(words)
     likelihoods = np.random.default_rng(seed).random((steps, 6))
-    total, shares = brute_force(model, likelihoods)
+    total, posteriors = brute_force(model, likelihoods)
     log_total, found = hmm.forward_backward(model, likelihoods)
     assert np.exp(log_total) == pytest.approx(total)
-    assert found == pytest.approx(shares / total)
+    assert found == pytest.approx(posteriors / total)
 
 
 def test_a_word_of_two_phones_needs_two_steps_and_pays_for_its_skips():
@@ -84,17 +84,17 @@ def test_baum_welch_never_lowers_the_likelihood(seed):
 
 def test_the_error_falls_as_its_gradient_says_and_refinement_lowers_it():
     examples, scores = random_problem(1)
-    rivals = hmm.any_of([ONE, OTHER])
+    competitors = hmm.word_loop([ONE, OTHER])
     nudge = np.random.default_rng(0).normal(0, 1e-6, scores.shape)
-    loss, descent = refinement.error(examples[0], scores, rivals)
-    fall = loss - refinement.error(examples[0], scores + nudge, rivals)[0]
+    loss, descent = mce.error(examples[0], scores, competitors)
+    fall = loss - mce.error(examples[0], scores + nudge, competitors)[0]
     assert fall == pytest.approx(
-        np.sum(baum_welch.gather(examples[0].codes, descent) * nudge), 1e-3
+        np.sum(baum_welch.accumulate(examples[0].codes, descent) * nudge), 1e-3
     )
 
-    refined = refinement.refine(examples * 8, scores, rivals, np.eye(16))
+    refined = mce.train_mce(examples * 8, scores, competitors, np.eye(16))
     before, after = (
-        sum(refinement.error(example, numbers, rivals)[0] for example in examples)
+        sum(mce.error(example, numbers, competitors)[0] for example in examples)
         for numbers in (scores, refined)
     )
     assert after < before
@@ -145,7 +145,9 @@ def test_the_firmware_gives_the_costs_that_training_defines(arch, extreme):
 def test_a_rooms_noise_has_no_height_before_or_after_a_louder_sound(gain):
     loudness = np.repeat([1, 10, 1], [8000, 4800, 8000])
     sound = audio.to_samples(np.random.default_rng(0).normal(0, 20 * gain * loudness))
-    heard = Ear(frontend_sections(), classic=True).hear(Take("", (), sound, 16000, slice(0, 0)))
+    heard = Extractor(frontend_sections(), classic=True).extract(
+        Take("", (), sound, 16000, slice(0, 0))
+    )
     decibels = (heard.features[:, HEIGHT] - 128) * 3 / 8
     assert decibels[8:16].max() < 4 and decibels[30:42].max() < 2
     assert decibels[19:25] == pytest.approx(20, abs=3)
@@ -172,11 +174,11 @@ def test_ten_words_of_any_length_fit_every_board(steps):
     random = np.random.default_rng(0)
     words = [f"command{letter}" for letter in "abcdefghij"]
     takes = [Take("", (word,), np.zeros(0, "i2"), 16000, slice(0, 480 * steps)) for word in words]
-    samples = [
-        Sample(random.integers(0, 256, (steps + 8, 16, 2), "u1"), slice(4, steps + 4), take, False)
+    clips = [
+        Clip(random.integers(0, 256, (steps + 8, 16, 2), "u1"), slice(4, steps + 4), take, False)
         for take in [*takes, None]
     ]
-    classic = learner.Learner(samples, cepstra.make_basis(telephone=False)).learn(())
+    classic = learner.Learner(clips, cepstra.make_basis(telephone=False)).learn(())
     assert min(span.start for span in classic.vocabulary.values()) == BACKGROUND.stop
     model = classic.to_model(own_words.model().info["calibration"])
     loaded = grammar.loads(f"public <w> = ({' | '.join(words)}) {{word}};", "w", as_written=True)

@@ -22,7 +22,9 @@ def command(source: str, output: str, force: bool, board: str, model: str | None
     from harklet_host.learning.personal.takes import read_takes
 
     start = choose_model(board, model)
-    adapted = adapt(start, read_takes(source, start.has_own_words, options.tell), options.tell)
+    takes = read_takes(source, start.has_own_words, options.tell)
+    with model_options.compiling_notice():
+        adapted = adapt(start, takes, options.tell)
     adapted.model.save(output, overwrite=force)
     before, after, words = adapted.errors_before, adapted.errors_after, adapted.words
     click.echo(

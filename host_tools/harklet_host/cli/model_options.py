@@ -1,11 +1,16 @@
 """Options of the commands that write a model."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
+from harklet_host.cli.options import tell
 from harklet_host.errors import HarkletError
+
+_COMPILING = "Compiling the trainer for this computer. It takes some seconds, this time only."
 
 output = click.option(
     "-o", "--output", required=True, metavar="X.model", help="The model to write."
@@ -14,6 +19,27 @@ force = click.option("--force", is_flag=True, help="Replace that model if it exi
 base = click.option(
     "--model", metavar="NAME|FILE", help="The model to start from.  [default: the board's]"
 )
+
+
+@contextmanager
+def compiling_notice() -> Iterator[None]:
+    """Says why a first run is slow, once numba begins to compile any of the learning."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        told = False
+
+        def on_start(self, started: event.Event) -> None:
+            module = started.data["dispatcher"].py_func.__module__
+            if module.startswith("harklet_host.learning") and not self.told:
+                self.told = True
+                tell(_COMPILING)
+
+        def on_end(self, ended: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Notice()):
+        yield
 
 
 def check_output(path: str, replace: bool) -> None:

@@ -39,7 +39,8 @@ def command(
         )
     takes = [read_take(file, words, options.tell) for file in files]
     start = choose_model(board, model)
-    phones = learn(words[0], takes, start, options.tell)
+    with model_options.compiling_notice():
+        phones = learn(words[0], takes, start, options.tell)
     token = word if word.isalnum() else f'"{word}"'
     click.echo(f'{token} = "{" ".join(phones)}";')
     if output:

@@ -32,7 +32,8 @@ def command(source: str, output: str, force: bool, corpora: str | None, work: st
     from harklet_host.learning.personal.takes import read_takes
 
     takes = read_takes(source, as_written=True, report=options.tell)
-    trained = train(takes, options.tell)
+    with model_options.compiling_notice():
+        trained = train(takes, options.tell)
     trained.model.save(output, overwrite=force)
     options.tell(
         f"Wrote {output}: {len(trained.model.units.lexicon or ())} words from {len(takes)} takes, "

@@ -1,1 +1,1 @@
-"""Fitting a shipped model to a voice, and learning pronunciations with it."""
+"""Speaker adaptation, and learning pronunciations with a shipped model."""

@@ -1,20 +1,20 @@
 """Learns how a word sounds from a few takes: the phones that fit them all, and sound English."""
 
-from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.lexicon import Phones, dictionary
 from harklet_host.compiler.lexicon.phones import PHONES, VOWELS
 from harklet_host.errors import HarkletError
-from harklet_host.learning.adapting.twin import Floats, Twin
+from harklet_host.learning.adapting.edits import IMPOSSIBLE, EditScorer
 from harklet_host.learning.alignment import Transcript, align, transcript
-from harklet_host.learning.personal.hearing import STEP_SECONDS, Ear
+from harklet_host.learning.arrays import Floats
+from harklet_host.learning.network.quantised import QuantisedNetwork
+from harklet_host.learning.personal.extraction import Extractor
 from harklet_host.learning.personal.takes import Report, Take
 from harklet_host.model.acoustic import Model
 from harklet_host.model.packing_network import read_network
@@ -23,40 +23,54 @@ FEWEST_TAKES = 2
 MAX_SECONDS = 3
 
 _MOST_TAKES = 8
-_SOUND_WEIGHT = 1.5  # of the takes' mean score: they share a voice, so they are not independent
+_ACOUSTIC_WEIGHT = 1.5  # of the takes' mean score: they share a voice, so they are not independent
 _EDIT_COST = 2.0  # nats, for each difference from what the spelling suggests
 _MOST_EDITS = 3  # beyond which a spelling is taken to be no guide
 _MAX_PHONES = 30
 _MISFIT = 1.2  # nats for each step of speech, above the best-fitting take's
+_NUMBERS = {phone: number for number, phone in enumerate(PHONES)}
 
 
-class _Listener:
-    """Judges strings of phones against the takes."""
+class _Search:
+    """Scores pronunciations: by the takes, a phone trigram, and their distance from `hints`."""
 
     def __init__(self, model: Model, takes: list[Take], hints: list[Phones]) -> None:
-        twin, ear = Twin(read_network(model.sections), model.info["senones"]), Ear(model.sections)
-        scores = [twin.scores(ear.hear(take).features) for take in takes]
-        self._scores = [rows - rows.max(axis=1, keepdims=True) for rows in scores]
+        network = QuantisedNetwork.of(read_network(model.sections))
+        extractor = Extractor(model.sections)
+        inputs = (extractor.extract(take).features - np.float32(128) for take in takes)
+        self._scores = [rows - rows.max(axis=1)[:, None] for rows in map(network.scores, inputs)]
         self._units, self._hints = model.units, hints
-        self.merit = cache(self._merit)
+        self._edits = EditScorer(self._scores, model.units)
+        self._best_neighbour = cache(self._find_best_neighbour)  # as climbs often meet
 
-    def fits(self, phones: Phones) -> list[float]:
+    def acoustic_scores(self, phones: Phones) -> list[float]:
         said = transcript([[phones]], self._units.phones)
         paths = (align(scores, said, self._units) for scores in self._scores)
-        return [path.score if path else -1e6 for path in paths]
+        return [path.score if path else IMPOSSIBLE for path in paths]
 
-    def _merit(self, phones: Phones) -> float:
-        edits = min([_MOST_EDITS, *(Levenshtein.distance(phones, hint) for hint in self._hints)])
-        sound = sum(self.fits(phones)) / len(self._scores)
-        return _SOUND_WEIGHT * sound + _log_chance(phones) - _EDIT_COST * edits
+    def score(self, phones: Phones) -> float:
+        return self._total(phones, float(np.mean(self.acoustic_scores(phones))))
 
     def first_guesses(self) -> list[Phones]:
-        guesses = [*self._hints, *(self._freely(scores) for scores in self._scores)]
+        guesses = [*self._hints, *(self._decode_phone_loop(scores) for scores in self._scores)]
         return [
             guess if _is_sayable(guess) else (*guess[: _MAX_PHONES - 1], "AX") for guess in guesses
         ]
 
-    def _freely(self, scores: Floats) -> Phones:
+    def climb(self, phones: Phones) -> Phones:
+        while self.score(better := self._best_neighbour(phones)) > self.score(phones):
+            phones = better
+        return phones
+
+    def _total(self, phones: Phones, acoustic: float) -> float:
+        edits = min([_MOST_EDITS, *(Levenshtein.distance(phones, hint) for hint in self._hints)])
+        return _ACOUSTIC_WEIGHT * acoustic + _log_probability(phones) - _EDIT_COST * edits
+
+    def _find_best_neighbour(self, phones: Phones) -> Phones:
+        sayable = (scored for scored in self._edits.neighbours(phones) if _is_sayable(scored[0]))
+        return max(sayable, key=lambda scored: self._total(*scored))[0]
+
+    def _decode_phone_loop(self, scores: Floats) -> Phones:
         """The best string of any phones between two silences."""
         names = self._units.phones
         inner = range(2, len(names) + 1)
@@ -73,15 +87,13 @@ class _Listener:
 
 
 def learn(word: str, takes: list[Take], model: Model, report: Report = lambda line: None) -> Phones:
-    """Climbs by single edits, from the spelling's phones and from those heard in each take."""
+    """Hill climbing by single edits, from the spelling's phones and those heard in each take."""
     _check(takes, model)
     takes = takes[:_MOST_TAKES]
-    listener = _Listener(model, takes, _spelling(word))
-    starts = sorted(dict.fromkeys(listener.first_guesses()), key=listener.merit, reverse=True)
-    best = max((_climb(start, listener) for start in starts[:3]), key=listener.merit)
-    misfits = (
-        -np.array(listener.fits(best)) * STEP_SECONDS / [max(take.seconds, 0.3) for take in takes]
-    )
+    search = _Search(model, takes, _spelling(word))
+    starts = sorted(dict.fromkeys(search.first_guesses()), key=search.score, reverse=True)
+    best = max(map(search.climb, starts[:3]), key=search.score)
+    misfits = -np.array(search.acoustic_scores(best)) / [take.steps for take in takes]
     for take, misfit in zip(takes, misfits, strict=True):
         if misfit > misfits.min() + _MISFIT:
             report(f"{take.name} sounds unlike the other takes; check that it holds just the word.")
@@ -106,38 +118,22 @@ def _spelling(word: str) -> list[Phones]:
     return [way for way in ways if _is_sayable(way)]
 
 
-def _climb(phones: Phones, listener: _Listener) -> Phones:
-    while True:
-        better = max(filter(_is_sayable, _edits(phones)), key=listener.merit)
-        if listener.merit(better) <= listener.merit(phones):
-            return phones
-        phones = better
-
-
-def _edits(phones: Phones) -> Iterator[Phones]:
-    for at in range(len(phones) + 1):
-        yield phones[:at] + phones[at + 1 :]
-        for phone in PHONES[1:]:
-            yield (*phones[:at], phone, *phones[at:])
-            yield (*phones[:at], phone, *phones[at + 1 :])
-
-
 def _is_sayable(phones: Phones) -> bool:
     return len(phones) <= _MAX_PHONES and any(phone in VOWELS for phone in phones)
 
 
 def _numbers(phones: Phones) -> list[int]:
-    return [0, 0, *map(PHONES.index, phones), 0]
+    return [0, 0, *map(_NUMBERS.__getitem__, phones), 0]
 
 
-def _log_chance(phones: Phones) -> float:
-    numbers = _numbers(phones)
-    return float(_trigram()[numbers[:-2], numbers[1:-1], numbers[2:]].sum())
+def _log_probability(phones: Phones) -> float:
+    numbers, trigram = _numbers(phones), _trigram()
+    return sum(trigram[p][q][r] for p, q, r in zip(numbers, numbers[1:], numbers[2:], strict=False))
 
 
 @cache
-def _trigram() -> NDArray[np.float64]:
-    """The log chance of a phone after two others, in a sample of the dictionary. 0 is an edge."""
+def _trigram() -> list[list[list[float]]]:
+    """log P(a phone | the two before it), in a sample of the dictionary. 0 is a word's edge."""
     sample = islice(dictionary.entries(), 0, None, 4)
     numbers = np.array([number for _, ways in sample for number in _numbers(ways[0])])
     counts = np.zeros((len(PHONES),) * 3)
@@ -145,4 +141,5 @@ def _trigram() -> NDArray[np.float64]:
     counts[:, 0, 0] = 0  # between two words
     pairs = counts.sum(axis=0) + 0.5
     counts += 10 * pairs / pairs.sum(axis=1, keepdims=True)
-    return np.asarray(np.log(counts / counts.sum(axis=2, keepdims=True)))
+    logs: list[list[list[float]]] = np.log(counts / counts.sum(axis=2, keepdims=True)).tolist()
+    return logs

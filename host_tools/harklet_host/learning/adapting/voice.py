@@ -1,4 +1,4 @@
-"""Fits any model to a voice, and counts errors before and after on takes that it held out."""
+"""Speaker adaptation of any model, with word errors before and after by cross-validation."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from harklet_host.errors import HarkletError
 from harklet_host.learning.adapting.adaptation import NetworkAdapter
 from harklet_host.learning.classic.adaptation import ClassicAdapter
-from harklet_host.learning.personal.takes import Report, Take, deal
+from harklet_host.learning.personal.takes import Report, Take, stratified_folds
 from harklet_host.learning.personal.trials import word_errors
 from harklet_host.model.acoustic import Model
 
@@ -40,8 +40,7 @@ def adapt(model: Model, takes: list[Take], report: Report = lambda line: None) -
     takes = _well_labelled(adapter.misfits(), report)
     _require_enough(takes)
 
-    dealt = list(zip(takes, deal(takes, _FOLDS), strict=True))
-    folds = [[take for take, fold in dealt if fold == number] for number in range(_FOLDS)]
+    folds = stratified_folds(takes, _FOLDS)
     if sum(take.seconds for take in takes) > _LONG_SECONDS:
         totals = np.cumsum([len(take.words) for take in folds[0]])
         folds = [folds[0][: np.searchsorted(totals, _MOST_TESTED_WORDS) + 1]]

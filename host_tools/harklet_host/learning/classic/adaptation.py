@@ -1,4 +1,4 @@
-"""Fits a model of a user's own words to another voice or microphone."""
+"""MAP adaptation of a model of a user's own words, to another voice or microphone."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import numpy as np
 from harklet_host.errors import HarkletError
 from harklet_host.learning.classic import codebooks, hmm
 from harklet_host.learning.classic.baum_welch import (
-    Evidence,
+    Emissions,
     Example,
     expect,
     from_scores,
@@ -15,9 +15,8 @@ from harklet_host.learning.classic.baum_welch import (
     smooth,
     to_scores,
 )
-from harklet_host.learning.classic.material import prepare
+from harklet_host.learning.classic.clips import make_clips
 from harklet_host.learning.classic.scorer import BACKGROUND, Classic
-from harklet_host.learning.personal.hearing import STEP_SECONDS
 from harklet_host.learning.personal.takes import Take
 from harklet_host.model.acoustic import Model
 
@@ -34,7 +33,7 @@ class ClassicAdapter:
                     f"{take.name}: the model was not trained on '{min(unknown)}'; "
                     "leave that take out, or train a new model with it"
                 )
-        self._samples = list(prepare(takes, self._old.basis, with_background=False))
+        self._clips = list(make_clips(takes, self._old.basis, with_background=False))
         self._hmms = {
             take: hmm.sentence([self._old.vocabulary[word] for word in take.words])
             for take in takes
@@ -42,34 +41,35 @@ class ClassicAdapter:
 
     def misfits(self) -> dict[Take, float]:
         """Nats for each step of speech, by which other sounds fit a take better than its text."""
-        anything = hmm.any_of(list(self._old.vocabulary.values()), BACKGROUND)
+        anything = hmm.word_loop(list(self._old.vocabulary.values()), BACKGROUND)
         misfits = {}
-        for sample in self._samples:
-            if (take := sample.take) and not sample.is_copy:
-                codes = codebooks.quantise(sample.vectors, self._old.codebooks)
-                heard = Evidence(codes, self._old.scores)
-                gap = heard.explain(anything)[0] - heard.explain(self._hmms[take])[0]
-                misfits[take] = gap * STEP_SECONDS / take.seconds
+        for clip in self._clips:
+            if (take := clip.take) and not clip.is_copy:
+                codes = codebooks.quantise(clip.vectors, self._old.codebooks)
+                emissions = Emissions(codes, self._old.scores)
+                free, _ = emissions.forward_backward(anything)
+                forced, _ = emissions.forward_backward(self._hmms[take])
+                misfits[take] = (free - forced) / take.steps
         return misfits
 
     def adapt(self, takes: list[Take]) -> Model:
-        """Codebooks move, and old and new chances are averaged, each weighted by its counts."""
+        """Codebooks move, and old and new probabilities are averaged, weighted by their counts."""
         old, wanted = self._old, set(takes)
-        samples = [(s, self._hmms[s.take]) for s in self._samples if s.take and s.take in wanted]
-        copies = len(samples) / len(takes)
+        clips = [(c, self._hmms[c.take]) for c in self._clips if c.take and c.take in wanted]
+        copies = len(clips) / len(takes)
         old_steps = np.minimum(old.counts, _MOST_OLD_STEPS) + 1e-3
-        speech = np.concatenate([sample.vectors[sample.speech] for sample, _ in samples])
+        speech = np.concatenate([clip.vectors[clip.speech] for clip, _ in clips])
         books = codebooks.move(old.codebooks, speech, old_steps.sum() * copies)
-        neighbourhoods = codebooks.neighbourhoods(books)
-        examples = [Example(codebooks.quantise(s.vectors, books), said) for s, said in samples]
+        smoothing = codebooks.smoothing_matrices(books)
+        examples = [Example(codebooks.quantise(c.vectors, books), said) for c, said in clips]
 
-        old_chances, biases = from_scores(old.scores)
+        old_probabilities, biases = from_scores(old.scores)
         scores = old.scores
         for _ in range(_ROUNDS):
             _, counts = expect(examples, scores)
             steps = counts[0].sum(axis=0) / copies
             share = steps / (steps + old_steps)
-            chances = share * smooth(maximise(counts), neighbourhoods) + (1 - share) * old_chances
-            scores = to_scores(chances, biases)
+            new_probabilities = smooth(maximise(counts), smoothing)
+            scores = to_scores(share * new_probabilities + (1 - share) * old_probabilities, biases)
         adapted = replace(old, codebooks=books, scores=scores, counts=old.counts + steps)
         return adapted.to_model(self._model.info["calibration"])

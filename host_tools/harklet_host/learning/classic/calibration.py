@@ -9,12 +9,12 @@ from harklet.decision import evidence
 from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.learning.calibration.logistic import WEIGHT_SCALE, fit_weights, row
 from harklet_host.learning.classic.scorer import Classic
-from harklet_host.learning.personal.perturbation import Perturber
+from harklet_host.learning.personal.augmentation import Augmenter
 from harklet_host.learning.personal.takes import Take
 from harklet_host.learning.personal.trials import listen
 
 # What a typical model weighs each measure by. A few takes can move these, but not replace them.
-_USUAL_WEIGHTS = {
+_PRIOR_WEIGHTS = {
     evidence.ONE: 550,
     evidence.STEP_COST: -200,
     evidence.PHONE_COST: -35,
@@ -33,30 +33,30 @@ _FIXED = (
     *(evidence.FEW_PHONES, evidence.PHONES, evidence.FEW_STEPS),
 )
 _SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}
-_OTHER_SHARE = 0.2  # of what a board hears between two pauses, taken to be no command
+_OUT_OF_VOCABULARY = 0.2  # of what a board hears between two pauses, taken to be no command
 _MISSED_PERCENT = 7  # of held-out takes, if that is fewer than at even odds
-_LOWEST_NEED = -1.0  # nats of log odds
+_LOWEST_THRESHOLD = -1.0  # nats of log odds
 _KEYWORD_MISSED_PERCENT = 20  # a keyword is sought in all speech, with no pauses to vouch for it
 _CAREFUL_MARGIN = 1.5
 _MOST_TRIALS = 120  # of each kind, for each fold
 _MOST_WORDS_HIDDEN = 8
-_PULL = 5.0  # towards the usual weights, as that many trials
+_PRIOR_TRIALS = 5.0  # for which the prior weights count
 
 Trial = list[tuple[tuple[int, ...], bool]]  # each sentence heard in a sound: measures, and if right
 
 
-def _usual() -> np.ndarray:
-    return np.array(row(_USUAL_WEIGHTS))
+def _prior() -> np.ndarray:
+    return np.array(row(_PRIOR_WEIGHTS))
 
 
-def _calibration(weights: np.ndarray, need: float, keyword: float) -> dict[str, Any]:
+def _calibration(weights: np.ndarray, threshold: float, keyword: float) -> dict[str, Any]:
     anywhere = weights.copy()
     anywhere[[evidence.LEAD, evidence.TRAIL]] = 0
-    needs = [need, keyword, keyword, max(need, 0) + _CAREFUL_MARGIN, keyword]
+    thresholds = [threshold, keyword, keyword, max(threshold, 0) + _CAREFUL_MARGIN, keyword]
     return {
         **_SETTINGS,
         "weights": [[np.rint(each).astype(int).tolist()] for each in (weights, anywhere, anywhere)],
-        "needs": [round(nats * evidence.ODDS_UNIT) for nats in needs],
+        "needs": [round(nats * evidence.ODDS_UNIT) for nats in thresholds],
     }
 
 
@@ -75,7 +75,7 @@ class Trials:
 
     own: list[Trial] = field(default_factory=list)
     other: list[Trial] = field(default_factory=list)
-    perturber: Perturber = field(default_factory=lambda: Perturber(seed=1))
+    augmenter: Augmenter = field(default_factory=lambda: Augmenter(seed=1))
 
     def run(self, classic: Classic, phrases: list[Words], held_out: list[Take]) -> None:
         """A word that is taken out of the model stands for the words that it was never taught."""
@@ -84,7 +84,7 @@ class Trials:
         spoken = [take for take in held_out if take.words]
         self.own += self._hear(classic, phrases, self._with_copies(spoken))
         others = [take for take in held_out if not take.words][:_MOST_TRIALS]
-        others += [self.perturber.nonsense(spoken) for _ in range(_MOST_TRIALS // 5)]
+        others += [self.augmenter.non_word(spoken) for _ in range(_MOST_TRIALS // 5)]
         self.other += self._hear(classic, phrases, others)
         for take in list({take.words: take for take in spoken}.values())[:_MOST_WORDS_HIDDEN]:
             word = min(take.words, key=lambda word: sum(word in phrase for phrase in phrases))
@@ -94,12 +94,12 @@ class Trials:
                 self.other += self._hear(classic.without({word}), rest, hidden)
 
     def _with_copies(self, takes: list[Take]) -> list[Take]:
-        copies = [self.perturber.altered(take, 0.5) for take in takes[:_MOST_TRIALS]]
+        copies = [self.augmenter.copy(take, 0.5) for take in takes[:_MOST_TRIALS]]
         return (takes + copies)[:_MOST_TRIALS]
 
     def _hear(self, classic: Classic, phrases: list[Words], takes: list[Take]) -> list[Trial]:
         # At half the weights, even poor sentences are told of as rejected.
-        table = phrases_table(phrases, classic.to_model(_calibration(_usual() / 2, 0, 0)))
+        table = phrases_table(phrases, classic.to_model(_calibration(_prior() / 2, 0, 0)))
         return [
             [
                 (command.evidence, command.text == take.text)
@@ -112,25 +112,27 @@ class Trials:
     def fit(self) -> Fit:
         right = [measures for trial in self.own for measures, is_right in trial if is_right]
         wrong = [measures for trial in self.own + self.other for measures, ok in trial if not ok]
-        weights, need, keyword = _usual(), 0.0, 1.0
+        weights, threshold, keyword = _prior(), 0.0, 1.0
         if right and wrong:
-            hazard = _OTHER_SHARE / (1 - _OTHER_SHARE) * len(right) / len(wrong)
-            usual, pull = weights.tolist(), _PULL / len(right)
-            weights = np.array(fit_weights(right, wrong, hazard, _FIXED, usual, pull))
+            prior_odds = _OUT_OF_VOCABULARY / (1 - _OUT_OF_VOCABULARY)
+            false_accept_weight = prior_odds * len(right) / len(wrong)
+            prior, pull = weights.tolist(), _PRIOR_TRIALS / len(right)
+            weights = np.array(fit_weights(right, wrong, false_accept_weight, _FIXED, prior, pull))
         if right:
             odds = np.array(right) @ weights / WEIGHT_SCALE
             edges = np.percentile(odds, [_MISSED_PERCENT, _KEYWORD_MISSED_PERCENT])
-            need, keyword = float(np.clip(edges[0], _LOWEST_NEED, 0)), max(edges[1], keyword)
+            threshold = float(np.clip(edges[0], _LOWEST_THRESHOLD, 0))
+            keyword = max(edges[1], keyword)
 
         def accepted(trial: Trial) -> list[bool]:
             return [
                 is_right
                 for measures, is_right in trial
-                if weights @ measures >= need * WEIGHT_SCALE
+                if weights @ measures >= threshold * WEIGHT_SCALE
             ]
 
         return Fit(
-            _calibration(weights, need, keyword),
+            _calibration(weights, threshold, keyword),
             float(np.mean([accepted(trial) == [True] for trial in self.own] or [False])),
             float(np.mean([not accepted(trial) for trial in self.other] or [False])),
         )

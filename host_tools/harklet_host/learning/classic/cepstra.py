@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from harklet.kernels.classic import CEPSTRA, HEIGHT, SHIFT
 from harklet.scorers.classic import PAIRS
-from harklet_host.learning.personal.hearing import Features
+from harklet_host.learning.personal.extraction import Features
 from harklet_host.model import filters
 
 Basis = NDArray[np.int16]  # (CEPSTRA, filters.FEATURES)

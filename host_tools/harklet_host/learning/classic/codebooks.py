@@ -10,7 +10,7 @@ from harklet_host.learning.lloyd import lloyd, nearest, recentre
 
 Codebooks = NDArray[np.uint8]  # (streams, ENTRIES, 2)
 
-_BLUR = 0.3  # as a share of the squared distance to an entry's neighbours
+_KERNEL_WIDTH = 0.3  # as a share of the squared distance to an entry's neighbours
 
 
 def learn(vectors: Vectors, streams: int) -> Codebooks:
@@ -28,10 +28,10 @@ def quantise(vectors: Vectors, codebooks: Codebooks) -> Indices:
     return np.stack([nearest(vectors[:, n], book) for n, book in enumerate(codebooks)], axis=1)
 
 
-def neighbourhoods(codebooks: Codebooks) -> Reals:
-    """(streams, ENTRIES, ENTRIES): how to share out an entry's count, as a few takes leave gaps."""
+def smoothing_matrices(codebooks: Codebooks) -> Reals:
+    """(streams, ENTRIES, ENTRIES): Parzen smoothing of counts, as a few takes leave gaps."""
     entries = codebooks.astype(np.float64)
     distances = np.sum((entries[:, :, None] - entries[:, None]) ** 2, axis=3)
     spacing = np.sort(distances, axis=2)[:, :, 1:3].mean(axis=2, keepdims=True) + 1
-    closeness = np.exp(-distances / (_BLUR * spacing))
+    closeness = np.exp(-distances / (_KERNEL_WIDTH * spacing))
     return np.asarray(closeness / closeness.sum(axis=2, keepdims=True))

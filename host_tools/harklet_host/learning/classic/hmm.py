@@ -77,7 +77,7 @@ def sentence(words: Sequence[range]) -> Hmm:
     return build.finish(frontier | build.state(SILENCE, frontier), loops=False)
 
 
-def any_of(words: Sequence[range], background: Sequence[int] = ()) -> Hmm:
+def word_loop(words: Sequence[range], background: Sequence[int] = ()) -> Hmm:
     """Any string of words, silence and background."""
     build = _Builder()
     ends: dict[int, float] = {}
@@ -89,9 +89,9 @@ def any_of(words: Sequence[range], background: Sequence[int] = ()) -> Hmm:
 
 
 def forward_backward(hmm: Hmm, likelihoods: Reals) -> tuple[float, Reals]:
-    """The log of the sum over all paths, and each senone's share of each step.
+    """The log of the sum over all paths, and each senone's posterior in each step.
 
-    Both `likelihoods` and the shares are (steps, senones). With no path, the log is -inf.
+    Both `likelihoods` and the posteriors are (steps, senones). With no path, the log is -inf.
     """
     arrays = hmm.senones, hmm.arcs, hmm.weights, hmm.enter, hmm.leave
     return _forward_backward(likelihoods, *arrays, float(hmm.loops))
@@ -110,7 +110,7 @@ def _forward_backward(
     """Each step's forward values are scaled to sum to one, so none underflows."""
     steps, states = len(likelihoods), len(senones)
     forward, scales = np.zeros((steps, states)), np.zeros(steps)
-    shares = np.zeros(likelihoods.shape)
+    posteriors = np.zeros(likelihoods.shape)
     log_sum, left = 0.0, 1.0
     for step in range(steps):
         now, total = forward[step], 0.0
@@ -121,20 +121,20 @@ def _forward_backward(
             now[state] = (now[state] + entering * enter[state]) * likelihoods[step, senones[state]]
             total += now[state]
         if total == 0:
-            return -np.inf, shares
+            return -np.inf, posteriors
         for state in range(states):
             now[state] /= total
             left += now[state] * leave[state]
         scales[step] = total
         log_sum += np.log(total)
     if left < 1e-280:
-        return -np.inf, shares
+        return -np.inf, posteriors
 
     backward, emitted = leave / left, np.zeros(states)
     for step in range(steps - 1, -1, -1):
         entered = 0.0
         for state in range(states):
-            shares[step, senones[state]] += forward[step, state] * backward[state]
+            posteriors[step, senones[state]] += forward[step, state] * backward[state]
             onward = backward[state] * likelihoods[step, senones[state]] / scales[step]
             emitted[state] = onward if forward[step, state] else 0.0
             entered += emitted[state] * enter[state]
@@ -142,4 +142,4 @@ def _forward_backward(
             backward[state] = again * entered * leave[state]
         for arc in range(len(arcs)):
             backward[arcs[arc, 0]] += emitted[arcs[arc, 1]] * weights[arc]
-    return log_sum + np.log(left), shares
+    return log_sum + np.log(left), posteriors

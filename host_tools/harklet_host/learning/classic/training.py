@@ -1,4 +1,4 @@
-"""Trains a model of a user's own words, and tries it on takes that are held out in turn."""
+"""Trains a model of a user's own words, with cross-validation for its confidence."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,15 +8,13 @@ import numpy as np
 from harklet_host.audio import TELEPHONE_RATE
 from harklet_host.errors import HarkletError
 from harklet_host.learning.classic import hmm
-from harklet_host.learning.classic.baum_welch import Evidence
+from harklet_host.learning.classic.baum_welch import Emissions
 from harklet_host.learning.classic.calibration import Trials
 from harklet_host.learning.classic.cepstra import make_basis
-from harklet_host.learning.classic.hmm import Indices
+from harklet_host.learning.classic.clips import make_clips
 from harklet_host.learning.classic.learner import Learner
-from harklet_host.learning.classic.material import prepare
 from harklet_host.learning.classic.scorer import BACKGROUND, Classic
-from harklet_host.learning.personal.hearing import STEP_SECONDS
-from harklet_host.learning.personal.takes import Report, Take, deal, pieces
+from harklet_host.learning.personal.takes import Report, Take, pieces, stratified_folds
 from harklet_host.model.acoustic import Model
 
 MAX_WORDS = 100
@@ -44,21 +42,21 @@ def train(takes: list[Take], report: Report = lambda line: None) -> Trained:
         report(f"Fewer than {ENOUGH_TAKES} takes, so less surely heard: {_listed(few)}.")
     takes = pieces(takes)
     basis = make_basis(any(take.rate == TELEPHONE_RATE for take in takes if take.words))
-    learner = Learner(list(prepare(takes, basis)), basis)
+    learner = Learner(list(make_clips(takes, basis)), basis)
 
-    dealt = list(zip(takes, deal(takes, _FOLDS), strict=True))
-    folds = [[take for take, fold in dealt if fold == number] for number in range(_FOLDS)]
+    folds = stratified_folds(takes, _FOLDS)
     scorers = [learner.learn(set(fold)) for fold in folds]
     folds = [_testable(fold, counts) for fold in folds]
-    suspects = _suspects(learner, folds, scorers, counts, report)
+    mislabelled = _mislabelled(learner, folds, scorers, counts, report)
 
     trials = Trials()
     for fold, scorer in zip(folds, scorers, strict=True):
-        held_out = [take for take in fold if take not in suspects]
+        held_out = [take for take in fold if take not in mislabelled]
         if any(take.words for take in held_out):
             trials.run(scorer, list(learner.hmms), held_out)
     fit = trials.fit()
-    return Trained(learner.learn(suspects).to_model(fit.calibration), fit.recognised, fit.refused)
+    model = learner.learn(mislabelled).to_model(fit.calibration)
+    return Trained(model, fit.recognised, fit.refused)
 
 
 def _count_words(takes: list[Take]) -> Counter[str]:
@@ -86,7 +84,7 @@ def _testable(fold: list[Take], counts: Counter[str]) -> list[Take]:
     return [take for take in fold if all(word in elsewhere for word in take.words)]
 
 
-def _suspects(
+def _mislabelled(
     learner: Learner,
     folds: list[list[Take]],
     scorers: list[Classic],
@@ -95,34 +93,28 @@ def _suspects(
 ) -> set[Take | None]:
     """Names the takes that do not sound like their text to a scorer that was not taught them."""
     codes = learner.recorded()
-    anything = hmm.any_of(list(learner.vocabulary.values()), BACKGROUND)
+    anything = hmm.word_loop(list(learner.vocabulary.values()), BACKGROUND)
     scorer_of = {take: scorer for fold, scorer in zip(folds, scorers, strict=True) for take in fold}
 
-    def fit(take: Take, said: hmm.Hmm) -> float:
-        return _log_likelihood(codes[take], scorer_of[take], said) / _steps(take)
+    def log_likelihood(take: Take, said: hmm.Hmm) -> float:
+        return Emissions(codes[take], scorer_of[take].scores).forward_backward(said)[0] / take.steps
 
-    own = {take: fit(take, learner.hmms[take.words]) for take in scorer_of if take.words}
-    misfits = {take: fit(take, anything) - own[take] for take in own}
+    own = {take: log_likelihood(take, learner.hmms[take.words]) for take in scorer_of if take.words}
+    misfits = {take: log_likelihood(take, anything) - own[take] for take in own}
     usual = float(np.median([*misfits.values()] or [0]))
-    suspects: set[Take | None] = set()
+    mislabelled: set[Take | None] = set()
     left = counts.copy()
     for take in sorted(misfits, key=lambda take: -misfits[take]):
         if misfits[take] < max(_MISFIT, _MISFIT_OVER_USUAL * usual):
             break
-        rival = max(learner.hmms, key=lambda words: fit(take, learner.hmms[words]))
-        closer = fit(take, learner.hmms[rival]) - own[take] > 0.7 * misfits[take]
-        likeness = f"more like '{' '.join(rival)}' than" if closer else "unlike the other takes of"
+        likeliest = max(learner.hmms, key=lambda words: log_likelihood(take, learner.hmms[words]))
+        closer = log_likelihood(take, learner.hmms[likeliest]) - own[take] > 0.7 * misfits[take]
+        likeness = (
+            f"more like '{' '.join(likeliest)}' than" if closer else "unlike the other takes of"
+        )
         spare = all(left[word] > FEWEST_TAKES for word in take.words)
         if spare:
-            suspects.add(take)
+            mislabelled.add(take)
             left.subtract(take.words)
         report(f"{'Left out: ' * spare}{take.name} sounds {likeness} '{take.text}'; listen to it.")
-    return suspects
-
-
-def _log_likelihood(codes: Indices, scorer: Classic, said: hmm.Hmm) -> float:
-    return Evidence(codes, scorer.scores).explain(said)[0]
-
-
-def _steps(take: Take) -> float:
-    return max(take.seconds / STEP_SECONDS, 10)
+    return mislabelled

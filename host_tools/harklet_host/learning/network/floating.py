@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from numpy.typing import NDArray
+from scipy.special import expit, logit
 
 from harklet_host.learning.arrays import Floats
 from harklet_host.learning.network.passes import (
@@ -30,6 +31,12 @@ class Shape:
     channels: int
     delays: list[int]  # one for each block: the steps that it looks ahead
     narrow: int
+
+
+def halving_logits(halvings: NDArray[np.uint8]) -> Floats:
+    """Parameters whose `FloatNetwork.halvings` round to those."""
+    shares = np.clip(halvings / MOST_HALVINGS, 0.01, 0.99)
+    return np.asarray(logit(shares) / _STEEPNESS, np.float32)
 
 
 class FloatNetwork:

@@ -135,14 +135,17 @@ def _less_the_truth(chances: Floats, senones: Indices, posteriors: Floats) -> No
 class Objective:
     """The senones' priors and the denominator's bigram come from `states`, so are not learned."""
 
-    def __init__(self, units: Units, states: States) -> None:
+    def __init__(self, units: Units, states: States, log_prior: Floats | None = None) -> None:
         self._phones, self._senone_of = len(units.phones), senone_map(units)
         self._joins, self._chances = sequence.phone_bigram(states, units)
+        self.log_prior = self._counted_prior(states) if log_prior is None else log_prior
+        self._rooms: dict[int, tuple[Floats, Floats, Floats]] = {}
+
+    def _counted_prior(self, states: States) -> Floats:
         senones = -(-(int(self._senone_of.max()) + 1) // LANES) * LANES
         counts = np.bincount(self._senone_of[states], minlength=senones) + 10.0
         counts[0] = min(counts[0], counts.sum() * _SILENCE_PRIOR)
-        self.log_prior: Floats = np.log(counts / counts.sum()).astype(np.float32)
-        self._rooms: dict[int, tuple[Floats, Floats, Floats]] = {}
+        return np.asarray(np.log(counts / counts.sum()), np.float32)
 
     def descend(self, logits: Floats, targets: Sequence[Target], mmi_share: float) -> float:
         """Turn `logits` into the loss's gradient there. Returns the mean cross-entropy.

@@ -29,10 +29,10 @@ def _orthogonalised(matrix: Floats) -> Floats:
 
 
 class Optimiser:
-    """Moves `parameters` in place."""
+    """Moves `parameters` in place. Without `muon`, Adam moves them all, and none decays."""
 
-    def __init__(self, parameters: Weights, decay: float) -> None:
-        self._parameters, self._decay = parameters, decay
+    def __init__(self, parameters: Weights, decay: float, muon: bool = True) -> None:
+        self._parameters, self._decay, self._muon = parameters, decay, muon
         self._moments = {
             key: np.zeros((2, *values.shape), np.float32) for key, values in parameters.items()
         }
@@ -49,7 +49,7 @@ class Optimiser:
         for key, gradient in gradients.items():
             values, (mean, square) = self._parameters[key], self._moments[key]
             gradient *= clipping
-            if key[0] == "weight":
+            if self._muon and key[0] == "weight":
                 mean += (1 - _MOMENTUM) * (gradient - mean)
                 direction = _orthogonalised(gradient + _MOMENTUM * (mean - gradient))
                 values *= 1 - rate * self._decay

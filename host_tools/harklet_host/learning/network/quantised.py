@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harklet.table.graph_format import NAT
 from harklet_host.learning.arrays import Floats
 from harklet_host.learning.network import rounding
-from harklet_host.learning.network.floating import INPUT_SCALE, FloatNetwork
+from harklet_host.learning.network.floating import INPUT_SCALE, FloatNetwork, halving_logits
 from harklet_host.learning.network.passes import FILTER_BIAS, FILTER_RATE, Weights
 from harklet_host.model import network as integer
 from harklet_host.model.network import MAX_ACTIVATION, SCORE_WEIGHT, TAPS
+
+_JUST_UNDER = 1 - 1e-5  # so that no error of arithmetic takes a scale of 255 over its limit
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,32 @@ class QuantisedNetwork:
         self.parameters = network.parameters | stretches
         self.rounded = [np.ones(self.codes(layer).shape[1], np.bool_) for layer in self.layers]
         network.ceilings[:] = MAX_ACTIVATION / np.array(resolution.activations)
+
+    @classmethod
+    def of(cls, integers: integer.Network) -> "QuantisedNetwork":
+        """The inverse of `integers`, at a resolution of 1. Its priors are even."""
+        blocks = [*integers.blocks, integers.narrowing]
+        layers = [integers.first, *(block.dense for block in blocks), integers.last]
+        resolution = Resolution(1, [1] * len(blocks), 1)
+        parameters: dict[tuple[str, int], NDArray[Any]] = {}
+        scales = []
+        for layer, dense in enumerate(layers):
+            out = resolution.of_output(layer)
+            gain = _JUST_UNDER * resolution.of_input(layer) / out / 2**dense.shift
+            scales.append((np.maximum(dense.scales[:, None], 0.25) * gain).astype(np.float32))
+            parameters["weight", layer] = integers.codebook[dense.indices] * scales[layer]
+            parameters["bias", layer] = (dense.biases - 0.5) / out
+        for layer, own in enumerate((block.filter for block in blocks), 1):
+            rows = [own.taps * 0.5**own.shifts, own.biases - 0.5, halving_logits(own.halvings)]
+            parameters["filter", layer] = np.vstack(rows)
+        network = FloatNetwork(
+            {key: np.ascontiguousarray(own, np.float32) for key, own in parameters.items()},
+            [block.delay for block in integers.blocks],
+            np.empty(len(blocks), np.float32),
+            np.zeros(len(integers.last.biases), np.float32),
+        )
+        network.parameters["bias", network.last] += network.prior_offsets()
+        return cls(network, resolution, np.sort(integers.codebook).astype(np.float32), scales)
 
     def arrays(self) -> dict[str, Any]:
         stretches = {f"stretch-{n}": self.parameters["stretch", n] for n in self.layers}
@@ -101,6 +130,10 @@ class QuantisedNetwork:
     def forward(self, features: Floats) -> Floats:
         self._weights = self.weights()
         return self.network.passes.forward(self._weights, self.network.ceilings, features)
+
+    def scores(self, features: Floats) -> Floats:
+        """Of one recording, in step with its features, in nats as the firmware weighs them."""
+        return self.network.scores(features, self.weights()) * np.float32(SCORE_WEIGHT)
 
     def backward(self, gradient: Floats) -> Weights:
         found = self.network.passes.backward(gradient)

@@ -32,6 +32,7 @@ class Schedule:
     mmi: float = 0.0  # a share of the loss; the rest is cross-entropy
     mmi_after: int = 0  # batches of cross-entropy alone, which are quicker
     decay: float = 0.02
+    muon: bool = True
 
     def rate_at(self, number: int) -> float:
         left = (self.batches - number + 1) / (self.batches * self.falling)
@@ -57,8 +58,8 @@ def train(
     schedule: Schedule,
     checkpoint: Path | None = None,
 ) -> None:
-    """`source` makes batches from a seed."""
-    optimiser, done = Optimiser(learner.parameters, schedule.decay), 0
+    """`source` makes batches from a seed. Only a run with a checkpoint shows its progress."""
+    optimiser, done = Optimiser(learner.parameters, schedule.decay, schedule.muon), 0
     state = learner.arrays() | optimiser.arrays()
     if checkpoint and checkpoint.exists():
         saved = load_arrays(checkpoint)
@@ -68,8 +69,10 @@ def train(
     if done >= schedule.batches:
         return
     numbers = range(done + 1, schedule.batches + 1)
-    name = checkpoint.stem if checkpoint else "training"
-    progress = tqdm(numbers, name, schedule.batches, initial=done, unit="batch", mininterval=5)
+    name = checkpoint.stem if checkpoint else ""
+    progress = tqdm(
+        numbers, name, schedule.batches, initial=done, unit="batch", mininterval=5, disable=not name
+    )
     smoothed = 0.0
     for number, batch in zip(progress, source(done), strict=False):
         logits = learner.forward(batch.features)

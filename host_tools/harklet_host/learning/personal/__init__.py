@@ -1,1 +1,1 @@
-"""Learning from a user's recordings: their own words, voice and pronunciations. Needs no torch."""
+"""A user's takes: recording, reading, augmenting and recognising them."""

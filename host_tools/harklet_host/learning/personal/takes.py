@@ -15,13 +15,16 @@ from harklet_host.evaluation import manifest
 from harklet_host.evaluation.phrases import Words
 from harklet_host.files import FilePath
 from harklet_host.learning.personal import loudness
+from harklet_host.model import filters
 
 Report = Callable[[str], None]
 
+STEP_SECONDS = filters.HOP * filters.FRAMES_PER_STEP / filters.RATE
 MAX_SECONDS = 40
 _MAX_OTHER_SECONDS = 120  # what is used of each recording of other sounds
 _AUDIO_ENDINGS = {".wav", ".flac", ".ogg", ".mp3", ".opus", ".aif", ".aiff", ".m4a"}
 _PIECE_SECONDS = 2
+_FEWEST_STEPS = 10
 _MARGIN_SECONDS = 0.35  # of the room's own sound, kept on each side of the speech
 _PAUSE_IN_A_WORD, _PAUSE_IN_A_SENTENCE = 0.25, 1.5
 
@@ -43,6 +46,11 @@ class Take:
     @property
     def seconds(self) -> float:
         return float((self.speech.stop - self.speech.start) / self.rate)
+
+    @property
+    def steps(self) -> float:
+        """Of its speech, to divide scores by. A very short take counts as longer."""
+        return max(self.seconds / STEP_SECONDS, _FEWEST_STEPS)
 
 
 def written_words(text: str) -> Words:
@@ -142,7 +150,7 @@ def pieces(takes: list[Take]) -> list[Take]:
     return cut
 
 
-def deal(takes: list[Take], folds: int) -> list[int]:
-    """A fold for each take, so that the takes of each text are spread over all the folds."""
-    order = sorted(range(len(takes)), key=lambda index: takes[index].words)
-    return [int(place) % folds for place in np.argsort(order)]
+def stratified_folds(takes: list[Take], count: int) -> list[list[Take]]:
+    """For cross-validation: the takes of each text are spread over all the folds."""
+    places = {take: n for n, take in enumerate(sorted(takes, key=lambda take: take.words))}
+    return [[take for take in takes if places[take] % count == fold] for fold in range(count)]

@@ -44,10 +44,13 @@ class Backgrounds:
         rng: np.random.Generator,
     ) -> None:
         self._noises, self._talkers, self._room, self._rng = noises, talkers, room, rng
+        stores = {"recorded": noises, "talker": talkers, "babble": talkers}
+        self._lacking = {kind for kind, store in stores.items() if not store}
         self._kept: dict[str, list[_Sound]] = defaultdict(list)
 
     def stretch(self, kind: str, count: int) -> tuple[Floats, float]:
         """That many samples, and their loudest frame's power. `kind` is a method's name."""
+        kind = "steady" if kind in self._lacking else kind
         rng, kept = self._rng, self._kept[kind]
         if len(kept) < _FEWEST or rng.random() < 1 / _USES:
             samples = getattr(self, kind)()
@@ -66,8 +69,7 @@ class Backgrounds:
 
     def recorded(self) -> Floats:
         """Noise or music, at another speed and in another colour."""
-        if not self._noises:
-            return self.steady()
+        assert self._noises
         rng, samples = self._rng, self._noises.samples
         places = rng.integers(len(samples)) + np.arange(_SAMPLES) * rng.uniform(0.7, 1.4)
         sound = samples.take(places.astype(np.int64), mode="wrap").astype(np.float32)
@@ -108,8 +110,7 @@ class Backgrounds:
 
     def _talk(self) -> Floats:
         """Recordings one after another, without their leading and trailing silence."""
-        if not self._talkers:
-            return self.steady()
+        assert self._talkers
         pieces, count = [], 0
         while count < _SAMPLES:
             said = self._talkers[int(self._rng.integers(len(self._talkers)))].astype(np.float32)

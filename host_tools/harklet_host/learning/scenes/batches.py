@@ -12,12 +12,13 @@ from harklet_host.learning.network.objective import Target
 from harklet_host.learning.network.training import Batch
 from harklet_host.learning.scenes import microphones
 from harklet_host.learning.scenes.features import features, mel_powers
-from harklet_host.learning.scenes.maker import Conditions, SceneMaker, Surroundings
+from harklet_host.learning.scenes.maker import Conditions, Scene, SceneMaker, Surroundings
 from harklet_host.model import filters
 
 BATCH_STEPS = 4096  # two minutes
 # Short chunks are many scenes for a fresh recogniser. Long ones let its memory fill.
 CHUNK_STEPS = 128, 256
+_SHAPES = tuple((BATCH_STEPS // steps, steps) for steps in CHUNK_STEPS)
 _PAUSES = (0.2, 100), (0.55, 25), (1.0, 1)  # the chance of each longest pause, or a longer
 _STARTING_STEPS = 60  # the longest pause that a chunk starts with
 _FROM_A_PAUSE = 0.35  # of the chunks whose first passage could be entered anywhere
@@ -57,7 +58,11 @@ def knowable(speaking: Flags, talker_db: float) -> Flags:
 
 
 class Batches:
-    """Called with a seed, it gives batches without end. Each is given `uses` times."""
+    """Called with a seed, it gives batches without end. Each is given `uses` times.
+
+    A batch has one of the `shapes`, which are (chunks, steps). The `unaltered` share of the chunks
+    is in no scene, and keeps its own vocal tract and microphone.
+    """
 
     def __init__(
         self,
@@ -66,9 +71,12 @@ class Batches:
         surroundings: Surroundings,
         conditions: Conditions,
         uses: int = 1,
+        shapes: Sequence[tuple[int, int]] = _SHAPES,
+        unaltered: float = 0.0,
     ) -> None:
         self._store, self._voices, self._uses = store, voices, uses
         self._surroundings, self._conditions = surroundings, conditions
+        self._shapes, self._unaltered = shapes, unaltered
         self._ends = np.cumsum([voice.share for voice in voices])
 
     def __call__(self, seed: int) -> Iterator[Batch]:
@@ -79,8 +87,11 @@ class Batches:
             if len(kept) > _KEPT_BATCHES:
                 yield kept.pop(rng.integers(len(kept)))
                 continue
-            steps = CHUNK_STEPS[rng.integers(len(CHUNK_STEPS))]
-            chunks = [self._chunk(steps, maker, rng) for _ in range(BATCH_STEPS // steps)]
+            count, steps = self._shapes[int(rng.integers(len(self._shapes)))]
+            chunks = [
+                self._chunk(steps, None if number < self._unaltered * count else maker, rng)
+                for number in range(count)
+            ]
             batch = Batch(np.stack([heard for heard, _ in chunks]), [own for _, own in chunks])
             kept += [batch] * (self._uses - 1)
             yield batch
@@ -105,16 +116,20 @@ class Batches:
         return whole[: np.searchsorted(whole.durations.cumsum(), steps + 0.5) + 1]
 
     def _chunk(
-        self, steps: int, maker: SceneMaker, rng: np.random.Generator
+        self, steps: int, maker: SceneMaker | None, rng: np.random.Generator
     ) -> tuple[Floats, Target]:
         passage = self._passage(steps, rng)
-        scene = maker.scene(render(passage, self._store.samples), self._conditions)
+        speech = render(passage, self._store.samples)
+        scene = maker.scene(speech, self._conditions) if maker else Scene(speech, None)
         # Frames are taken closer or further apart, which changes the tempo and not the pitch.
         edges = np.concatenate([np.zeros(1, np.float32), passage.durations.cumsum()])
         times = np.arange(1, steps * filters.FRAMES_PER_STEP + 1) / filters.FRAMES_PER_STEP
         ends = np.interp(times, edges, np.arange(len(edges)) * STEP).astype(np.int64)
-        power = mel_powers(scene.samples, ends, microphones.warped_mel(rng))
-        power = microphones.pick_up(power, rng)
+        if maker:
+            power = mel_powers(scene.samples, ends, microphones.warped_mel(rng))
+            power = microphones.pick_up(power, rng)
+        else:
+            power = mel_powers(speech, ends) * microphones.from_db(microphones.USUAL_DB)
         target = Target(passage.states, edges, np.ones(steps, np.bool_))
         if scene.talker_db is not None:
             target.taught[:] = knowable(target.state_of_each_step() > 0, scene.talker_db)

@@ -77,17 +77,18 @@ class SceneMaker:
         sound = convolve(speech, self.room()) if rng.random() < conditions.room else speech
         if rng.random() < conditions.talker:
             talker_db = rng.triangular(*conditions.talker_db)
-            self._add(sound, "talker", talker_db)
+            self.add(sound, "talker", talker_db)
         for _ in range(np.count_nonzero(rng.random() < np.array(conditions.noises))):
             kind = list(_NOISES)[np.searchsorted(_NOISE_ENDS[:-1], rng.random())]
-            self._add(sound, kind, rng.triangular(*conditions.noise_db) + _NOISES[kind][1])
+            self.add(sound, kind, rng.triangular(*conditions.noise_db) + _NOISES[kind][1])
         if rng.random() < conditions.chime:
-            self._add(sound, "chime", rng.uniform(-8, 15))
+            self.add(sound, "chime", rng.uniform(-8, 15))
         if rng.random() < conditions.clipping:
             limit = rng.uniform(0.7, 2.5)
             np.clip(sound, -limit, limit, out=sound)
         return Scene(sound, talker_db)
 
-    def _add(self, sound: Floats, kind: str, below_db: float) -> None:
+    def add(self, sound: Floats, kind: str, below_db: float) -> None:
+        """A kind of `Backgrounds`, with its loudest frame that far under a power of 1."""
         stretch, loudest = self._backgrounds.stretch(kind, len(sound))
         _add(sound, stretch, np.float32((10 ** (-below_db / 10) / loudest) ** 0.5))

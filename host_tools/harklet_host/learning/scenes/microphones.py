@@ -11,6 +11,7 @@ _WARPS = [filters.mel_weights(w).astype(np.float32) for w in np.geomspace(0.9, 1
 _CENTRES_HZ = filters.band_edges_hz()[1:-1]
 _ORDERS = np.arange(1, 9)
 _RIPPLES = np.cos(np.outer(_ORDERS, np.arange(filters.BANDS) + 0.5) * np.pi / filters.BANDS)
+USUAL_DB = 68  # of speech's loudest frame, above one LSB
 _COLOUR_DB = 2.0
 _BAND_LIMITED, _GAIN_CONTROLLED, _DENOISED = 0.2, 0.1, 0.08  # chances
 
@@ -33,7 +34,7 @@ def pick_up(power: Floats, rng: np.random.Generator) -> Floats:
     if rng.random() < _GAIN_CONTROLLED:
         power = power * ((loudness(power) + 1e-3) ** -rng.uniform(0, 0.35))[:, None]
     ripples = rng.normal(size=len(_ORDERS)) * _COLOUR_DB / _ORDERS**0.6 @ _RIPPLES
-    power = power * from_db(ripples + rng.triangular(25, 68, 82))
+    power = power * from_db(ripples + rng.triangular(25, USUAL_DB, 82))
     return _limit_band(power, rng) if rng.random() < _BAND_LIMITED else power
 
 

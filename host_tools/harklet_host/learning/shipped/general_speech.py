@@ -14,7 +14,7 @@ from harklet_host import audio
 from harklet_host.files import write_atomically
 from harklet_host.learning.bank import corpora
 from harklet_host.learning.lloyd import lloyd
-from harklet_host.learning.personal.hearing import Ear
+from harklet_host.learning.personal.extraction import Extractor
 from harklet_host.learning.personal.takes import make_take
 from harklet_host.learning.shipped.recipe import held_out
 from harklet_host.model import filters
@@ -33,11 +33,13 @@ _folder = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.argument("output")
 def main(librispeech: Path, common_voice: Path, output: str) -> None:
     """An entry is three steps in a row, each the mean of its frames."""
-    ear, windows = Ear(frontend_sections()), []
+    extractor, windows = Extractor(frontend_sections()), []
     for layout, root in ("librispeech", librispeech), ("common_voice", common_voice):
         found = [each for each in corpora.read(layout, root) if not held_out(each.speaker)]
         for said in random.Random(0).choices(found, k=_RECORDINGS):
-            heard = ear.hear(make_take("", ("speech",), audio.read(said.audio)[: 4 * audio.RATE]))
+            heard = extractor.extract(
+                make_take("", ("speech",), audio.read(said.audio)[: 4 * audio.RATE])
+            )
             steps = heard.features.reshape(len(heard.features), -1, filters.FEATURES).mean(axis=1)
             spoken = np.hstack([steps[:-2], steps[1:-1], steps[2:]])[heard.speech]
             windows.append(spoken[spoken[:, 2 * filters.FEATURES - 1] > _QUIETEST])

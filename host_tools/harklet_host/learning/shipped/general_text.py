@@ -14,7 +14,7 @@ from harklet_host.compiler.ngram.ngrams import restrict
 from harklet_host.compiler.ngram.pruning import keep, rank
 from harklet_host.compiler.ngram.sources import from_prose
 from harklet_host.files import write_atomically
-from harklet_host.learning.shipped import corpora
+from harklet_host.learning.bank import corpora
 from harklet_host.learning.shipped.recipe import held_out
 
 WORDS = 2000

@@ -1,4 +1,4 @@
-"""Recordings as a board hears them: through the firmware's own front end."""
+"""Feature extraction from takes, by the firmware's own front end."""
 
 from dataclasses import dataclass
 
@@ -9,18 +9,17 @@ from harklet.frontend import FrontEnd
 from harklet.kernels.classic import measure_height
 from harklet.portable import address
 from harklet_host.audio import Samples
-from harklet_host.learning.personal.takes import Take
+from harklet_host.learning.personal.takes import STEP_SECONDS, Take
 from harklet_host.model import filters
 
 Features = NDArray[np.uint8]  # (steps, 99), where 128 stands for zero
 
-STEP_SECONDS = filters.HOP * filters.FRAMES_PER_STEP / filters.RATE
 _ENDING_STEPS = 5  # of silence, with which a recogniser too ends a recording
 _INPUTS = filters.FEATURES * filters.FRAMES_PER_STEP
 
 
 @dataclass(frozen=True)
-class Heard:
+class Extracted:
     """A take's features, and the steps that hold its speech."""
 
     features: Features
@@ -37,7 +36,7 @@ class _Sections:
         return [bytearray(content) for own, content in self._sections if own == tag]
 
 
-class Ear:
+class Extractor:
     """Gives the features that a fresh recogniser would have, with the front end of `sections`."""
 
     def __init__(self, sections: list[tuple[bytes, bytes]], classic: bool = False) -> None:
@@ -45,17 +44,17 @@ class Ear:
         self._table, self._classic = _Sections(sections), classic
         self._front_ends: dict[int, FrontEnd] = {}
 
-    def hear(self, take: Take, earlier: Samples | None = None) -> Heard:
-        """`earlier` is whole steps of sound that the front end hears first. They are left out."""
+    def extract(self, take: Take, lead_in: Samples | None = None) -> Extracted:
+        """`lead_in` is whole steps of sound that the front end hears first. They are left out."""
         step = round(take.rate * STEP_SECONDS)
-        earlier = take.samples[:0] if earlier is None else earlier
+        lead_in = take.samples[:0] if lead_in is None else lead_in
         ending = np.full(_ENDING_STEPS * step, take.samples[-1])
-        features = self._features(np.concatenate([earlier, take.samples, ending]), take.rate)
+        features = self._features(np.concatenate([lead_in, take.samples, ending]), take.rate)
         speech = slice(round(take.speech.start / step), round(take.speech.stop / step))
-        first = len(earlier) // step
+        first = len(lead_in) // step
         if first:  # the first step's frames reach back into that sound
             features[first] = features[first + 1]
-        return Heard(features[first:], speech)
+        return Extracted(features[first:], speech)
 
     def _features(self, samples: Samples, rate: int) -> Features:
         if rate not in self._front_ends:
