@@ -67,9 +67,10 @@ def scorer(portable, load, case):
 def search_state(search, layout):
     """All of it but addresses and scratch."""
     work = memoryview(search.work)
-    first, _, count = unpack_from("<III", work)
+    first, count = (unpack_from("<I", work, layout[name])[0] for name in ("tokens", "token_count"))
+    ranked = unpack_from("<I", work, layout["ranked"])[0]
     parts = work[: layout["costs"]], work[layout["entropy_sums"] :][:512]
-    parts += work[first : first + 16 * count], work[search.records :]
+    parts += work[first : first + 16 * count], work[search.records : ranked]
     return [crc32(part) for part in parts]
 
 

@@ -22,7 +22,7 @@ class Gate:
         if self._floor <= 0 < level:  # digital silence tells nothing of the room
             self._floor, self._awake = level, _AWAKE_STEPS
         above = level - self._floor
-        self._floor += min(above >> 3, _FASTEST_RISE)
+        self._floor += above >> 3 if above < 8 * _FASTEST_RISE else _FASTEST_RISE
         if above > _LOUDER << _FRACTION:
             self._awake = _AWAKE_STEPS
         elif self._awake:

@@ -34,22 +34,6 @@ _MIC_FAULT = const(
 _open: "list[Listener]" = []
 
 
-def _open_capture(pins: "dict[str, int | str]") -> "Any":
-    try:
-        with open(__file__.rsplit("/", 1)[0] + "/settings.json") as file:
-            settings = json.load(file)["capture"]
-    except OSError:  # not installed by `harklet flash`
-        settings = {}
-    settings.update(pins)
-    if sys.platform == "rp2":
-        from .capture.pio import PioCapture
-
-        return PioCapture(**settings)
-    from .capture.i2s import I2sCapture
-
-    return I2sCapture(**settings)
-
-
 class Listener:
     """Gives commands to `for`, `async for` and `next`; closes itself after `with`."""
 
@@ -72,12 +56,28 @@ class Listener:
         for earlier in _open:
             earlier.close()
         _open.append(self)
-        self._capture = _open_capture(pins)  # the microphone wakes while the table loads
+        self._capture = self._open_capture(pins)  # the microphone wakes while the table loads
         self._recognizer = Stream(Stages(), path, _RATE, window_ms, self._post, sensitivity)
         gc.collect()
         if self._report:
             self._report("listening", path)
         self._capture.drop()
+
+    @set_up
+    def _open_capture(self, pins: "dict[str, int | str]") -> "Any":
+        try:
+            with open(__file__.rsplit("/", 1)[0] + "/settings.json") as file:
+                settings = json.load(file)["capture"]
+        except OSError:  # not installed by `harklet flash`
+            settings = {}
+        settings.update(pins)
+        if sys.platform == "rp2":
+            from .capture.pio import PioCapture
+
+            return PioCapture(**settings)
+        from .capture.i2s import I2sCapture
+
+        return I2sCapture(**settings)
 
     def next(self, timeout_ms: "int | None" = None) -> "Command | None":
         """The next command, or None after `timeout_ms` or once closed. 0 does not wait."""

@@ -7,7 +7,7 @@ import time
 import machine
 
 from ..kernels.narrow import narrow
-from ..portable import address, allocate, const
+from ..portable import address, allocate, const, set_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _BUFFER = 2048 if sys.platform == "pyboard" else 4096
 class I2sCapture:
     room = _BUFFER - _DRIVER_BLOCK
 
+    @set_up
     def __init__(
         self, sck: "int | str", ws: "int | str", sd: "int | str", bus: int = 0, clock_hz: int = 0
     ) -> None:

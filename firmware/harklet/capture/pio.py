@@ -12,7 +12,7 @@ import rp2
 from machine import Pin
 from uctypes import bytearray_at
 
-from ..portable import address, const
+from ..portable import address, const, set_up
 from .pio_program import receive
 
 TYPE_CHECKING = False
@@ -32,6 +32,7 @@ _WRITE_ADDRESS_TRIGGER = const(11)  # a DMA channel's register
 class PioCapture:
     room = _RING - 20 * _SAMPLES_PER_MS  # the rest is time to read the oldest block
 
+    @set_up
     def __init__(self, sck: int, ws: int, sd: int) -> None:
         if ws != sck + 1:
             raise ValueError("ws must be the pin after sck")
@@ -52,6 +53,7 @@ class PioCapture:
         self._next = self._written = self._waiting = 0
         self._then = time.ticks_ms()
 
+    @set_up
     def _start(self, sck: int, sd: int) -> None:
         data = Pin(sd, Pin.IN, Pin.PULL_DOWN)  # the microphone drives it only in its turn
         for number in range(_MOST_MACHINES - 1, -1, -1):  # other programs count up from 0

@@ -5,7 +5,7 @@ it comes to one that emits. There it pays for the step's sound. Of the tokens th
 node the cheapest survives, and remembers the best loser that had other words.
 """
 
-from ..kernel_language import Array, Struct, clamp, i32, kernel, u16
+from ..kernel_language import Array, Struct, clamp, i32, kernel, u16, walk
 from ..table.graph_format import (
     ARCS_SHIFT,
     BRIEF,
@@ -28,7 +28,6 @@ from ..table.graph_format import (
 from .search import (
     DROPPED,
     ENDED,
-    NO_RUNNER_UP,
     PAUSE_STEPS,
     PAUSED,
     PHONE_BITS,
@@ -85,20 +84,20 @@ def advance(state: SearchState) -> None:
     beam, path = Beam.local(), Path.local()
     beam.stack = beam.stack_top = Array[Branch].local(_STACK_DEPTH)
     _open_beam(state, beam)
-    for turn in range(state.ranked):
-        token = tokens_of(state)[Array[u16](state, state.order)[turn]]
+    for ranked in walk(state.ranked_count, Array[Token](state, state.ranked)):
+        token = ranked[0]
         path.node, path.caller, path.staying = token.node, token.caller, token.age
         path.cost, path.history = token.cost, token.history
-        while path.node and beam.effort >= _NODE_EFFORT:
+        while beam.effort >= _NODE_EFFORT:
             beam.effort -= _NODE_EFFORT
-            _visit(state, beam, token, path)
-    state.tokens, state.next_tokens = state.next_tokens, state.tokens
+            if not _visit(state, beam, token, path):
+                break
     state.token_count, state.best = beam.count, beam.best
     state.step = state.step + 1 & 0xFFFF
 
 
 def _open_beam(state: SearchState, beam: Beam) -> None:
-    beam.tokens, beam.count = Array[Token](state, state.next_tokens), 0
+    beam.tokens, beam.count = tokens_of(state), 0
     beam.garbage_cost = min(state.costs[SILENCE], state.garbage_cost)
     state.background += beam.garbage_cost
     beam.best, beam.bound = DROPPED, state.background + state.beam
@@ -109,8 +108,8 @@ def _open_beam(state: SearchState, beam: Beam) -> None:
     state.tails[0] = state.tails[1] = 0
 
 
-def _visit(state: SearchState, beam: Beam, token: Token, path: Path) -> None:
-    """Do what the path's node asks, and move the path to its next node, or to 0 for none."""
+def _visit(state: SearchState, beam: Beam, token: Token, path: Path) -> bool:
+    """Do what the path's node asks, and move the path to its next node. False if there is none."""
     cell = _cell(state, path.node)
     head = cell.head
     kind = head & KIND_MASK
@@ -129,25 +128,25 @@ def _visit(state: SearchState, beam: Beam, token: Token, path: Path) -> None:
             head = _DEAD_END
     elif kind == CALL:
         path.caller, path.node = path.node, cell.value
-        return
+        return True
     else:
         head = _close_word(state, beam, token, path, cell)
 
     if head != _DEAD_END and path.cost < beam.bound:
         if head & HOPS:
             path.node = cell.value
-            return
+            return True
         arcs = head >> ARCS_SHIFT
         if arcs:
             _push_arcs(beam, path, arcs)
         if head & FALLS:
             path.node += arcs + 1
-            return
-    _take_next_arc(state, beam, path)
+            return True
+    return _take_next_arc(state, beam, path)
 
 
 def _cell(state: SearchState, index: int) -> Cell:
-    return state.pages[index >> PAGE_SHIFT][index & (1 << PAGE_SHIFT) - 1]
+    return state.pages[index >> PAGE_SHIFT][index]
 
 
 def _push_arcs(beam: Beam, path: Path, arcs: int) -> None:
@@ -158,9 +157,8 @@ def _push_arcs(beam: Beam, path: Path, arcs: int) -> None:
         branch.cost, branch.history, branch.caller = path.cost, path.history, path.caller
 
 
-def _take_next_arc(state: SearchState, beam: Beam, path: Path) -> None:
+def _take_next_arc(state: SearchState, beam: Beam, path: Path) -> bool:
     """Depth first: the next arc, of the latest branch, that is within the beam."""
-    path.node = 0
     while beam.stack_top != beam.stack:
         branch = beam.stack_top[-1]
         index, remaining = branch.arc, branch.remaining - 1
@@ -171,8 +169,9 @@ def _take_next_arc(state: SearchState, beam: Beam, path: Path) -> None:
         path.cost = branch.cost + arc.value
         if path.cost < beam.bound:
             path.node, path.history, path.caller = arc.head, branch.history, branch.caller
-            return
+            return True
         beam.effort -= 1
+    return False
 
 
 def _emit(state: SearchState, beam: Beam, token: Token, path: Path, head: int, cell: Cell) -> None:
@@ -194,45 +193,44 @@ def _emit(state: SearchState, beam: Beam, token: Token, path: Path, head: int, c
     if cost >= beam.bound:
         return
 
-    runner_up, margin, tally, phone_sum = _account(token, path)
+    account = _account(state, token, path)
     slot, holder = _find(state, beam, path)
     if slot[0]:
-        wins, runner_up, margin = _recombine(state, holder, path, cost, runner_up, margin)
-        if not wins:
+        if not _recombine(state, holder, path.history, cost, account):
             return
     elif beam.count < state.token_room:
         holder = _add_token(state, beam, path, slot)
+        holder.runner_up, holder.margin = account.runner_up, account.margin
         if kind == TAIL:
             state.tails[cell.value & 1] = int(holder) - int(state)
     else:
         return
 
     holder.cost, holder.history, holder.age = cost, path.history, min(age + 1, 255)
-    holder.runner_up, holder.margin = runner_up, margin
-    tally += tallied << PHONE_BITS
+    tally = account.tally + (tallied << PHONE_BITS)
     if kind == SOUND and not path.staying:  # a phone begins
         tally += 1
         holder.phone_cost = change = tallied >> 1
     else:
         change = (tallied >> 1) - token.phone_cost + 1 >> 1
         holder.phone_cost = token.phone_cost + change
-    holder.tally = tally | 0xFFC0 if tally > 0xFFFF else tally
-    holder.phone_sum = clamp(phone_sum + change, 0, 255)
+    phone_sum = account.phone_sum + change
+    if tally >> 16 or phone_sum >> 8:  # they saturate
+        tally, phone_sum = tally | 0xFFC0 if tally >> 16 else tally, clamp(phone_sum, 0, 255)
+    holder.tally, holder.phone_sum = tally, phone_sum
     if cost < beam.best:
         beam.best = cost
         beam.bound = min(beam.bound, cost + state.beam)
 
 
-def _account(token: Token, path: Path) -> tuple[int, int, int, int]:
-    """The runner-up, margin, tally and phone sum of the path's word: afresh after a record."""
-    if path.history == token.history:
-        return token.runner_up, token.margin, token.tally, token.phone_sum
-    return 0, NO_RUNNER_UP, 0, 0
+def _account(state: SearchState, token: Token, path: Path) -> Token:
+    """What holds the runner-up, margin, tally and phone sum of the path's word so far."""
+    return token if path.history == token.history else state.blank
 
 
 def _find(state: SearchState, beam: Beam, path: Path) -> tuple[Array[u16], Token]:
     """The node's slot, by linear probing. If that is not empty, also the token that holds it."""
-    index = (path.node + path.caller * 41) * 5
+    index = (path.node + path.caller) * 5
     while True:
         slot = Array[u16](state, state.slots) + (index & state.slot_mask)
         holder = beam.tokens[slot[0] - 1]
@@ -250,25 +248,25 @@ def _add_token(state: SearchState, beam: Beam, path: Path, slot: Array[u16]) -> 
     return added
 
 
-def _recombine(
-    state: SearchState, holder: Token, path: Path, cost: int, runner_up: int, margin: int
-) -> tuple[int, int, int]:
-    """Whether the path beats the node's holder, and if so its runner-up and margin.
+def _recombine(state: SearchState, holder: Token, history: int, cost: int, account: Token) -> bool:
+    """Whether a path beats the node's holder. Leaves there the winner's runner-up and margin.
 
-    The loser is a candidate for the winner's runner-up. If both have the same words, the
-    loser's own runner-up is.
+    The loser is a candidate for that. If both have the same words, the loser's own runner-up is.
     """
     records = records_of(state)
-    same_words = records[path.history].hash == records[holder.history].hash
-    if cost < holder.cost:
-        gap = (holder.cost - cost >> 1) + (holder.margin if same_words else 0)
-        if gap < margin:
-            return 1, holder.runner_up if same_words else holder.history, gap
-        return 1, runner_up, margin
-    gap = (cost - holder.cost >> 1) + (margin if same_words else 0)
-    if gap < holder.margin:
-        holder.runner_up, holder.margin = runner_up if same_words else path.history, gap
-    return 0, 0, 0
+    same_words = records[history].hash == records[holder.history].hash
+    lead = holder.cost - cost
+    if lead > 0:
+        loser, runner_up, margin = holder.history, holder.runner_up, holder.margin
+        holder.runner_up, holder.margin = account.runner_up, account.margin
+    else:
+        loser, runner_up, margin = history, account.runner_up, account.margin
+    if not same_words:
+        runner_up, margin = loser, 0
+    margin += abs(lead) >> 1
+    if margin < holder.margin:
+        holder.runner_up, holder.margin = runner_up, margin
+    return lead > 0
 
 
 def _close_word(state: SearchState, beam: Beam, token: Token, path: Path, cell: Cell) -> int:
@@ -293,6 +291,8 @@ def _close_word(state: SearchState, beam: Beam, token: Token, path: Path, cell: 
         head = _cell(state, path.node).head
     record.label, record.history, record.hash = label, path.history, words_hash
     record.when, record.voiced = state.step, state.voice - state.costs[SILENCE]
-    record.runner_up, record.margin, record.tally, record.phone_sum = _account(token, path)
+    account = _account(state, token, path)
+    record.runner_up, record.margin = account.runner_up, account.margin
+    record.tally, record.phone_sum = account.tally, account.phone_sum
     state.record_count, path.history = number + 1, number
     return head

@@ -11,6 +11,7 @@ from .search import (
     WIDEST_BEAM,
     SearchState,
     Token,
+    copy_entry,
     records_of,
     tokens_of,
 )
@@ -103,8 +104,8 @@ def rank(state: SearchState) -> None:
     histogram = Array[u16].local(_BINS + 1)  # the last is for those beyond any beam
     for nats in range(_BINS + 1):
         histogram[nats] = 0
-    for n in range(count):
-        tokens[n].cost = cost = min(tokens[n].cost - least, WIDEST_BEAM + 1)
+    for token in walk(count, tokens):
+        token[0].cost = cost = min(token[0].cost - least, WIDEST_BEAM + 1)
         histogram[cost >> 3] += 1
 
     beam, cheaper = min(state.beam + _BEAM_SLACK, WIDEST_BEAM), 0
@@ -113,16 +114,18 @@ def rank(state: SearchState) -> None:
         histogram[nats], cheaper = cheaper, cheaper + histogram[nats]
         if cheaper > wanted:
             beam = min(beam, (nats << 3) + _BEAM_SLACK)
-    histogram[_BINS] = state.ranked = cheaper
-    state.beam = beam
+    state.ranked_count, state.beam = cheaper, beam
 
-    order = Array[u16](state, state.order)
-    for n in range(count):
-        nats = tokens[n].cost >> 3
-        order[histogram[nats]] = n
-        histogram[nats] += 1
+    ranked = Array[Token](state, state.ranked)
+    for token in walk(count, tokens):
+        nats = token[0].cost >> 3
+        if nats < _BINS:
+            copy_entry(Array[i32](ranked + histogram[nats]), Array[i32](token))
+            histogram[nats] += 1
 
     slot_pairs = Array[i32](state, state.slots)
-    for n in range(0, state.slot_mask + 1 >> 1, 4):
+    end = slot_pairs + (state.slot_mask + 1 >> 1)
+    while slot_pairs != end:
         for k in unrolled(4):
-            slot_pairs[n + k] = 0
+            slot_pairs[k] = 0
+        slot_pairs += 4

@@ -79,7 +79,6 @@ odd .req r4
 shift .req r7
 even_bias .req r8                       @ minus the bias of every run
 earlier .req r9                         @ where the sums of the runs before the last begin
-minus_bias .req r11
 residual .req r12                       @ a mask
 frame .req lr
 
@@ -89,9 +88,6 @@ frame .req lr
     subs r3, sums, r5
     lsls r3, r3, #10
     mov even_bias, r3
-    movw r3, #BIAS
-    rsbs r3, r3, #0
-    mov minus_bias, r3
     ldr stream, [r5, #8]
     ldrd shift, residual, [r5, #16]
 rows:
@@ -123,15 +119,13 @@ scale:
     add odd, r5
     adds weights, #RowPair.SIZE
     ldr r5, [stream, #0]
-    mov r6, residual
-    ands r5, r6
+    and.w r5, r5, residual
     sxtah even, even, r5
     add.w odd, odd, r5, asr #16
-    add even, minus_bias
-    add odd, minus_bias
-    ssat even, #16, even
-    ssat odd, #16, odd
+    usat even, #16, even
+    usat odd, #16, odd
     pkhbt even, even, odd, lsl #16
+    eor even, even, #0x80008000         @ takes off the biases
     stm stream!, {even}
     adds sums, #4
     cmp sums, earlier

@@ -40,7 +40,7 @@ class Network(Struct):
     costs: Array[u8]
     senones: i32
     filters: i32
-    inputs_offset: i32  # in the scratch, after the pairs and the stream
+    stream_offset: i32  # in the scratch, after the pairs and the list of inputs
     sections: Annotated[Array[Array[u8]], 0]  # as `scorers.network` lists them
 
 
@@ -49,8 +49,8 @@ def score(network: Network, scratch: Array[u8]) -> None:
     """From the features to the costs."""
     product = Product.local()
     product.pairs = Array[i32](scratch)
-    product.inputs = inputs = Array[Input](scratch, network.inputs_offset)
-    stream = Array[i16](scratch, PAIRS_BYTES)
+    product.inputs = inputs = Array[Input](scratch, PAIRS_BYTES)
+    stream = Array[i16](scratch, network.stream_offset)
     pair_up(Array[i8](network.sections[0]), product.pairs)
 
     for feature, value in walk(FEATURES, network.features, stream):

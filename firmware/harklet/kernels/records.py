@@ -1,7 +1,7 @@
 """Looks up, drops and reclaims the tokens and records that `search` describes."""
 
-from ..kernel_language import Array, i32, kernel, u16, unrolled
-from .search import DROPPED, NO_RUNNER_UP, Record, SearchState, records_of, tokens_of
+from ..kernel_language import Array, i32, kernel, u16
+from .search import DROPPED, NO_RUNNER_UP, Record, SearchState, copy_entry, records_of, tokens_of
 
 
 @kernel
@@ -34,7 +34,7 @@ def collect(state: SearchState, keep_runners_up: int) -> int:
 
     A record is younger than those that it names. A token names them in the same two fields.
     """
-    moved = Array[u16](state, state.next_tokens)  # first a mark, then the record's new number
+    moved = Array[u16](state, state.ranked)  # first a mark, then the record's new number
     records, count = records_of(state), state.record_count
     tokens = Array[Record](tokens_of(state))
     for n in range(count):
@@ -52,8 +52,7 @@ def collect(state: SearchState, keep_runners_up: int) -> int:
             entry = tokens[n - count]
         elif moved[n]:
             entry = records[kept]
-            for word in unrolled(Record.SIZE // 4):
-                Array[i32](entry)[word] = Array[i32](records + n)[word]
+            copy_entry(Array[i32](entry), Array[i32](records + n))
             moved[n] = kept
             kept += 1
         else:

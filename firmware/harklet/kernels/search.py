@@ -7,7 +7,7 @@ Costs are in 1/8 nat, less that of the best path, so none passes 2**16 however l
 
 from typing import Annotated
 
-from ..kernel_language import Array, Struct, i32, u8, u16
+from ..kernel_language import Array, Struct, i32, u8, u16, unrolled
 from ..table.graph_format import Cell
 
 PAUSE_STEPS = 7
@@ -54,8 +54,6 @@ class Record(Struct):
 
 class SearchState(Struct):
     # These change from step to step.
-    tokens: i32  # an offset in bytes
-    next_tokens: i32  # another
     token_count: i32
     record_count: i32
     step: i32  # modulo 2**16
@@ -65,12 +63,13 @@ class SearchState(Struct):
     lead: i32  # how unlike a pause the last few steps were
     voice: i32  # the sum of silence's costs, modulo 2**16
     tails: Annotated[Array[i32], 2]  # for each kind of tail, its token's offset or 0
-    ranked: i32  # how many tokens are within the widest beam
+    ranked_count: i32  # how many tokens are within the widest beam
     is_open: i32  # whether a pause is enough to enter `start`
 
-    records: i32  # an offset in bytes, like the next two
+    tokens: i32  # an offset in bytes, like the next three
+    records: i32
+    ranked: i32  # within a step, the last step's tokens, cheapest first
     slots: i32  # a hash table from (node, caller) to a token's number + 1
-    order: i32  # token numbers, cheapest first
     slot_mask: i32
     token_room: i32
     record_room: i32
@@ -82,7 +81,8 @@ class SearchState(Struct):
     senones: i32
     costs: Array[u8]  # of each senone, in this step
     enabled: Array[u8]  # for each intent
-    pages: Array[Array[Cell]]
+    pages: Array[Array[Cell]]  # each less its first cell's index, so that it takes any index
+    blank: Token  # the account of a word that has just begun
     entropy_sums: Annotated[Array[u16], 256]  # see `beam.note_entropy`
 
 
@@ -92,6 +92,12 @@ def tokens_of(state: SearchState) -> Array[Token]:
 
 def records_of(state: SearchState) -> Array[Record]:
     return Array[Record](state, state.records)
+
+
+def copy_entry(to: Array[i32], source: Array[i32]) -> None:
+    """A token or a record."""
+    for word in unrolled(Token.SIZE // 4):
+        to[word] = source[word]
 
 
 # For `Search.get` and `Search.put`, in 16-bit halves.
@@ -107,6 +113,7 @@ HASH = Record.hash // 2
 MARGIN = Token.margin
 PHONE_SUM = LED_BY = Token.phone_sum
 AGE = Token.age
+BLANK_MARGIN = int(SearchState.blank) + Token.margin
 DOUBTS = int(SearchState.entropy_sums)
 # In words.
 IS_OPEN = SearchState.is_open // 4

@@ -101,7 +101,7 @@ def mel_filter(
     share, of 256, in the band that rises there. The rest of it goes to the band that falls.
     """
     order += FIRST_BIN
-    for run in range(BANDS + 1):
+    for band in walk(BANDS + 1, bands):
         count = slopes[0]
         all_low = all_high = low = high = 0
         for place, share in walk(count, order, slopes + 1):
@@ -112,7 +112,7 @@ def mel_filter(
             high += halves[1] * share[0]
         order += count
         slopes += count + 1
-        falling, rising = bands[run], bands[run + 1]
+        falling, rising = band[0], band[1]
         falling.low += (all_low << 8) - low
         falling.high += (all_high << 8) - high
         rising.low, rising.high = low, high

@@ -29,16 +29,17 @@ class Scorer:
         self.costs = allocate(senones)
         self.costs_at = address(self.costs)
 
-        # The scratch holds the pairs, the stream and a list of inputs. The last list is short, and
+        # The scratch holds the pairs, a list of inputs and the stream. The last list is short, and
         # the scores follow it. A run has at least eight inputs, and one entry ends it.
         narrow, scores = GROUP_ROWS * sections[-2][0], GROUP_ROWS * sections[-1][0]
         widest = max(FEATURES, channels, narrow)
-        inputs = PAIRS_BYTES + 2 * widest + 2 & ~3
-        self.scratch_bytes = inputs + Input.SIZE + max(9 * widest, 9 * narrow + 2 * scores)
+        stream = PAIRS_BYTES + 9 * widest + Input.SIZE & ~3
+        last_end = PAIRS_BYTES + 9 * narrow + Input.SIZE + 2 * scores
+        self.scratch_bytes = max(stream + 2 * widest, last_end)
 
         self._network = allocate(Network.SIZE + POINTER_BYTES * len(sections))
         self._network_at = address(self._network)
-        fields = [features_at, address(self._past), self.costs_at, senones, len(filters), inputs]
+        fields = [features_at, address(self._past), self.costs_at, senones, len(filters), stream]
         fields += map(address, sections)
         pack_into("<3Q3I" + "Q" * len(sections), self._network, 0, *fields)
 

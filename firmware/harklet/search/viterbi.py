@@ -5,7 +5,9 @@ from struct import pack_into
 from ..kernels.beam import search_step
 from ..kernels.records import cheapest_older, collect, drop_older, half
 from ..kernels.search import (
+    BLANK_MARGIN,
     HISTORY,
+    NO_RUNNER_UP,
     WHEN,
     WIDEST_BEAM,
     Record,
@@ -14,7 +16,7 @@ from ..kernels.search import (
 )
 from ..portable import POINTER_BYTES, address, allocate, const, set_up
 from ..table import Table
-from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, SKIP_COST
+from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, PAGE_SHIFT, SKIP_COST, Cell
 
 _BURST = const(64)  # records that a step may need
 
@@ -34,32 +36,28 @@ class Search:
         tokens, records, slots = (400, 800, 1024) if large else (128, 224, 256)
         self._most_records = records - _BURST
         tokens_bytes = (tokens + 2) * Token.SIZE  # each step enters two more
-        # The slots and the order hold nothing between steps. Nor does one of the two arrays of
-        # tokens, which take turns. So those lie between the two.
         first = SearchState.SIZE + POINTER_BYTES * len(table.pages)
-        middle = first + tokens_bytes
-        order = middle + 2 * slots
-        spare = max(order + 2 * tokens + 4, first + scratch_bytes) + 3 & ~3
-        self.records = spare + tokens_bytes  # the offset of record 0
-        self.work = allocate(self.records + records * Record.SIZE)
+        self.records = first + tokens_bytes  # the offset of record 0
+        ranked = self.records + records * Record.SIZE  # from here on, nothing outlasts a step
+        self.work = allocate(ranked + max(tokens_bytes + 2 * slots, scratch_bytes))
         self.at = address(self.work)
-        self.scratch_at = self.at + middle
-        self._turn = self.scratch_at ^ self.at + first
+        self.scratch_at = self.at + ranked
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
         self._pages = table.pages
 
         # Dictation pays for its language, so a cheap background would outrun it.
         dictation = grammar.get("dictation")
         costs = (HURRIED_SKIP_COST, 255) if dictation else (SKIP_COST, tuning["garbage_cost"])
-        fields = [1, self.records, middle, order, slots - 1, tokens, records]
+        fields = [1, first, self.records, ranked, ranked + tokens_bytes, slots - 1, tokens, records]
         fields += (grammar["start"], grammar["anywhere"], tuning["word_cost"])
         fields += costs
         fields += (table.model["senones"], costs_at, address(self.enabled))
         fields.append(self.at + SearchState.SIZE)  # the pages' addresses
-        pack_into("<13I3Q", self.work, SearchState.is_open, *fields)
+        pack_into("<14I3Q", self.work, SearchState.is_open, *fields)
         for number, page in enumerate(self._pages):
-            pack_into("<Q", self.work, SearchState.SIZE + POINTER_BYTES * number, address(page))
-        pack_into("<II", self.work, SearchState.tokens, first, spare)
+            at = address(page) - (number * Cell.SIZE << PAGE_SHIFT)
+            pack_into("<Q", self.work, SearchState.SIZE + POINTER_BYTES * number, at)
+        self.work[BLANK_MARGIN] = NO_RUNNER_UP
         self.reset(0)
 
     def reset(self, lead: int) -> None:
@@ -74,7 +72,6 @@ class Search:
         at, most = self.at, self._most_records
         if half(at, SearchState.record_count, 0) > most:
             self.full = collect(at, 1) > most - _BURST and collect(at, 0) > most - _BURST
-        self.scratch_at ^= self._turn
         return search_step(at, silence_cost)
 
     def get(self, entry: int, field: int) -> int:

@@ -75,7 +75,7 @@ class Floors:
         self._work.update(pair=rows // 2 * inputs, row=rows, residual=rows * residual)
 
     def _advance(self, arguments: Sequence[int]) -> None:
-        self._work["token"] += self._read("<I", arguments[0] + SearchState.ranked)
+        self._work["token"] += self._read("<I", arguments[0] + SearchState.ranked_count)
 
     def _listed(self, at: int) -> int:
         """How many activations the list at that address holds."""

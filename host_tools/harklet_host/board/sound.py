@@ -47,7 +47,7 @@ class BoardMicrophone:
     def _start(self) -> None:
         if not self._started:
             for name in ("capture_i2s", "capture_rp2"):
-                code = base64.b64encode(native.compile_entry(name, self._identity.arch)).decode()
+                code = base64.b64encode(native.compile_alone(name, self._identity.arch)).decode()
                 self._link.call("lend", f"{name}.mpy", code)
             self._link.call("start", self.pins)
             self._started = True

@@ -26,6 +26,12 @@ def split_off(entries: dict[str, Parts]) -> Parts:
     return moved
 
 
+def keep_in_place(parts: Parts) -> None:
+    for node in ast.walk(ast.Module(statements_of(parts), [])):
+        if isinstance(node, ast.FunctionDef) and _is_marked(node):
+            node.decorator_list = []
+
+
 def _is_marked(statement: ast.stmt) -> bool:
     return [*map(ast.unparse, getattr(statement, "decorator_list", []))] == ["set_up"]
 

@@ -39,6 +39,13 @@ def link(keep_names: bool = False) -> dict[str, Parts]:
     return entries | {deferring.ENTRY: deferring.split_off(entries)}
 
 
+def link_alone(entry: str) -> Parts:
+    """One that imports no other, for a board that need not have the rest."""
+    parts = Linker(resources.firmware()).link(entry)
+    deferring.keep_in_place(parts)
+    return parts
+
+
 def kernels_in(parts: Parts) -> list[Kernel]:
     """In the order of their viper functions."""
     return [

@@ -13,7 +13,7 @@ import mpy_cross
 from harklet_host.errors import HarkletError
 from harklet_host.toolchain import linking, mpy
 from harklet_host.toolchain.kernels.machine_code import compile_kernel
-from harklet_host.toolchain.syntax import statements_of
+from harklet_host.toolchain.syntax import Parts, statements_of
 
 MPY_VERSION = (6, 3)  # of native code, in MicroPython 1.23 and newer
 # In the order in which `sys.implementation._mpy` and a .mpy header number them.
@@ -49,7 +49,15 @@ def compile_entry(entry: str, arch: str) -> bytes:
 
 @functools.cache
 def _compile_entry(entry: str, arch: str, keep_names: bool) -> bytes:
-    parts = linking.link(keep_names)[entry]
+    return _compile(linking.link(keep_names)[entry], entry, arch)
+
+
+def compile_alone(entry: str, arch: str) -> bytes:
+    """The .mpy of a capture, which runs without the rest of the firmware."""
+    return _compile(linking.link_alone(entry), entry, arch)
+
+
+def _compile(parts: Parts, entry: str, arch: str) -> bytes:
     codes = [compile_kernel(kernel, arch).code for kernel in linking.kernels_in(parts)]
     module = compile_text(_source(statements_of(parts)), arch, f"{entry}.py", "-O3")
     return mpy.with_viper_code(module, codes)

@@ -19,6 +19,7 @@ adds d, #i               00110dddiiiiiiii
 subs d, #i               00111dddiiiiiiii
 add sp, #i*4             101100000iiiiiii
 add d, m                 01000100dmmmmddd
+adcs d, m                0100000101mmmddd
 ands d, m                0100000000mmmddd
 eors d, m                0100000001mmmddd
 rsbs d, m, #0            0100001001mmmddd
@@ -41,6 +42,7 @@ ldrh d, [n, #i*2]        10001iiiiinnnddd
 strh d, [n, #i*2]        10000iiiiinnnddd
 ldrb d, [n, #i]          01111iiiiinnnddd
 ldr d, [n, m]            0101100mmmnnnddd
+ldrh d, [n, m]           0101101mmmnnnddd
 ldm n!, l                11001nnnllllllll
 stm n!, l                11000nnnllllllll
 push l                   1011010lllllllll
@@ -50,24 +52,31 @@ beq t                    11010000tttttttt
 bne t                    11010001tttttttt
 blo t                    11010011tttttttt
 bmi t                    11010100tttttttt
+bpl t                    11010101tttttttt
 bls t                    11011001tttttttt
 bgt t                    11011100tttttttt
 ble t                    11011101tttttttt
 bl t                     11110ttttttttttt11111ttttttttttt
 cbz n, t                 101100t1tttttnnn
 movw d, #i               11110i100100iiii0iiiddddiiiiiiii
+add.w d, n, m            111010110000nnnn0000dddd0000mmmm
+sub.w d, n, m, lsl #i    111010111010nnnn0iiiddddii00mmmm
+rsb d, n, m, lsl #i      111010111100nnnn0iiiddddii00mmmm
+and.w d, n, m            111010100000nnnn0000dddd0000mmmm
 add.w d, n, m, lsl #i    111010110000nnnn0iiiddddii00mmmm
 add.w d, n, m, lsr #i    111010110000nnnn0iiiddddii01mmmm
 add.w d, n, m, asr #i    111010110000nnnn0iiiddddii10mmmm
 sub.w d, n, m            111010111010nnnn0000dddd0000mmmm
 subs.w d, n, m           111010111011nnnn0000dddd0000mmmm
 rsb d, n, m, asr #i      111010111100nnnn0iiiddddii10mmmm
+eor d, n, #0x80008000    111100001000nnnn0010dddd10000000
 eor d, n, #0x80808080    111100001000nnnn0011dddd10000000
 subs.w d, n, #0x8000     111101011011nnnn0100dddd00000000
 adc.w d, n, m            111010110100nnnn0000dddd0000mmmm
 asrs.w d, n, m           111110100101nnnn1111dddd0000mmmm
 addw d, n, #i            11110i100000nnnn0iiiddddiiiiiiii
 mla d, n, m, a           111110110000nnnnaaaadddd0000mmmm
+mls d, n, m, a           111110110000nnnnaaaadddd0001mmmm
 smlad d, n, m, a         111110110010nnnnaaaadddd0000mmmm
 smuad d, n, m            111110110010nnnn1111dddd0000mmmm
 sxtb16 d, m              11111010001011111111dddd1000mmmm
@@ -76,7 +85,6 @@ sxth.w d, m              11111010000011111111dddd1000mmmm
 sxtah d, n, m            111110100000nnnn1111dddd1000mmmm
 uxtah d, n, m            111110100001nnnn1111dddd1000mmmm
 ubfx d, n, #i, #j        111100111100nnnn0iiiddddii0jjjjj
-ssat d, #j, n            111100110000nnnn0000dddd000jjjjj
 usat d, #i, n            111100111000nnnn0000dddd000iiiii
 pkhbt d, n, m            111010101100nnnn0000dddd0000mmmm
 pkhbt d, n, m, lsl #i    111010101100nnnn0iiiddddii00mmmm
@@ -88,6 +96,8 @@ ldr d, [n], #i           111110000101nnnndddd1011iiiiiiii
 strh d, [n], #i          111110000010nnnndddd1011iiiiiiii
 ldrd d, a, [n, #i*4]     111010011101nnnnddddaaaaiiiiiiii
 strd d, a, [n, #i*4]     111010011100nnnnddddaaaaiiiiiiii
+ldm.w n, l               111010001001nnnnllllllllllllllll
+stm.w n!, l              111010001010nnnnllllllllllllllll
 push.w l                 1110100100101101llllllllllllllll
 pop.w l                  1110100010111101llllllllllllllll
 """
