@@ -68,6 +68,7 @@ class Beam(Struct):
     """The tokens of the next step, so far."""
 
     tokens: Array[Token]
+    slots: Array[u16]
     count: i32
     best: i32
     bound: i32  # a path must cost less
@@ -79,10 +80,11 @@ class Beam(Struct):
 
 
 @kernel
-def advance(state: SearchState) -> None:
+def advance(state: SearchState, slots: Array[u16]) -> None:
     """Tokens go cheapest first, so it is the worst that are lost when room or effort runs out."""
     beam, path = Beam.local(), Path.local()
     beam.stack = beam.stack_top = Array[Branch].local(_STACK_DEPTH)
+    beam.slots = slots
     _open_beam(state, beam)
     for ranked in walk(state.ranked_count, Array[Token](state, state.ranked)):
         token = ranked[0]
@@ -232,7 +234,7 @@ def _find(state: SearchState, beam: Beam, path: Path) -> tuple[Array[u16], Token
     """The node's slot, by linear probing. If that is not empty, also the token that holds it."""
     index = (path.node + path.caller) * 5
     while True:
-        slot = Array[u16](state, state.slots) + (index & state.slot_mask)
+        slot = beam.slots + (index & state.slot_mask)
         holder = beam.tokens[slot[0] - 1]
         if slot[0] == 0 or (holder.node == path.node and holder.caller == path.caller):
             return slot, holder

@@ -5,6 +5,7 @@ from .advance import advance
 from .search import (
     BEGUN,
     DROPPED,
+    FEW_SLOTS,
     NO_RUNNER_UP,
     PAUSE_STEPS,
     TRAIL_SHIFT,
@@ -32,7 +33,9 @@ def search_step(state: SearchState, silence_cost: int) -> int:
     note_entropy(state)
     enter(state, silence_cost)
     rank(state)
-    advance(state)
+    slots = Array[u16](state, state.slots) if state.slots else Array[u16].local(FEW_SLOTS)
+    _clear(Array[i32](slots), state.slot_mask + 1 >> 1)
+    advance(state, slots)
     return state.tails[0] | state.tails[1] << 15
 
 
@@ -123,9 +126,10 @@ def rank(state: SearchState) -> None:
             copy_entry(Array[i32](ranked + histogram[nats]), Array[i32](token))
             histogram[nats] += 1
 
-    slot_pairs = Array[i32](state, state.slots)
-    end = slot_pairs + (state.slot_mask + 1 >> 1)
-    while slot_pairs != end:
+
+def _clear(words: Array[i32], count: int) -> None:
+    end = words + count
+    while words != end:
         for k in unrolled(4):
-            slot_pairs[k] = 0
-        slot_pairs += 4
+            words[k] = 0
+        words += 4

@@ -53,7 +53,7 @@ class Product(Struct):
 
 @kernel
 def pair_up(codes: Array[i8], pairs: Array[i32]) -> None:
-    """Made again in each step, so that they keep no heap."""
+    """Made again in each step, on the stack, so that they take no heap."""
     for low, pair in walk(16, codes, pairs):
         code, high = low[0], codes
         while high != codes + 16:
@@ -110,10 +110,11 @@ def scale_rows(product: Product, stream: Array[i16], shift: int, residual: int) 
     rows = Array[RowPair](product.weights)
     product.weights = Array[u8](rows + COLUMN_BYTES)
     end = product.sums_end
+    biases = BIAS * (int(end) - int(product.sums) >> 5)  # one for each run of 32 bytes
     for row, sums in walk(COLUMN_BYTES, rows, product.sums):
-        even = odd = 0
+        even, odd = -biases, 0
         while True:
-            even += (sums[0] & 0xFFFF) - BIAS
+            even += sums[0] & 0xFFFF
             odd += sums[0] >> 16
             sums += COLUMN_BYTES
             if not sums < end:

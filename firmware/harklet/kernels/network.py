@@ -9,8 +9,6 @@ from ..kernel_language import Array, Struct, clamp, i8, i16, i32, kernel, u8, u1
 from ..table.table_format import FEATURES, GROUP_ROWS
 from .dense import COLUMN_BYTES, RUN_TOTAL, Dense, Input, Product, multiply, pair_up
 
-PAIRS_BYTES = 1024
-
 _TAPS = 5
 
 
@@ -40,7 +38,7 @@ class Network(Struct):
     costs: Array[u8]
     senones: i32
     filters: i32
-    stream_offset: i32  # in the scratch, after the pairs and the list of inputs
+    stream_offset: i32  # in the scratch, after the list of inputs
     sections: Annotated[Array[Array[u8]], 0]  # as `scorers.network` lists them
 
 
@@ -48,8 +46,8 @@ class Network(Struct):
 def score(network: Network, scratch: Array[u8]) -> None:
     """From the features to the costs."""
     product = Product.local()
-    product.pairs = Array[i32](scratch)
-    product.inputs = inputs = Array[Input](scratch, PAIRS_BYTES)
+    product.pairs = Array[i32].local(256)
+    product.inputs = inputs = Array[Input](scratch)
     stream = Array[i16](scratch, network.stream_offset)
     pair_up(Array[i8](network.sections[0]), product.pairs)
 
@@ -79,7 +77,8 @@ def gather(values: Array[i16], count: int, inputs: Array[Input]) -> int:
     for value in walk(count, values):
         if value[0]:
             activation = clamp(value[0], -127, 127)
-            inputs, room = _append(inputs, room, activation, gap)
+            inputs, room = _make_room(inputs, room, abs(activation))
+            inputs = _put(inputs, activation, gap)
             gap = 0
         gap += COLUMN_BYTES
     return int(_put(inputs, 0, gap)) - int(first)
@@ -101,19 +100,20 @@ def convolve(taps: Filter, past: Array[Past], stream: Array[i16], inputs: Array[
         newest[0] = values[delayed]
         activation = (total >> (channel.shifts >> 3)) + channel.bias - 0x8000
         if activation > 0:
-            inputs, room = _append(inputs, room, min(activation, 127), gap)
+            activation = min(activation, 127)
+            inputs, room = _make_room(inputs, room, activation)
+            inputs = _put(inputs, activation, gap)
             gap = 0
         gap += COLUMN_BYTES
     _put(inputs, 0, gap)
 
 
-def _append(inputs: Array[Input], room: int, activation: int, gap: int) -> tuple[Array[Input], int]:
-    """`room` is what is left of the run's total. Returns the list's new end, and the new room."""
-    room -= abs(activation)
+def _make_room(inputs: Array[Input], room: int, magnitude: int) -> tuple[Array[Input], int]:
+    """End the run if its total has no room for that. Returns the list's end, and the room left."""
+    room -= magnitude
     if room < 0:
-        inputs = _put(inputs, 0, 0)
-        room = RUN_TOTAL - abs(activation)
-    return _put(inputs, activation, gap), room
+        return _put(inputs, 0, 0), RUN_TOTAL - magnitude
+    return inputs, room
 
 
 def _put(inputs: Array[Input], activation: int, gap: int) -> Array[Input]:

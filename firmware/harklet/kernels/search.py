@@ -13,6 +13,7 @@ from ..table.graph_format import Cell
 PAUSE_STEPS = 7
 OPEN_STEPS = 37  # to wait for an optional ending
 WIDEST_BEAM = 255
+FEW_SLOTS = 256  # so many fit on the stack
 DROPPED = 0xFFFF  # as a token's cost
 NO_RUNNER_UP = 255  # as a margin
 
@@ -69,7 +70,7 @@ class SearchState(Struct):
     tokens: i32  # an offset in bytes, like the next three
     records: i32
     ranked: i32  # within a step, the last step's tokens, cheapest first
-    slots: i32  # a hash table from (node, caller) to a token's number + 1
+    slots: i32  # a hash table from (node, caller) to a token's number + 1; 0 if on the stack
     slot_mask: i32
     token_room: i32
     record_room: i32

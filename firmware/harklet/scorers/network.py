@@ -7,7 +7,7 @@ block and for the narrowing, and the last dense layer.
 from struct import pack_into
 
 from ..kernels.dense import Input
-from ..kernels.network import PAIRS_BYTES, Filter, Network, Past, score
+from ..kernels.network import Filter, Network, Past, score
 from ..portable import POINTER_BYTES, address, allocate, set_up
 from ..table import Table
 from ..table.table_format import FEATURES, GROUP_ROWS, NETWORK
@@ -29,12 +29,12 @@ class Scorer:
         self.costs = allocate(senones)
         self.costs_at = address(self.costs)
 
-        # The scratch holds the pairs, a list of inputs and the stream. The last list is short, and
+        # The scratch holds a list of inputs and the stream. The last list is short, and
         # the scores follow it. A run has at least eight inputs, and one entry ends it.
         narrow, scores = GROUP_ROWS * sections[-2][0], GROUP_ROWS * sections[-1][0]
         widest = max(FEATURES, channels, narrow)
-        stream = PAIRS_BYTES + 9 * widest + Input.SIZE & ~3
-        last_end = PAIRS_BYTES + 9 * narrow + Input.SIZE + 2 * scores
+        stream = 9 * widest + Input.SIZE & ~3
+        last_end = 9 * narrow + Input.SIZE + 2 * scores
         self.scratch_bytes = max(stream + 2 * widest, last_end)
 
         self._network = allocate(Network.SIZE + POINTER_BYTES * len(sections))

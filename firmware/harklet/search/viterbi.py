@@ -6,6 +6,7 @@ from ..kernels.beam import search_step
 from ..kernels.records import cheapest_older, collect, drop_older, half
 from ..kernels.search import (
     BLANK_MARGIN,
+    FEW_SLOTS,
     HISTORY,
     NO_RUNNER_UP,
     WHEN,
@@ -33,13 +34,13 @@ class Search:
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
         large = grammar["cells"] > self.large_graph
-        tokens, records, slots = (400, 800, 1024) if large else (128, 224, 256)
+        tokens, records, slots = (400, 800, 1024) if large else (128, 224, FEW_SLOTS)
         self._most_records = records - _BURST
         tokens_bytes = (tokens + 2) * Token.SIZE  # each step enters two more
         first = SearchState.SIZE + POINTER_BYTES * len(table.pages)
         self.records = first + tokens_bytes  # the offset of record 0
         ranked = self.records + records * Record.SIZE  # from here on, nothing outlasts a step
-        self.work = allocate(ranked + max(tokens_bytes + 2 * slots, scratch_bytes))
+        self.work = allocate(ranked + max(tokens_bytes + 2 * slots * large, scratch_bytes))
         self.at = address(self.work)
         self.scratch_at = self.at + ranked
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
@@ -48,7 +49,8 @@ class Search:
         # Dictation pays for its language, so a cheap background would outrun it.
         dictation = grammar.get("dictation")
         costs = (HURRIED_SKIP_COST, 255) if dictation else (SKIP_COST, tuning["garbage_cost"])
-        fields = [1, first, self.records, ranked, ranked + tokens_bytes, slots - 1, tokens, records]
+        fields = [1, first, self.records, ranked, (ranked + tokens_bytes) * large]
+        fields += (slots - 1, tokens, records)
         fields += (grammar["start"], grammar["anywhere"], tuning["word_cost"])
         fields += costs
         fields += (table.model["senones"], costs_at, address(self.enabled))

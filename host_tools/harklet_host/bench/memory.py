@@ -9,7 +9,7 @@ import numpy as np
 
 BASE = 0x2000_0000
 CODE_BYTES = 1 << 17
-STACK_BYTES = 1536  # all that a kernel may take of a board's stack
+STACK_BYTES = 2560  # all that a kernel may take of a board's stack
 STACK_TOP = BASE + CODE_BYTES + STACK_BYTES
 SIZE = 1 << 26  # far more than a board has, since nothing is reused
 

@@ -14,11 +14,8 @@ import llvmlite
 from harklet_host.toolchain.kernels.targets import Target
 
 # Only the passes that tidy up after the translation. The usual ones rearrange loops to suit a
-# processor with many registers, and here cost a fifth more cycles than the source as it is written.
-_PASSES = (
-    *("always_inliner", "sroa", "sccp", "simplify_cfg", "sroa", "jump_threading", "loop_rotate"),
-    *("simplify_cfg", "global_dead_code_eliminate"),
-)
+# processor with many registers, and here do worse than the source as it is written.
+_PASSES = "always_inliner sroa sccp sroa jump_threading loop_rotate global_dead_code_eliminate"
 # Likewise for the code generator: each option's setting, and its default.
 _OPTIONS = {
     "disable-lsr": ("true", "false"),
@@ -69,7 +66,7 @@ def _run_llvm(program: str, target: Target, as_text: bool) -> bytes:
     module.triple, module.data_layout = target.triple, str(machine.target_data)
     module.verify()
     passes = llvm().create_new_module_pass_manager()
-    for name in _PASSES:
+    for name in _PASSES.split():
         getattr(passes, f"add_{name}_pass")()
     passes.run(module, llvm().create_pass_builder(machine, llvm().create_pipeline_tuning_options()))
     with _options():

@@ -175,7 +175,7 @@ class Translation:
                 return self._call(self._static(callee), arguments)
             case _ if self._is_static(node):
                 return Value(str(int(self._static(node))))
-            case ast.Name(name):
+            case ast.Name(name) if name in self._scopes[-1].slots:
                 return self._read(self._scopes[-1].slots[name])
             case ast.Subscript() | ast.Attribute():
                 return self._load(self._place(node))
