@@ -16,6 +16,8 @@ from harklet_host.emulator import pico_check, tape
 from harklet_host.evaluation.noise import Noise
 
 SNR_DB = 15
+_BOARDS = [("pico", "small"), ("pico2", "large"), ("esp32", "small"), ("esp32s3", "large")]
+_BOARDS += [("esp32c3", "small")]
 _MICROPHONE_NOISE = 8  # LSB, an INMP441's own
 
 
@@ -45,10 +47,11 @@ def names_table(count: int, board: str) -> bytes:
 
 def _cases(shared: Path, clips: int) -> Iterator[tuple[str, str, Measurement]]:
     orders, speech = shared / "grammars/orders.gram", noisy_orders(shared, clips)
-    for board in ("pico", "pico2", "esp32"):
-        profile, table = profiles.load(board), api.build(orders, board)
-        yield board, "orders", measure(table, speech, profile, with_plain=board == "pico")
-        yield board, "a quiet room", measure(table, [quiet_room(60)], profile, with_plain=False)
+    for board, model in _BOARDS:
+        profile, table = profiles.load(board), api.build(orders, board="pico2", model=model)
+        name = f"{board}, {model}"
+        yield name, "orders", measure(table, speech, profile, with_plain=board.startswith("pico"))
+        yield name, "a quiet room", measure(table, [quiet_room(60)], profile, with_plain=False)
     for board in ("pico", "pico2"):
         for count in (100, 1000):
             table, profile = names_table(count, board), profiles.load(board)
@@ -94,7 +97,7 @@ def main(shared: Path, clips: int, uf2: str | None) -> None:
             f"| {found.ram_bytes:,} | {found.table_bytes:,} |"
         )
         if case == "orders":
-            details.append(describe(found, profiles.load(board)))
+            details.append(describe(found, profiles.load(board.partition(",")[0])))
     click.echo("\n" + "\n\n".join(details))
 
 

@@ -71,21 +71,32 @@ def test_the_emulated_board_hears_what_the_desktop_does(pico, orders, speech):
 
 
 def test_a_pico_keeps_to_its_budget(pico):
-    assert pico.load <= 0.30
-    assert pico.load < pico.worst_load <= 0.45
+    assert pico.load <= 0.20
+    assert pico.load < pico.worst_load <= 0.35
     assert pico.table_bytes <= 85_000
-    assert pico.ram_bytes <= 145_000
+    assert pico.ram_bytes <= 140_000
     assert pico.stages["scorer"].cycles <= 1.5 * pico.stages["scorer"].floor
 
 
 def test_a_quiet_room_costs_little(orders):
     quiet = bench(orders("pico"), [speed.quiet_room(20)])
-    assert quiet.load <= 0.06 and quiet.awake < 0.1
+    assert quiet.load <= 0.04 and quiet.awake < 0.1
 
 
-@pytest.mark.parametrize(("board", "most"), [("pico2", 0.30), ("esp32", 0.45)])
-def test_other_boards_keep_to_their_budgets(orders, speech, board, most):
-    assert bench(orders(board), [speech[0][16000:64000]], board).load <= most
+@pytest.mark.parametrize(
+    ("board", "model", "most"),
+    [
+        ("pico2", "large", 0.20),
+        ("esp32", "small", 0.15),
+        ("esp32s3", "large", 0.22),
+        ("esp32c3", "small", 0.20),
+    ],
+)
+def test_other_boards_keep_to_their_budgets(shared, board, model, most):
+    table = api.build(shared / "grammars/orders.gram", "pico2", model)
+    assert (
+        bench(table, speed.noisy_orders(shared, 5 if board == "pico2" else 1), board).load <= most
+    )
 
 
 def test_a_thousand_names_cost_at_most_twice_a_hundred(speech):
@@ -99,9 +110,9 @@ def test_no_stage_has_grown(pico):
     """Cycles for each step that was awake, with room for a retrained model of the same shape."""
     awake = pico.awake
     most = {
-        "front end": (240_000, 6_400),
-        "scorer": (480_000, 9_400),
-        "search": (150_000, 13_600),
+        "front end": (225_000, 6_400),
+        "scorer": (450_000, 9_400),
+        "search": (130_000, 12_600),
         "decision": (100_000, 15_000),
     }
     for name, (cycles, size) in most.items():

@@ -54,7 +54,7 @@ def test_names_that_would_clash_are_refused(tmp_path, changed, message):
 
 
 def test_the_firmware_imports_only_a_boards_modules_and_has_each_class_once():
-    modules = linking.link(keep_names=True)
+    modules = linking.link(True)
     nodes = [
         node
         for parts in modules.values()
@@ -76,7 +76,7 @@ def test_a_board_gets_the_machine_code_that_bench_and_the_tests_run(arch):
 
 def test_a_program_may_still_name_what_it_passes():
     def parameters(entry, *path):
-        body = linking.link()[entry][resources.firmware() / linking.ENTRIES[entry]]
+        body = linking.link(False)[entry][resources.firmware() / linking.ENTRIES[entry]]
         for name in path:
             found = next(node for node in body if getattr(node, "name", "") == name)
             body = found.body

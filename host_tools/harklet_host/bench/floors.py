@@ -16,18 +16,18 @@ from harklet_host.bench.timing import XTENSA_CYCLES_PER_INSTRUCTION
 _WORK = {
     "sample": (FRONT_END, 3, 2, 3),  # pre-emphasise, window and scale
     "butterfly": (FRONT_END, 16, 0, 16),
-    "turn": (FRONT_END, 1, 4, 0),
-    "bin": (FRONT_END, 5, 5, 5),  # untangle, square and weigh
+    "twiddle": (FRONT_END, 1, 4, 0),
+    "bin": (FRONT_END, 5, 5, 5),  # split the real spectrum, square and weigh
     "pair": (SCORER, 1.25, 1, 1),  # of weights: a quarter of a word, cut out and looked up
     "tap": (SCORER, 2, 1, 0),
     "channel": (SCORER, 4, 0, 4),  # keep the new value; shift, bias, clamp and store
-    "memory": (SCORER, 1, 0, 3),  # subtract, shift, add and store
+    "moving mean": (SCORER, 1, 0, 3),  # subtract, shift, add and store
     "row": (SCORER, 3, 1, 3),  # scale, bias, shift, clamp and store
     "residual": (SCORER, 1, 0, 1),
     "senone": (SCORER, 3, 0, 3),
     "token": (SEARCH, 8, 0, 6),  # staying and moving on: each two loads, a compare, two stores
 }
-_FRAME = {"sample": 400, "butterfly": 256, "turn": 513, "bin": 256}
+_FRAME = {"sample": 400, "butterfly": 256, "twiddle": 513, "bin": 256}
 
 
 class Floors:
@@ -66,7 +66,7 @@ class Floors:
 
     def _convolve(self, arguments: Sequence[int]) -> None:
         channels = self._read("<H", arguments[0] + network.Filter.count)
-        self._work.update(tap=5 * channels, channel=channels, memory=channels)
+        self._work.update({"tap": 5 * channels, "channel": channels, "moving mean": channels})
 
     def _multiply(self, arguments: Sequence[int]) -> None:
         product, layer, _, residual = arguments

@@ -68,7 +68,7 @@ def _code_bytes(entry: str, module: mpy.Module) -> Counter[str]:
     sizes = Counter({_stage_of_entry(entry): _MODULE + _USE * len(module.names) + constants})
     sources = [
         source
-        for source, statements in linking.link()[entry].items()
+        for source, statements in linking.link(False)[entry].items()
         for statement in statements
         if isinstance(statement, ast.FunctionDef | ast.ClassDef)
     ]
@@ -76,6 +76,6 @@ def _code_bytes(entry: str, module: mpy.Module) -> Counter[str]:
         sizes[stage_of(source)] += sum(
             _FUNCTION + in_blocks(len(each.code)) for each in function.walk()
         )
-    for source, methods in linking.link()[deferring.ENTRY].items():
+    for source, methods in linking.link(False)[deferring.ENTRY].items():
         sizes[stage_of(source)] += _STAND_IN * len(methods) * (source in sources)
     return sizes

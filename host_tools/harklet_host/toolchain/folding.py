@@ -40,8 +40,8 @@ def fold(path: Path) -> str:
                 | ast.If(ast.Name("TYPE_CHECKING"), _, [])
             ):
                 yield node, "pass"
-            case ast.Name() | ast.Attribute() if ast.unparse(node) in values:
-                yield node, f"({values[ast.unparse(node)]!r})"
+            case ast.Name() | ast.Attribute() if _dotted(node) in values:
+                yield node, f"({values[_dotted(node)]!r})"
             case ast.Name(name) if name != "set_up":  # which only the linker reads
                 used.add(name)
             case ast.ImportFrom(level=level) if level:
@@ -87,6 +87,12 @@ def kernel_module(path: Path) -> ModuleType | None:
         return None
     parts = path.relative_to(resources.firmware().parent).with_suffix("").parts
     return importlib.import_module(".".join(parts))
+
+
+def _dotted(node: ast.AST) -> str:
+    if isinstance(node, ast.Attribute):
+        return f"{_dotted(node.value)}.{node.attr}"
+    return getattr(node, "id", "")
 
 
 def origin_of(path: Path, node: ast.ImportFrom) -> Path:

@@ -27,23 +27,37 @@ ENTRIES = {
     "capture_i2s": "capture/i2s.py",
 }
 
+MODULES = (*ENTRIES, deferring.ENTRY)
+
 _ON_A_BOARD = SimpleNamespace(implementation=SimpleNamespace(name="micropython"))
 
 
 @functools.cache
-def link(keep_names: bool = False) -> dict[str, Parts]:
+def link(keep_names: bool) -> dict[str, Parts]:
     """A board's modules, by name. A kernel is an empty viper function, for `native` to fill."""
     entries = {entry: Linker(resources.firmware()).link(entry) for entry in ENTRIES}
     if not keep_names:
         shortening.shorten(map(statements_of, entries.values()), [deferring.HELPER])
-    return entries | {deferring.ENTRY: deferring.split_off(entries)}
+    entries[deferring.ENTRY] = deferring.split_off(entries)
+    for parts in entries.values():
+        _unpack_in_place(parts)
+    return entries
 
 
 def link_alone(entry: str) -> Parts:
     """One that imports no other, for a board that need not have the rest."""
     parts = Linker(resources.firmware()).link(entry)
     deferring.keep_in_place(parts)
+    _unpack_in_place(parts)
     return parts
+
+
+def _unpack_in_place(parts: Parts) -> None:
+    """`ast.unparse` would write `a, b = (c, d)`, for which MicroPython allocates a tuple."""
+    for node in ast.walk(ast.Module(statements_of(parts), [])):
+        match node:
+            case ast.Assign([ast.Tuple()], ast.Tuple([_, _, *_] as values)):
+                node.value = ast.Name(", ".join(map(ast.unparse, values)))
 
 
 def kernels_in(parts: Parts) -> list[Kernel]:
@@ -134,7 +148,7 @@ class _Unqualifier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        if ast.unparse(node.value) not in self._modules:
+        if not (isinstance(node.value, ast.Name) and node.value.id in self._modules):
             return self.generic_visit(node)
         if node.attr in self._locals:
             raise NameError(f"a local would hide {ast.unparse(node)} once it is linked")

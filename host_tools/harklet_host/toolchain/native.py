@@ -1,7 +1,6 @@
 """The firmware as a board runs it: .mpy files, with the kernels in its own machine code."""
 
 import ast
-import copy
 import functools
 import os
 import subprocess
@@ -59,20 +58,12 @@ def compile_alone(entry: str, arch: str) -> bytes:
 
 def _compile(parts: Parts, entry: str, arch: str) -> bytes:
     codes = [compile_kernel(kernel, arch).code for kernel in linking.kernels_in(parts)]
-    module = compile_text(_source(statements_of(parts)), arch, f"{entry}.py", "-O3")
+    module = compile_text(
+        ast.unparse(ast.Module(statements_of(parts), [])), arch, f"{entry}.py", "-O3"
+    )
     return mpy.with_viper_code(module, codes)
-
-
-def _source(statements: list[ast.stmt]) -> str:
-    """`ast.unparse` writes `a, b = (c, d)`, for which MicroPython would allocate a tuple."""
-    module = copy.deepcopy(ast.Module(statements, []))
-    for node in ast.walk(module):
-        match node:
-            case ast.Assign([ast.Tuple()], ast.Tuple([_, _, *_] as values)):
-                node.value = ast.Name(", ".join(map(ast.unparse, values)))
-    return ast.unparse(module)
 
 
 def compile_firmware(arch: str) -> dict[str, bytes]:
     """Every module that such a board needs, by its path: "harklet/table.mpy"."""
-    return {f"harklet/{entry}.mpy": compile_entry(entry, arch) for entry in linking.link()}
+    return {f"harklet/{entry}.mpy": compile_entry(entry, arch) for entry in linking.MODULES}
