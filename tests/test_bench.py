@@ -94,9 +94,8 @@ def test_a_quiet_room_costs_little(orders):
 )
 def test_other_boards_keep_to_their_budgets(shared, board, model, most):
     table = api.build(shared / "grammars/orders.gram", "pico2", model)
-    assert (
-        bench(table, speed.noisy_orders(shared, 5 if board == "pico2" else 1), board).load <= most
-    )
+    clips = speed.noisy_orders(shared, 5 if board == "pico2" else 1)  # it has little to spare
+    assert bench(table, clips, board).load <= most
 
 
 def test_a_thousand_names_cost_at_most_twice_a_hundred(speech):

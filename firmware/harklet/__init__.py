@@ -78,6 +78,7 @@ def listen(
     except BaseException:
         listener.close()
         raise
+    __import__("gc").collect()  # the code that set it up
     return listener
 
 

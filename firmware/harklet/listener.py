@@ -58,7 +58,6 @@ class Listener:
         _open.append(self)
         self._capture = self._open_capture(pins)  # the microphone wakes while the table loads
         self._recognizer = Stream(Stages(), path, _RATE, window_ms, self._post, sensitivity)
-        gc.collect()
         if self._report:
             self._report("listening", path)
         self._capture.drop()
