@@ -7,6 +7,7 @@ import scipy.signal
 import stages
 from harklet import portable
 from harklet.frontend import FrontEnd
+from harklet.kernels import fft
 from harklet.kernels.samples import KEPT_STEPS
 from harklet.table import TableError
 from harklet_host import audio
@@ -153,6 +154,14 @@ def test_tables_of_the_wrong_shape_are_refused():
     for each in damaged:
         with pytest.raises(TableError, match="its model"):
             stages.load(each)
+
+
+def test_what_a_board_makes_or_mirrors_is_what_the_model_holds():
+    window, twiddles, order, cosines, *_ = (bytearray(each) for _, each in frontend_sections())
+    made = bytearray(fft.Tables.SIZE)
+    fft.make_tables(portable.address(made), portable.address(cosines))
+    assert made == twiddles + order
+    assert np.array_equal(np.frombuffer(window, "<u2"), np.frombuffer(window, "<u2")[::-1])
 
 
 def test_other_rates_are_refused():

@@ -25,13 +25,14 @@ class FrontEnd:
     def __init__(self, table: Table, rate: int = 16000) -> None:
         if rate != 16000 and rate != 8000:
             raise ValueError("the rate must be 16000 or 8000")
-        self._tables = table.sections(FRONT_END)
+        sections = table.sections(FRONT_END)
+        self._tables = sections[:1] + sections[-3:]  # window, cosines, slopes and scales
         self._spread = 16000 // rate - 1  # at 8 kHz, each sample is held for two
         self._audio = allocate(Audio.SIZE)
         self._audio_at = address(self._audio)
         self._analysis = allocate(Analysis.SIZE)
         self._analysis_at = address(self._analysis)
-        pack_into("<6Q", self._analysis, 0, *map(address, self._tables))
+        pack_into("<4Q", self._analysis, 0, *map(address, self._tables))
         self.features_at = self._analysis_at + FEATURES_OFFSET
         self.features = memoryview(self._analysis)[FEATURES_OFFSET:]
         self.reset()

@@ -9,17 +9,19 @@ from .table import Table, TableError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 STEP_MS = const(30)
 
 
 class Stages:
-    def front_end(self, table: Table, rate: int) -> FrontEnd:
-        return FrontEnd(table, rate)
+    """Each is called to make its stage. A class costs a board less heap than a method would."""
 
-    def gate(self) -> Gate:
-        return Gate()
+    front_end: "Callable[..., FrontEnd]" = FrontEnd
+    gate: "Callable[..., Gate]" = Gate
+    search: "Callable[..., Search]" = Search
+    decider: "Callable[..., Decider]" = Decider
 
     @set_up
     def scorer(self, table: Table, features_at: int) -> "Any":
@@ -34,9 +36,3 @@ class Stages:
 
             return Classic(table, features_at)
         raise TableError("its scorer is not one that this firmware has")
-
-    def search(self, table: Table, costs_at: int, scratch_bytes: int) -> Search:
-        return Search(table, costs_at, scratch_bytes)
-
-    def decider(self, table: Table, search: Search, *settings: "Any") -> Decider:
-        return Decider(table, search, *settings)

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ..kernel_language import Array, Struct, clamp, i32, kernel, u8, u16, unrolled
-from .fft import POINTS, Point, Twiddle, transform
+from .fft import POINTS, Point, Tables, make_tables, transform
 from .samples import HISTORY_SAMPLES, STEP_SAMPLES, Audio
 from .spectrum import BANDS, Band, Weight, mel_filter, power, window
 
@@ -22,11 +22,9 @@ class Scales(Struct):
 
 
 class Analysis(Struct):
-    """It begins with the addresses of a model's front-end sections."""
+    """It begins with the addresses of four of a model's front-end sections."""
 
     shape: Array[Weight]
-    twiddles: Array[Twiddle]
-    order: Array[u8]
     cosines: Array[u16]
     slopes: Array[u8]
     scales: Array[Scales]
@@ -46,17 +44,18 @@ def analyse(
     """Make the features of a step. `points` is scratch."""
     if missed_steps > 0:
         analysis.missed = FRAMES * missed_steps
-    bands = Array[Band].local(BANDS + 2)
+    tables, bands = Tables.local(), Array[Band].local(BANDS + 2)
+    make_tables(tables, analysis.cosines)
     samples = audio.step + (-HISTORY_SAMPLES - steps_ago * STEP_SAMPLES)
     for frame in range(FRAMES):
         shift = window(Array[i32](points), samples + frame * _HOP, analysis.shape)
-        transform(points, analysis.twiddles)
-        power(points, analysis.order, analysis.cosines)
+        transform(points, tables.twiddles)
+        power(points, tables.order, analysis.cosines)
         if analysis.narrowband:  # above 4 kHz there are only images of what is below
             for k in range(POINTS // 2, POINTS):
-                points[analysis.order[k]].re = 0
+                points[tables.order[k]].re = 0
         bands[0].low = bands[0].high = 0
-        mel_filter(points, analysis.order, analysis.slopes, bands)
+        mel_filter(points, tables.order, analysis.slopes, bands)
         normalise(analysis, bands + 1, shift, analysis.features + frame * FRAME_FEATURES)
 
 

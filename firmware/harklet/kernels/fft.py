@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..kernel_language import Array, Struct, i16, i32, kernel, walk
+from ..kernel_language import Array, Struct, i16, i32, kernel, u8, u16, walk
 
 POINTS = 256
 
@@ -21,12 +21,36 @@ class Twiddle(Struct):
     sin: i16
 
 
+class Tables(Struct):
+    """Made again in each step, on the stack, so that they take no heap."""
+
+    twiddles: Annotated[Array[Twiddle], 3 * POINTS // 4]  # for 1, 2 and 3 times each of 64 angles
+    order: Annotated[Array[u8], POINTS]  # each index, with its four base-4 digits reversed
+
+
+@kernel
+def make_tables(tables: Tables, cosines: Array[u16]) -> None:
+    """`cosines` has a right angle in 128 steps, in Q12."""
+    for times in range(1, 4):
+        twiddle, angle = tables.twiddles + (times - 1), 0
+        while angle < 128 * times:
+            rest = angle & 127
+            cos, sin = cosines[rest], cosines[128 - rest]
+            if angle >= 256:
+                cos, sin = -cos, -sin
+            elif angle >= 128:
+                cos, sin = -sin, cos
+            twiddle[0].cos, twiddle[0].sin = cos, sin
+            twiddle += 3
+            angle += 2 * times
+    for n in range(POINTS // 4):  # four at a time, which differ in their top digit alone
+        digits = (n & 3) << 4 | n & 12 | n >> 4
+        Array[i32](tables.order)[n] = digits * 0x01010101 | 0x40 << 8 | 0x80 << 16 | -0x40 << 24
+
+
 @kernel
 def transform(points: Array[Point], twiddles: Array[Twiddle]) -> None:
-    """Radix 4, by decimation in frequency, in place. The output is in digit-reversed order.
-
-    `twiddles` has three for each of 64 angles: for 1, 2 and 3 times that angle.
-    """
+    """Radix 4, by decimation in frequency, in place. The output is in digit-reversed order."""
     quarter, stride = POINTS // 4, 3
     while quarter > 1:
         for angle in range(quarter):

@@ -34,7 +34,8 @@ class Weight(Struct):
 def window(values: Array[i32], samples: Array[i16], shape: Array[Weight]) -> int:
     """Pre-emphasise and window the 400 samples after `samples[0]`, without their DC.
 
-    Returns how much further than the least they were shifted right, 0 to 13.
+    `shape` is the window's first half. Returns how much further than the least they were
+    shifted right, 0 to 13.
     """
     dc = 0
     middle = samples + 73  # 256 of them, so that an offset moves their mean by just itself
@@ -46,12 +47,16 @@ def window(values: Array[i32], samples: Array[i16], shape: Array[Weight]) -> int
     dc >>= 8
 
     total, predicted = 0, 31 * samples[0] + dc
-    for out, sample, weight in walk(_FRAME, values, samples + 1, shape):
-        scaled = sample[0] << 5
-        value = scaled - predicted  # under 2**21
-        predicted = scaled - sample[0] + dc
-        out[0] = value = (value * weight[0].low >> 8) + value * weight[0].high
-        total += (value >> 31 ^ value) >> 7
+    out, weight, direction = values, shape, 1
+    for _ in range(2):  # up the window, then down it
+        for place, sample in walk(_FRAME // 2, out, samples + 1):
+            scaled = sample[0] << 5
+            value = scaled - predicted  # under 2**21
+            predicted = scaled - sample[0] + dc
+            place[0] = value = (value * weight[0].low >> 8) + value * weight[0].high
+            total += (value >> 31 ^ value) >> 7
+            weight += direction
+        out, samples, weight, direction = out + _FRAME // 2, samples + _FRAME // 2, weight + -1, -1
 
     shift = _LEAST_SHIFT
     while total >= _LIMIT:

@@ -35,19 +35,29 @@ def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, A
             sections = _read_buffers(file, entries, kept if model["hash"] == kept_hash else {})
         labels = _count_labels(sections[table_format.LABELS])
         _check_graph(grammar, model["senones"], sections[table_format.PAGE], labels)
-        check_model(sections, model["senones"])
+        front_end = sections.get(table_format.FRONT_END)
+        is_new = front_end is not kept.get(table_format.FRONT_END)
+        check_model(sections, model["senones"], is_new)
+        if front_end and is_new:
+            # The window is symmetric, and a kernel makes the twiddles and the order as it goes.
+            front_end[:3] = [_first_half(front_end[0])]
     except (ValueError, KeyError, TypeError, IndexError):
         raise Unusable("damaged (its description)") from None
     return model, grammar, sections
 
 
-def check_model(sections: "Sections", senones: int) -> None:
-    for tag, is_sound in (
-        (table_format.FRONT_END, is_front_end),
-        (table_format.NETWORK, is_network),
-        (table_format.CLASSIC, is_classic),
-    ):
+def check_model(sections: "Sections", senones: int, with_front_end: bool = True) -> None:
+    checks = {table_format.NETWORK: is_network, table_format.CLASSIC: is_classic}
+    if with_front_end:
+        checks[table_format.FRONT_END] = is_front_end
+    for tag, is_sound in checks.items():
         _require(tag not in sections or is_sound(sections[tag], senones), "its model")
+
+
+def _first_half(section: bytearray) -> bytearray:
+    half = allocate(len(section) // 2)
+    half[:] = section[: len(half)]
+    return half
 
 
 def _require(sound: object, part: str) -> None:
