@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from harklet.decision import evidence
-from harklet.decision.decider import SLIPS
 from harklet.decision.result import chance
+from harklet.decision.verifier import WORD_ERROR_ROWS
+from harklet.kernels import evidence
 from harklet.kernels.search import SearchState
 from harklet.search.viterbi import Search
 from harklet.table import Table
@@ -14,7 +14,7 @@ from harklet_host.compiler import grammar
 from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.learning.calibration.calibrate import fit
 from harklet_host.learning.calibration.findings import Findings, Outcomes
-from harklet_host.learning.calibration.logistic import fit_weights, row
+from harklet_host.learning.calibration.logistic import fit_weights, log_odds, row
 from harklet_host.model.acoustic import Model
 
 USUAL = row({evidence.ONE: 64, evidence.FEW_PHONES: 6, evidence.PHONES: 12, evidence.STEPS: 30})
@@ -23,14 +23,14 @@ USUAL = row({evidence.ONE: 64, evidence.FEW_PHONES: 6, evidence.PHONES: 12, evid
 def sentences(seed, count, **means):
     measures = np.tile(USUAL, (count, 1))
     measures[:, evidence.PHONES] = means.get("PHONES", 12)
-    for name in ("STEP_COST", "DOUBT", "WORST_WORD", "WORST_GAP", "UNHEARD"):
+    for name in ("STEP_COST", "ENTROPY", "WORST_WORD", "WORST_GAP", "UNHEARD"):
         drawn = np.random.default_rng([seed, *name.encode()]).normal(means.get(name, 30), 8, count)
         measures[:, getattr(evidence, name)] = np.clip(drawn, 0, None)
     return measures.tolist()
 
 
-def accepted(measures, hazards):
-    return np.mean([evidence.log_odds(each, hazards) >= 0 for each in measures])
+def accepted(measures, rows):
+    return np.mean([odds >= 0 for odds in log_odds(measures, rows)])
 
 
 def test_a_trial_is_searched_with_the_settings_of_a_users_table():
@@ -46,29 +46,31 @@ def test_a_trial_is_searched_with_the_settings_of_a_users_table():
 def test_of_sentences_given_a_confidence_that_share_is_true():
     true, false = sentences(0, 4000), sentences(1, 4000, STEP_COST=42)
     weights = [fit_weights(true, false, 1.0)]
-    given = np.array([chance(evidence.log_odds(each, weights)) for each in true + false])
+    given = np.array([chance(odds) for odds in log_odds(true + false, weights)])
     for low in (0.1, 0.5, 0.85):
         band = (given >= low) & (given < low + 0.1)
         assert band[: len(true)].sum() / band.sum() == pytest.approx(given[band].mean(), abs=0.05)
 
 
-def test_each_hazard_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate():
+def test_each_kind_of_error_is_refused_by_its_own_measure_and_wakes_keep_to_their_rate():
     true = sentences(0, 5000)
-    slips = [sentences(1, 5000, **{name: 65}) for name in ("WORST_WORD", "WORST_GAP", "UNHEARD")]
-    talk = sentences(2, 5000, DOUBT=70)
+    errors = [sentences(1, 5000, **{name: 65}) for name in ("WORST_WORD", "WORST_GAP", "UNHEARD")]
+    talk = sentences(2, 5000, ENTROPY=70)
     wakes = sentences(3, 1000, STEP_COST=50)
-    findings = Findings(true, *slips, talk, [], Outcomes(true, slips[0]), wakes, [], wake_hours=500)
+    findings = Findings(
+        true, *errors, talk, [], Outcomes(true, errors[0]), wakes, [], wake_hours=500
+    )
     model = fit(Model.load("small"), findings)
     commands, _, wake = model.info["calibration"]["weights"]
     assert accepted(true, commands) > 0.9
-    assert all(accepted(each, commands[:SLIPS]) < 0.2 for each in slips)
-    assert accepted(talk, commands) < 0.01 < 0.5 < accepted(talk, commands[:SLIPS])
+    assert all(accepted(each, commands[:WORD_ERROR_ROWS]) < 0.2 for each in errors)
+    assert accepted(talk, commands) < 0.01 < 0.5 < accepted(talk, commands[:WORD_ERROR_ROWS])
     assert 0.01 < accepted(wakes, wake) * len(wakes) / 500 <= 0.03
 
 
 def test_a_wake_phrase_is_not_heard_in_muffled_talk_where_every_sound_is_cheap():
     keywords = Outcomes(sentences(0, 2000), [])
-    plain, muffled = sentences(1, 2000, STEP_COST=80), sentences(2, 2000, STEP_COST=20, DOUBT=90)
+    plain, muffled = sentences(1, 2000, STEP_COST=80), sentences(2, 2000, STEP_COST=20, ENTROPY=90)
     findings = Findings([], [], [], [], [], [], keywords, plain, muffled, wake_hours=500)
     wake = fit(Model.load("small"), findings).info["calibration"]["weights"][2]
     assert accepted(muffled, wake) < 0.05 < 0.8 < accepted(keywords.true, wake)
@@ -79,7 +81,9 @@ def test_length_does_not_excuse_a_long_sentence_that_fits_as_badly_as_talk():
     long_talk = sentences(2, 20, PHONES=24, STEP_COST=65)
     talk = sentences(3, 3000, STEP_COST=65) + sentences(4, 3000, PHONES=8) + long_talk
     findings = Findings(true, [], [], [], talk, [], Outcomes(), [], [], wake_hours=0)
-    commands = fit(Model.load("small"), findings).info["calibration"]["weights"][0][SLIPS:]
+    commands = fit(Model.load("small"), findings).info["calibration"]["weights"][0][
+        WORD_ERROR_ROWS:
+    ]
     assert accepted(sentences(5, 500, PHONES=24), commands) > 0.9
     unseen = sentences(6, 500, PHONES=24, STEP_COST=65)
     assert accepted(unseen, commands) < accepted(unseen, commands[:1]) / 4
@@ -89,7 +93,9 @@ def test_caution_refuses_more_of_the_talk_that_passes_for_a_sentence():
     talk = sentences(1, 3000, STEP_COST=45)
     findings = Findings(sentences(0, 3000), [], [], [], talk, [], Outcomes(), [], [], wake_hours=0)
     usual, cautious = (
-        fit(Model.load("small"), findings, caution).info["calibration"]["weights"][0][SLIPS:]
+        fit(Model.load("small"), findings, caution).info["calibration"]["weights"][0][
+            WORD_ERROR_ROWS:
+        ]
         for caution in (1, 4)
     )
     assert 0 < accepted(talk, cautious) < accepted(talk, usual) / 2
@@ -97,8 +103,8 @@ def test_caution_refuses_more_of_the_talk_that_passes_for_a_sentence():
 
 @pytest.mark.parametrize("shift", [100, 1000])
 def test_a_fit_does_not_depend_on_where_a_measure_lies(shift):
-    true, false = np.array(sentences(0, 2000)), np.array(sentences(1, 40, STEP_COST=50, DOUBT=40))
-    moved = row({evidence.DOUBT: shift, evidence.WORST_GAP: shift})
+    true, false = np.array(sentences(0, 2000)), np.array(sentences(1, 40, STEP_COST=50, ENTROPY=40))
+    moved = row({evidence.ENTROPY: shift, evidence.WORST_GAP: shift})
     here, there = (fit_weights(list(true + by), list(false + by), 2.0) for by in (0, moved))
     assert there[1:] == pytest.approx(here[1:], abs=1)
     rounding = shift + 64  # of the two moved weights and the bias

@@ -65,14 +65,20 @@ def also_like(steps, word, cost):
     return [np.minimum(np.frombuffer(costs, np.uint8), most).tobytes() for costs in steps]
 
 
+def softer(decibels, steps):
+    return [(decibels, costs) for costs in steps]
+
+
 def steps_of(*parts):
-    """The sound is never steady, so the recogniser never sleeps."""
-    costs = [costs for part in (pause(20), *parts, pause(120)) for costs in part]
-    return (Step(100 + 60 * (number % 8 == 0), [each]) for number, each in enumerate(costs))
+    """The room is 30 dB under the speech, and never steady, so the recogniser never sleeps."""
+    sounds = (sound for part in (pause(20), *parts, pause(200)) for sound in part)
+    for number, sound in enumerate(sounds):
+        decibels, costs = sound if isinstance(sound, tuple) else (0 if sound[0] else 30, sound)
+        yield Step(round(220 - decibels / 0.376) - 30 * (number % 8 == 0), [costs])
 
 
-def heard(source, *parts):
-    return [command.text for command in Replay(table(source)).hear(steps_of(*parts))]
+def heard(source, *parts, **settings):
+    return [command.text for command in Replay(table(source), **settings).hear(steps_of(*parts))]
 
 
 @pytest.mark.parametrize("least", range(4, 44, 4))
@@ -158,3 +164,70 @@ def test_a_sentence_with_a_word_left_out_is_told_of_but_is_never_an_alternative(
     unclear = also_like(also_like(said("turn off the kitchen fan"), "turn", 4), "on", 8)
     [command] = fan.hear(steps_of(unclear))
     assert [other.text for other in command.alternatives] == ["turn on the kitchen fan"]
+
+
+DIGITS = "public <number> = " + "(0..9) {n} " * 10 + ";"
+NUMBER = "five five five two three six nine eight seven four"
+RADIO = "the weather will be mild with rain along the coast " * 2
+WORDS = "public <word> = stop | left | yes;"
+
+
+@pytest.mark.parametrize(("seconds", "is_heard"), [(0.3, True), (2.0, True), (2.5, False)])
+def test_a_sentence_that_cannot_yet_end_waits_two_seconds(seconds, is_heard):
+    first, rest = NUMBER.split(" eight")
+    parts = said(first), pause(round(seconds / 0.03)), said("eight" + rest)
+    assert heard(DIGITS, *parts) == [NUMBER] * is_heard
+
+
+def test_a_pause_after_every_word_does_not_use_up_the_records():
+    parts = (said(word) + pause(15) for word in NUMBER.split())
+    assert heard(DIGITS, *parts) == [NUMBER]
+
+
+@pytest.mark.parametrize(
+    ("pause_ms", "steps", "expected"),
+    [
+        (None, 30, WHOLE_ORDER),
+        (None, 50, ORDER),
+        (1800, 50, WHOLE_ORDER),
+        (4000, 125, WHOLE_ORDER),
+        (400, 30, ORDER),
+    ],
+)
+def test_the_user_sets_the_pause_for_a_sentence_that_could_go_on(pause_ms, steps, expected):
+    parts = said(ORDER), pause(steps), said("with soy milk")
+    assert heard(HOUSE, *parts, pause_ms=pause_ms) == [expected]
+
+
+@pytest.mark.parametrize("pause_ms", [0, 100, 6000, float("nan")])
+def test_a_pause_that_cannot_be_kept_is_refused(pause_ms):
+    with pytest.raises(ValueError, match="pause_ms"):
+        Replay(table(HOUSE), pause_ms=pause_ms)
+
+
+@pytest.mark.parametrize(("source", "text"), [(HOUSE, FAN), (WORDS, "stop")])
+def test_a_command_needs_no_pause_before_it_in_softer_talk(source, text):
+    assert heard(source, softer(10, said(RADIO)), said(text)) == [text]
+    assert heard(source, said(RADIO), said(text)) == []
+    assert heard(source, softer(10, said(RADIO)), said("don't " + text)) == []
+
+
+def test_a_word_between_the_pauses_of_a_radio_is_no_command():
+    def after(decibels):
+        return heard(
+            WORDS,
+            softer(10, said(RADIO)),
+            pause(20),
+            softer(decibels, also_like(said("left"), "loft", 0)),
+        )
+
+    assert (after(0), after(12)) == (["left"], [])
+
+
+@pytest.mark.parametrize("decibels", [0, 3])
+def test_after_the_wake_phrase_only_its_speaker_is_heard_beside_a_radio(decibels):
+    source, radio = "<WAKE> = computer;" + HOUSE, softer(10, said(RADIO))
+    woken = [*radio, *said("computer"), *pause(15)]
+    assert heard(source, woken, softer(10, said(FAN))) == ["computer"]
+    assert heard(source, woken, softer(decibels, said(FAN))) == ["computer", FAN]
+    assert heard(source, said("computer"), pause(15), softer(10, said(FAN))) == ["computer", FAN]

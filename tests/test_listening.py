@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from harklet import Recognizer
-from harklet.decision import evidence
 from harklet.gate import Gate
 from harklet_host import api, audio
 from harklet_host.compiler import grammar
+from harklet_host.learning.calibration.logistic import log_odds
 from harklet_host.model.acoustic import Model
 
 LIGHTS = """
@@ -256,7 +256,7 @@ def test_of_two_meanings_of_one_sentence_the_first_enabled_wins(say):
     assert [c.intent for c, _ in feed(recognizer, scene(say(KITCHEN_ON)))] == ["b"]
 
 
-def test_a_close_rival_is_an_alternative_and_takes_a_share_of_the_confidence(say):
+def test_a_close_competitor_is_an_alternative_and_takes_a_share_of_the_confidence(say):
     source = "public <call> = call (fred | friend | frank's) {name} (dan's | dance) {kind} line;"
     [command] = hear(source, scene(say("call fred dan's line")), sensitivity=1)
     assert command.alternatives and all(c.slots != command.slots for c in command.alternatives)
@@ -309,12 +309,12 @@ def test_samples_of_another_kind_are_refused(samples):
 @pytest.mark.parametrize("model", ["small", "large"])
 def test_a_sentence_that_fits_only_because_the_talk_is_muffled_is_refused(model):
     """A short sentence that costs what a true one usually does, with the scorer unsure or sure."""
-    hazards = Model.load(model).info["calibration"]["weights"][0]
+    rows = Model.load(model).info["calibration"]["weights"][0]
     muffled, clear = (
-        [64, 20, 26, doubt, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0, 20, 0]
-        for doubt, voice in ((60, 14), (14, 50))
+        [64, 20, 26, entropy, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0, 20, 0, 0, 0]
+        for entropy, voice in ((60, 14), (14, 50))
     )
-    assert evidence.log_odds(muffled, hazards) < 0 < evidence.log_odds(clear, hazards)
+    assert log_odds(muffled, rows) < 0 < log_odds(clear, rows)
 
 
 def test_a_word_that_is_held_for_seconds_is_no_command(say):

@@ -8,7 +8,7 @@ import pytest
 
 import own_words
 from harklet import Recognizer
-from harklet.decision import evidence
+from harklet.kernels import evidence
 from harklet_host import api, audio
 from harklet_host.compiler import grammar
 from harklet_host.errors import HarkletError

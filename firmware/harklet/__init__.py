@@ -52,6 +52,7 @@ def listen(
     on_event: "Callable[[str, Any], object] | None" = None,
     *,
     sensitivity: float = 0.5,
+    pause_ms: "int | None" = None,
     second_core: bool = False,
     report: bool = True,
     **pins: "int | str",
@@ -61,6 +62,7 @@ def listen(
     window_ms    how long after the wake phrase a command may start
     on_event     called with (name, detail) for rejected, overrun, wake_expired and mic_fault
     sensitivity  0 to 1: higher misses fewer commands, and accepts more that nobody said
+    pause_ms     how long a sentence that could go on waits for more; by default 1100
     second_core  recognise in a thread of its own
     report       write lines for `harklet monitor` to the serial port
     pins         sck, ws, sd and bus, where they are not those given to `harklet flash`
@@ -74,7 +76,7 @@ def listen(
         kind = ThreadedListener
     listener = kind(on_event, report)
     try:
-        listener._start(path, window_ms, sensitivity, pins)
+        listener._start(path, window_ms, sensitivity, pause_ms, pins)
     except BaseException:
         listener.close()
         raise

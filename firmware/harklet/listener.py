@@ -51,13 +51,20 @@ class Listener:
 
     @set_up
     def _start(
-        self, path: str, window_ms: int, sensitivity: float, pins: "dict[str, int | str]"
+        self,
+        path: str,
+        window_ms: int,
+        sensitivity: float,
+        pause_ms: "int | None",
+        pins: "dict[str, int | str]",
     ) -> None:
         for earlier in _open:
             earlier.close()
         _open.append(self)
         self._capture = self._open_capture(pins)  # the microphone wakes while the table loads
-        self._recognizer = Stream(Stages(), path, _RATE, window_ms, self._post, sensitivity)
+        self._recognizer = Stream(
+            Stages(), path, _RATE, window_ms, self._post, sensitivity, pause_ms
+        )
         if self._report:
             self._report("listening", path)
         self._capture.drop()

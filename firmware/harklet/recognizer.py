@@ -1,6 +1,5 @@
 """The recogniser for a program that brings its own samples."""
 
-from .decision.decider import LONG_PAUSE
 from .portable import address, allocate
 from .stream import Command as Command
 from .stream import Stages, Stream
@@ -18,7 +17,8 @@ class Recognizer(Stream):
 
     `window_ms` is how long after the wake phrase a command may start. `sensitivity` runs
     from 0 (fewest false commands) to 1 (fewest missed). `on_event(name, detail)` is told of
-    "rejected" (the detail is the Command) and "wake_expired".
+    "rejected" (the detail is the Command) and "wake_expired". `pause_ms` is how long a sentence
+    that could go on waits for more: by default 1100, and 450 in dictation.
     """
 
     def __init__(
@@ -28,13 +28,14 @@ class Recognizer(Stream):
         window_ms: int = 5000,
         on_event: "OnEvent | None" = None,
         sensitivity: float = 0.5,
+        pause_ms: "int | None" = None,
         stages: "Stages | None" = None,
     ) -> None:
         self._chunk: Any = None
         self._width = 2
         self._split = allocate(2)  # a sample that came in two chunks of bytes
         self._has_half = False
-        super().__init__(stages or Stages(), path, rate, window_ms, on_event, sensitivity)
+        super().__init__(stages or Stages(), path, rate, window_ms, on_event, sensitivity, pause_ms)
 
     def feed(self, samples: "Any") -> "Sequence[Command]":
         """Take a buffer of samples, or of their bytes. Returns the commands that it completed."""
@@ -55,7 +56,9 @@ class Recognizer(Stream):
     def flush(self) -> "Sequence[Command]":
         """Hear silence until whatever was said is decided. What is fed next starts afresh."""
         steps = self._steps
-        for _ in range(self._scorer.delay + LONG_PAUSE):
+        for n in range(self._scorer.delay + self._decider.endpointer.longest_pause):
+            if n > self._scorer.delay and self._decider.idle:
+                break
             self._front.pad()
             self._step()
         self._steps = steps

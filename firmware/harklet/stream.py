@@ -1,7 +1,6 @@
 """The stages in a row: samples, features, scores, search, result."""
 
 from .command import Command as Command
-from .decision.decider import LONG_PAUSE
 from .kernels.samples import KEPT_STEPS
 from .portable import const, set_up
 from .stages import STEP_MS
@@ -17,6 +16,8 @@ if TYPE_CHECKING:
     from .frontend import FrontEnd
 
 _SPEECH_COST = const(16)  # 1/8 nat: a step is speech if the silence senone costs more
+_SHORTEST_PAUSE_MS = const(210)  # which every command waits for
+_LONGEST_PAUSE_MS = const(5000)  # since a token counts its age in a byte
 _IN_MID_SPEECH = const(512)  # assumed score of the speech before an overrun, in 1/8 nat
 
 
@@ -32,10 +33,14 @@ class Stream:
         window_ms: int,
         on_event: "OnEvent | None",
         sensitivity: float,
+        pause_ms: "int | None",
     ) -> None:
         if not 0 <= sensitivity <= 1:
             raise ValueError("the sensitivity must be from 0 to 1")
-        self._settings = (window_ms // STEP_MS, sensitivity, on_event)
+        if pause_ms is not None and not _SHORTEST_PAUSE_MS <= pause_ms <= _LONGEST_PAUSE_MS:
+            raise ValueError("pause_ms must be from 210 to 5000")
+        pause_steps = int(pause_ms or 0) // STEP_MS
+        self._settings = (window_ms // STEP_MS, pause_steps, sensitivity, on_event)
         self._stages = stages
         self._gate = stages.gate()
         self._rate = rate
@@ -56,8 +61,8 @@ class Stream:
     def _step(self) -> None:
         self._steps += 1
         energy, decider = self._front.energy, self._decider
-        decider.evidence.energies[self._steps - 1 & 255] = energy >> 1
-        if self._gate.sleeps(energy, decider.quiet >= LONG_PAUSE):
+        decider.verifier.note_level(self._steps - 1, energy)
+        if self._gate.sleeps(energy, decider.idle):
             if self._slept < KEPT_STEPS:
                 self._slept += 1
             decider.watch_window(self._steps - self._scorer.delay)
@@ -80,11 +85,11 @@ class Stream:
 
     def only(self, *intents: str) -> None:
         """Hear just these intents, the wake phrase and `<ALWAYS>` ones. With none, hear all."""
-        self._decider.only(intents)
+        self._decider.policy.only(intents)
 
     def wake(self) -> None:
         """Open the window for a command, as the wake phrase would."""
-        self._decider.window.open(self._steps)
+        self._decider.policy.open(self._steps)
 
     def skip(self, samples: int) -> None:
         """That many samples were lost: move the clock on, and make nothing of the pieces."""

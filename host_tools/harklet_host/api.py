@@ -34,6 +34,7 @@ def recognize(
     *,
     rate: int = RATE,
     sensitivity: float = 0.5,
+    pause_ms: int | None = None,
 ) -> list[Command]:
     """The commands in an audio file, or in mono 16-bit samples at `rate`, 8 or 16 kHz.
 
@@ -41,10 +42,12 @@ def recognize(
     """
     if isinstance(table, str | os.PathLike):
         table = build(table)
-    if not isinstance(audio, str | os.PathLike):
-        return list(recognize_stream(table, [audio], rate, sensitivity))
-    rate = audio_files.listening_rate(audio)
-    return list(recognize_stream(table, audio_files.stream(audio, rate), rate, sensitivity))
+    if isinstance(audio, str | os.PathLike):
+        rate = audio_files.listening_rate(audio)
+        blocks: Iterable[Samples] = audio_files.stream(audio, rate)
+    else:
+        blocks = [audio]
+    return list(recognize_stream(table, blocks, rate, sensitivity, pause_ms=pause_ms))
 
 
 def recognize_stream(
@@ -53,6 +56,8 @@ def recognize_stream(
     rate: int = RATE,
     sensitivity: float = 0.5,
     on_rejected: Callable[[Command], None] | None = None,
+    *,
+    pause_ms: int | None = None,
 ) -> Iterator[Command]:
     """Feed a fresh recogniser the blocks, then silence. Each command is given as it is heard."""
     from harklet.recognizer import Recognizer  # building needs none of its kernels
@@ -63,7 +68,9 @@ def recognize_stream(
     try:
         if isinstance(table, bytes):
             check_table(table)
-        recognizer = Recognizer(table, rate, on_event=on_event, sensitivity=sensitivity)
+        recognizer = Recognizer(
+            table, rate, on_event=on_event, sensitivity=sensitivity, pause_ms=pause_ms
+        )
     except TableError as error:
         raise HarkletError(f"cannot use the table: {error}. Build it again") from error
     except ValueError as error:

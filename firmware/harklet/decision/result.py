@@ -1,4 +1,4 @@
-"""Turns the records of a finished sentence into a Command, with its rival meanings."""
+"""Turns the records of a finished sentence into a Command, with its other meanings."""
 
 from math import exp
 
@@ -9,7 +9,7 @@ from ..portable import const
 from ..search.lattice import readings
 from ..search.viterbi import Search
 from ..table import Table
-from . import evidence
+from .verifier import NEVER, ODDS_UNIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _WIDEST_MARGIN = const(80)
 
 
 def chance(log_odds: int) -> float:
-    return 1 / (1 + exp(max(-20, min(20, -log_odds / evidence.ODDS_UNIT))))
+    return 1 / (1 + exp(max(-20, min(20, -log_odds / ODDS_UNIT))))
 
 
 def _hundredths(value: float) -> float:
@@ -49,7 +49,7 @@ class Reader:
             if command.slots.pop(meaning.DECOY, 0):
                 if commands:
                     continue
-                log_odds = evidence.NEVER
+                log_odds = NEVER
             meant = (command.intent, command.slots, self._dictation and command.text)
             # Of two meanings for the same words, the grammar has already chosen the first.
             if meant not in meanings and command.text not in meanings:

@@ -1,7 +1,18 @@
 """Looks up, drops and reclaims the tokens and records that `search` describes."""
 
 from ..kernel_language import Array, i32, kernel, u16
-from .search import DROPPED, NO_RUNNER_UP, Record, SearchState, copy_entry, records_of, tokens_of
+from .search import (
+    DROPPED,
+    NO_RUNNER_UP,
+    WIDEST_BEAM,
+    Record,
+    SearchState,
+    copy_entry,
+    records_of,
+    tokens_of,
+)
+
+_NARROWEST_BEAM = 24  # that is worth keeping, where records run out
 
 
 @kernel
@@ -26,6 +37,26 @@ def drop_older(state: SearchState, age: int, spared: int) -> None:
             token.cost = DROPPED
         best = min(best, token.cost)
     state.best = best
+
+
+@kernel
+def reclaim(state: SearchState, most: int) -> int:
+    """Free records until `most` are left: the unused, the runners-up, then ever cheaper paths'.
+
+    Returns 1 if more are left even so.
+    """
+    if collect(state, 1) <= most:
+        return 0
+    beam = WIDEST_BEAM >> 1
+    while collect(state, 0) > most:
+        if beam < _NARROWEST_BEAM:
+            return 1
+        for n in range(state.token_count):
+            token = tokens_of(state)[n]
+            if token.cost > state.best + beam:
+                token.cost, token.history = DROPPED, 0
+        beam >>= 1
+    return 0
 
 
 @kernel

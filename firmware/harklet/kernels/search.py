@@ -11,7 +11,6 @@ from ..kernel_language import Array, Struct, i32, u8, u16, unrolled
 from ..table.graph_format import Cell
 
 PAUSE_STEPS = 7
-OPEN_STEPS = 37  # to wait for an optional ending
 WIDEST_BEAM = 255
 FEW_SLOTS = 256  # so many fit on the stack
 DROPPED = 0xFFFF  # as a token's cost
@@ -108,14 +107,12 @@ RUNNER_UP = Token.runner_up // 2
 TALLY = FROM_ANYWHERE = Token.tally // 2
 LABEL = Record.label // 2
 WHEN = Record.when // 2
-VOICED = Record.voiced // 2
 HASH = Record.hash // 2
 # In bytes.
 MARGIN = Token.margin
 PHONE_SUM = LED_BY = Token.phone_sum
 AGE = Token.age
 BLANK_MARGIN = int(SearchState.blank) + Token.margin
-DOUBTS = int(SearchState.entropy_sums)
 # In words.
 IS_OPEN = SearchState.is_open // 4
 LEAD = SearchState.lead // 4

@@ -3,7 +3,7 @@
 from struct import pack_into
 
 from ..kernels.beam import search_step
-from ..kernels.records import cheapest_older, collect, drop_older, half
+from ..kernels.records import cheapest_older, drop_older, half, reclaim
 from ..kernels.search import (
     BLANK_MARGIN,
     FEW_SLOTS,
@@ -73,7 +73,7 @@ class Search:
         """Returns the token in each kind of tail, or 0: the first, and the second << 15."""
         at, most = self.at, self._most_records
         if half(at, SearchState.record_count, 0) > most:
-            self.full = collect(at, 1) > most - _BURST and collect(at, 0) > most - _BURST
+            self.full = reclaim(at, most - _BURST) > 0
         return search_step(at, silence_cost)
 
     def get(self, entry: int, field: int) -> int:

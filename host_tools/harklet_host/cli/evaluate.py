@@ -12,6 +12,7 @@ from harklet_host.errors import HarkletError
 @options.target
 @click.argument("listing", metavar="MANIFEST")
 @options.sensitivity
+@options.pause
 @options.noise
 @options.snr
 @click.option("--seed", type=click.IntRange(0), default=0, help="Chooses the stretches of noise.")
@@ -22,6 +23,7 @@ def command(
     target: options.Target,
     listing: str,
     sensitivity: float,
+    pause_ms: int | None,
     noise: str | None,
     snr: float | None,
     seed: int,
@@ -53,7 +55,7 @@ def command(
     for warning in check_labels(table, entries):
         options.tell(warning)
     progress = tqdm(entries, unit="clip", leave=False, disable=None)
-    outcomes = [hear_entry(table, entry, added, sensitivity) for entry in progress]
+    outcomes = [hear_entry(table, entry, added, sensitivity, pause_ms) for entry in progress]
     if unchecked := unchecked_slots(outcomes):
         options.tell(unchecked)
     summary = summarize(outcomes)

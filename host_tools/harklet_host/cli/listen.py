@@ -19,9 +19,16 @@ _DEAD_SAMPLES = 3 * 16000
 @click.command()
 @options.target
 @options.sensitivity
+@options.pause
 @options.as_json
 @click.option("--device", metavar="NAME", help="Part of a microphone's name.  [default: the usual]")
-def command(target: options.Target, sensitivity: float, as_json: bool, device: str | None) -> None:
+def command(
+    target: options.Target,
+    sensitivity: float,
+    pause_ms: int | None,
+    as_json: bool,
+    device: str | None,
+) -> None:
     """Recognise the commands of GRAMMAR from this computer's microphone, until Ctrl-C."""
     from harklet_host import api
     from harklet_host.board import microphone
@@ -36,7 +43,7 @@ def command(target: options.Target, sensitivity: float, as_json: bool, device: s
     with microphone.from_computer(device) as source, contextlib.suppress(KeyboardInterrupt):
         blocks = _metered(source.blocks(), foot)
         for said in api.recognize_stream(
-            table, blocks, sensitivity=sensitivity, on_rejected=on_rejected
+            table, blocks, sensitivity=sensitivity, on_rejected=on_rejected, pause_ms=pause_ms
         ):
             foot.clear()
             click.echo((heard.json_line if as_json else heard.describe)(said.as_dict()))

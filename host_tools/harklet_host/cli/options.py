@@ -44,6 +44,13 @@ sensitivity = click.option(
     default=0.5,
     help="Higher misses fewer commands, and accepts more that nobody said.",
 )
+pause = click.option(
+    "--pause",
+    "pause_ms",
+    type=click.IntRange(210, 5000),
+    metavar="MS",
+    help="How long a sentence that could go on waits for more.  [default: 1100]",
+)
 noise = click.option("--noise", metavar="FILE", help="Add a random stretch of this to each.")
 snr = click.option("--snr", type=Number(-40, 100), metavar="DB", help="Speech over that noise.")
 

@@ -17,9 +17,14 @@ if TYPE_CHECKING:
 @options.target
 @options.recordings
 @options.sensitivity
+@options.pause
 @options.as_json
 def command(
-    target: options.Target, files: Sequence[str], sensitivity: float, as_json: bool
+    target: options.Target,
+    files: Sequence[str],
+    sensitivity: float,
+    pause_ms: int | None,
+    as_json: bool,
 ) -> None:
     """Recognise the commands of GRAMMAR, or of a built table, in audio files.
 
@@ -30,7 +35,7 @@ def command(
     foot = LiveLine()
     for file in files:
         try:
-            _recognize(table, file, sensitivity, as_json, foot)
+            _recognize(table, file, sensitivity, pause_ms, as_json, foot)
         except HarkletError as error:
             foot.clear()
             options.tell(f"Error: {error}")
@@ -39,7 +44,9 @@ def command(
         raise SystemExit(1)
 
 
-def _recognize(table: bytes, file: str, sensitivity: float, as_json: bool, foot: LiveLine) -> None:
+def _recognize(
+    table: bytes, file: str, sensitivity: float, pause_ms: int | None, as_json: bool, foot: LiveLine
+) -> None:
     from harklet_host import api, audio
 
     rate = audio.listening_rate(file)
@@ -54,7 +61,7 @@ def _recognize(table: bytes, file: str, sensitivity: float, as_json: bool, foot:
             foot.show(f"{count // rate} s heard")
             yield block
 
-    for said in api.recognize_stream(table, blocks(), rate, sensitivity):
+    for said in api.recognize_stream(table, blocks(), rate, sensitivity, pause_ms=pause_ms):
         any_command = True
         fields = {"file": file, **said.as_dict()}
         foot.clear()

@@ -90,6 +90,7 @@ def hear(
     blocks: Iterable[audio.Samples],
     rate: int = audio.RATE,
     sensitivity: float = 0.5,
+    pause_ms: int | None = None,
 ) -> Outcome:
     rejected: list[Command] = []
     length = 0
@@ -101,20 +102,27 @@ def hear(
             yield block
 
     commands, heard_at = [], []
-    for command in recognize_stream(table, counted(), rate, sensitivity, rejected.append):
+    heard = recognize_stream(
+        table, counted(), rate, sensitivity, rejected.append, pause_ms=pause_ms
+    )
+    for command in heard:
         commands.append(command)
         heard_at.append(length / rate)
     return Outcome(entry, commands, rejected, length / rate, heard_at)
 
 
 def hear_entry(
-    table: bytes, entry: Entry, noise: Noise | None = None, sensitivity: float = 0.5
+    table: bytes,
+    entry: Entry,
+    noise: Noise | None = None,
+    sensitivity: float = 0.5,
+    pause_ms: int | None = None,
 ) -> Outcome:
     try:
         rate = audio.listening_rate(entry.audio)
         if noise is None:
-            return hear(table, entry, audio.stream(entry.audio, rate), rate, sensitivity)
+            return hear(table, entry, audio.stream(entry.audio, rate), rate, sensitivity, pause_ms)
         noisy = audio.resample(noise.add_to(audio.read(entry.audio)), audio.RATE, rate)
-        return hear(table, entry, [noisy], rate, sensitivity)
+        return hear(table, entry, [noisy], rate, sensitivity, pause_ms)
     except HarkletError as error:
         raise HarkletError(f"{entry.where}: {error}") from error

@@ -23,6 +23,9 @@ def phrases_table(phrases: Iterable[Words], model: Model, anywhere: bool = False
         reached[phrase].endings.append(Ending(len(intents)))
         intents.append(Intent(str(len(intents)), always=anywhere))
     start, keywords = (None, 0) if anywhere else (0, None)
-    return compile_automaton(
-        with_decoys(Automaton(states, start, keywords, intents), model.units), model
-    )
+    return users_table(Automaton(states, start, keywords, intents), model)
+
+
+def users_table(automaton: Automaton, model: Model) -> bytes:
+    """With all that a user's grammar would get."""
+    return compile_automaton(with_decoys(automaton, model.units), model)

@@ -121,9 +121,13 @@ class _Replaying(Stages):
 class Replay(Recognizer):
     """The firmware's gate, search and decision, on steps that are already scored."""
 
-    def __init__(self, table: bytes, on_rejected: Callable[[Command], None] | None = None) -> None:
+    def __init__(
+        self, table: bytes, on_rejected: Callable[[Command], None] | None = None, **settings: Any
+    ) -> None:
         self._replaying = _Replaying()
-        super().__init__(table, on_event=rejections_to(on_rejected), stages=self._replaying)
+        super().__init__(
+            table, on_event=rejections_to(on_rejected), stages=self._replaying, **settings
+        )
 
     def hear(self, steps: Iterable[Step]) -> list[Command]:
         for step in steps:

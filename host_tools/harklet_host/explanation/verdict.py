@@ -16,7 +16,7 @@ _WEAK_WORD = 0.5  # a word's confidence
 _NEAR = 0.4  # the share of its words that fit, if a sentence is worth naming
 _WORTH_A_WORD = 0.2  # a rejection's confidence, when something else was understood
 _BESIDE_S = (0.06, 0.3)  # from a sentence's edge, where speech runs into it
-_CLOSE_RIVAL = 0.3  # of the best reading's confidence
+_CLOSE_ALTERNATIVE = 0.3  # of the best reading's confidence
 
 
 @dataclass(frozen=True)
@@ -124,9 +124,9 @@ def _why_refused(near: Command, speech_s: list[float]) -> str:
             f"{opening} other sound comes just {' and '.join(sides)} it. "
             "Say it alone, or add any other words to the grammar, as in [could you]."
         )
-    for rival in near.alternatives:
-        if rival.confidence > _CLOSE_RIVAL * near.confidence:
-            return f'{opening} it could also be "{rival.text}". Make the two less alike.'
+    for other in near.alternatives:
+        if other.confidence > _CLOSE_ALTERNATIVE * near.confidence:
+            return f'{opening} it could also be "{other.text}". Make the two less alike.'
     return (
         f'{opening} it was not sure enough; its weakest word is "{word}", at {start:.1f} s. '
         "A pause before and after helps, and so does a longer phrase or a higher --sensitivity."

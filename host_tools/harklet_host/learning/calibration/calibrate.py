@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harklet.decision import evidence as measure
+from harklet.kernels import evidence as measure
+from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.learning.calibration.findings import Findings, Measures, try_out
-from harklet_host.learning.calibration.logistic import fit_weights, row
+from harklet_host.learning.calibration.logistic import fit_weights, log_odds, row
 from harklet_host.learning.calibration.scenes import Recordings, set_scenes
 from harklet_host.learning.scenes.maker import Surroundings
 from harklet_host.model.acoustic import Model
@@ -17,30 +18,35 @@ from harklet_host.model.acoustic import Model
 Weights = list[int]
 
 # Lenient weights, which let the trials' false sentences be seen at all.
-_ROUGH_COSTS = {measure.STEP_COST: -200, measure.PHONE_COST: -200, measure.DOUBT: -100}
+_ROUGH_COSTS = {measure.STEP_COST: -200, measure.PHONE_COST: -200, measure.ENTROPY: -100}
 _ROUGH = row({measure.ONE: 640, measure.PHONES: 300, measure.TRAIL: -200} | _ROUGH_COSTS)
 _ROUGH_KEYWORD = row({measure.ONE: 80, measure.PHONES: 1500} | _ROUGH_COSTS)
 _SEARCH = {"word_cost": 8, "garbage_cost": 20}
 
 _CHOICES = measure.WORST_CHOICE, measure.UNHEARD  # only command trials have them as users do
-# An accent or noise raises every word's cost, and a slip only one: so these may excuse the worst.
+# An accent or noise raises every word's cost, and an error only one, so these may excuse the worst.
 _MEANS = measure.STEP_COST, measure.PHONE_COST
 # A word that was left out is told by how faint it is. These would also refuse an accent.
 _NOT_FOR_LEFT_OUT = *_MEANS, measure.WORST_WORD, measure.WORST_PHONES, measure.WORST_CHOICE
+# These tell of talk, and not of which words were said.
+_LEVELS = measure.TALK_BEFORE, measure.LOUD_AFTER
 # The trials' keywords have no pauses around them.
-_NOT_FOR_KEYWORDS = *_CHOICES, measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS
+_NOT_FOR_KEYWORDS = (
+    *(*_CHOICES, *_LEVELS),
+    *(measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS),
+)
 
 # How much a false sentence of the trials counts, beside a true one.
-_WRONG_WORD_HAZARD = 0.04
-_WORD_TOO_MANY_HAZARD = 0.06
-_LEFT_OUT_HAZARD = 0.2
-_LEFT_OUT_OF_KEYWORD_HAZARD = 0.5
-_KEYWORD_HAZARD = 0.13  # a trial has many more keywords listening than a real grammar
-_WAKE_HAZARD = 0.3
+_WRONG_WORD_WEIGHT = 0.04
+_WORD_TOO_MANY_WEIGHT = 0.06
+_LEFT_OUT_WEIGHT = 0.2
+_LEFT_OUT_OF_KEYWORD_WEIGHT = 0.5
+_KEYWORD_WEIGHT = 0.13  # a trial has many more keywords listening than a real grammar
+_WAKE_WEIGHT = 0.3
 # In talk, by the most phones. Nothing could tell a short word from the same sounds there, and
 # commands of two short words are the likeliest to be heard by chance.
-_TALK_HAZARDS = {5: 0.2, 9: 4.0, math.inf: 0.7}
-_LONG_PHONES, _LONG_TALK_HAZARD = 18, 1.5
+_TALK_WEIGHTS = {5: 0.2, 9: 4.0, math.inf: 0.7}
+_LONG_PHONES, _LONG_TALK_WEIGHT = 18, 1.5
 _MUFFLED_SHARE = 0.5  # of those, for talk in another room
 
 _WAKE_PHONES = 6
@@ -49,11 +55,11 @@ _WAKE_ALARMS_AN_HOUR = 0.025
 # One comes after 10 % and 50 % of them: 2.3 nats.
 _WAKE_PAUSES = {measure.LEAD: -650, measure.TRAIL: -295}
 # Log odds in 1/16 nat.
-_CAREFUL_NEED, _ALWAYS_NEED = 36, 26
+_CAREFUL_THRESHOLD, _ALWAYS_THRESHOLD = 36, 26
 
 
-def with_calibration(model: Model, weights: list[list[Weights]], needs: list[int]) -> Model:
-    calibration = {**_SEARCH, "weights": weights, "needs": needs}
+def with_calibration(model: Model, weights: list[list[Weights]], thresholds: list[int]) -> Model:
+    calibration = {**_SEARCH, "weights": weights, "needs": thresholds}
     return replace(model, info={**model.info, "calibration": calibration})
 
 
@@ -64,14 +70,14 @@ def roughly(model: Model) -> Model:
 def _fitted(
     true: list[Measures],
     false: list[Measures],
-    hazard: ArrayLike,
+    false_accept_weight: ArrayLike,
     unused: Sequence[int] = (),
     rough: Weights = _ROUGH,
     either_way: Sequence[int] = (),
 ) -> Weights:
     """The `rough` weights stand where the trials found nothing to learn from."""
-    if true and false and np.any(hazard):
-        return fit_weights(true, false, hazard, unused, either_way=either_way)
+    if true and false and np.any(false_accept_weight):
+        return fit_weights(true, false, false_accept_weight, unused, either_way=either_way)
     return rough
 
 
@@ -83,12 +89,12 @@ def _of_length(sentences: list[Measures], phones: int) -> list[Measures]:
     return [measures for measures in sentences if measures[measure.PHONES] >= phones]
 
 
-def _slips(findings: Findings) -> list[Weights]:
+def _word_errors(findings: Findings) -> list[Weights]:
     true = findings.commands
     return [
-        _fitted(true, findings.wrong_word, _WRONG_WORD_HAZARD, either_way=_MEANS),
-        _fitted(true, findings.word_too_many, _WORD_TOO_MANY_HAZARD, either_way=_MEANS),
-        _fitted(true, findings.left_out, _LEFT_OUT_HAZARD, _NOT_FOR_LEFT_OUT),
+        _fitted(true, findings.wrong_word, _WRONG_WORD_WEIGHT, _LEVELS, either_way=_MEANS),
+        _fitted(true, findings.word_too_many, _WORD_TOO_MANY_WEIGHT, _LEVELS, either_way=_MEANS),
+        _fitted(true, findings.left_out, _LEFT_OUT_WEIGHT, _LEVELS + _NOT_FOR_LEFT_OUT),
     ]
 
 
@@ -97,18 +103,18 @@ def _talk(findings: Findings, caution: float) -> list[Weights]:
     true, false = findings.commands, findings.in_talk + findings.in_muffled_talk
     shares = np.where(np.arange(len(false)) < len(findings.in_talk), 1, _MUFFLED_SHARE)
     phones = np.array([each[measure.PHONES] for each in false])
-    hazards = _TALK_HAZARDS | {math.inf: _TALK_HAZARDS[math.inf] * caution}
-    by_length = np.select([phones <= most for most in hazards], list(hazards.values()))
-    of_long_ones = _LONG_TALK_HAZARD * (phones >= _LONG_PHONES)
+    weights = _TALK_WEIGHTS | {math.inf: _TALK_WEIGHTS[math.inf] * caution}
+    by_length = np.select([phones <= most for most in weights], list(weights.values()))
+    of_long_ones = _LONG_TALK_WEIGHT * (phones >= _LONG_PHONES)
     return [_fitted(true, false, shares * each, _CHOICES) for each in (by_length, of_long_ones)]
 
 
 def _keyword(findings: Findings) -> list[Weights]:
     """A word may be left out of a key phrase too, and that needs no pauses around it."""
     true, false = findings.keywords.true, findings.keywords.false
-    left_out = _fitted(findings.commands, findings.left_out, _LEFT_OUT_OF_KEYWORD_HAZARD)
+    left_out = _fitted(findings.commands, findings.left_out, _LEFT_OUT_OF_KEYWORD_WEIGHT, _LEVELS)
     return [
-        _fitted(true, false, _KEYWORD_HAZARD, _NOT_FOR_KEYWORDS, _ROUGH_KEYWORD),
+        _fitted(true, false, _KEYWORD_WEIGHT, _NOT_FOR_KEYWORDS, _ROUGH_KEYWORD),
         _changed(left_out, {measure.LEAD: 0, measure.TRAIL: 0}),
     ]
 
@@ -118,25 +124,35 @@ def _wake(findings: Findings) -> list[Weights]:
     true = _of_length(findings.keywords.true, _WAKE_PHONES)
     false = _of_length(findings.keywords.false, _WAKE_PHONES) + findings.wakes_in_talk
     false += findings.wakes_in_muffled_talk
-    weights = _fitted(true, false, _WAKE_HAZARD, _NOT_FOR_KEYWORDS, _ROUGH_KEYWORD)
+    weights = _fitted(true, false, _WAKE_WEIGHT, _NOT_FOR_KEYWORDS, _ROUGH_KEYWORD)
     weights = _changed(weights, _WAKE_PAUSES)
-    allowed, needs = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR), []
+    allowed, thresholds = int(findings.wake_hours * _WAKE_ALARMS_AN_HOUR), []
     for alarms in findings.wakes_in_talk, findings.wakes_in_muffled_talk:
-        odds = sorted(measure.log_odds(list(each), [weights]) for each in alarms)
+        odds = sorted(log_odds(alarms, [weights]).tolist())
         if len(odds) > allowed:
-            needs.append(odds[-allowed - 1] + 1)
-    weights[measure.ONE] -= max(needs, default=0) << measure.WEIGHT_SHIFT >> 6
+            thresholds.append(odds[-allowed - 1] + 1)
+    weights[measure.ONE] -= max(thresholds, default=0) << measure.WEIGHT_SHIFT >> 6
     return [weights]
 
 
 def fit(model: Model, findings: Findings, caution: float = 1.0) -> Model:
-    """`caution` multiplies the hazard of talk that passes for more than a short command."""
-    weights = [_slips(findings) + _talk(findings, caution), _keyword(findings), _wake(findings)]
-    return with_calibration(model, weights, [0, 0, 0, _CAREFUL_NEED, _ALWAYS_NEED])
+    """`caution` multiplies the weight of talk that passes for more than a short command."""
+    weights = [
+        _word_errors(findings) + _talk(findings, caution),
+        _keyword(findings),
+        _wake(findings),
+    ]
+    return with_calibration(model, weights, [0, 0, 0, _CAREFUL_THRESHOLD, _ALWAYS_THRESHOLD])
 
 
 def calibrate(
-    model: Model, recordings: Recordings, surroundings: Surroundings, caution: float = 1.0
+    model: Model,
+    recordings: Recordings,
+    surroundings: Surroundings,
+    commands: Automaton | None,
+    caution: float,
 ) -> Model:
     rough = roughly(model)
-    return fit(model, try_out(rough, set_scenes(rough, recordings, surroundings)), caution)
+    return fit(
+        model, try_out(rough, set_scenes(rough, recordings, surroundings), commands), caution
+    )

@@ -8,6 +8,8 @@ from itertools import islice
 from tqdm import tqdm
 
 from harklet.command import Command
+from harklet.stages import STEP_MS
+from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.evaluation.replay import Replay
 from harklet_host.learning.calibration.scenes import Scenes
@@ -19,7 +21,8 @@ Measures = Sequence[int]
 _ROUNDS = 2  # of keyword trials
 _MUFFLED_KEYWORD_GRAMMARS = 2
 # Each grammar's sentences, in words. Talk seldom passes for a long one, so those are tried apart.
-_UNSAID_GRAMMARS = [(1, 2, 3, 3, 4, 5)] * 6 + [(4, 5, 6, 7, 8)] * 6
+_UNSAID_GRAMMARS = [(1, 2, 3, 3, 4, 5)] * 4 + [(4, 5, 6, 7, 8)] * 3
+_WORD_GRAMMARS, _COMMAND_GRAMMARS = 2, 4
 _WAKE_GRAMMARS, _WAKE_PHRASES = 15, 30
 
 
@@ -29,6 +32,7 @@ class Outcomes:
 
     true: list[Measures] = field(default_factory=list)
     false: list[Measures] = field(default_factory=list)
+    in_other_talk: list[Measures] = field(default_factory=list)  # beside what was said
 
 
 @dataclass(frozen=True)
@@ -45,21 +49,27 @@ class Findings:
     wake_hours: float  # the talk's, times the wake phrases that heard it
 
 
-def _heard(trials: Iterable[Trial], name: str) -> Iterator[tuple[Said, Command]]:
+def _heard(trials: Iterable[Trial], name: str) -> Iterator[tuple[Said, Command, float]]:
+    """With the second of its recording at which each command's middle lies."""
     for trial in tqdm(trials, name, unit="grammar", mininterval=5):
         rejected: list[Command] = []
         replay = Replay(trial.table, rejected.append)
+        began = 0.0
         for said in trial.recordings:
-            yield from ((said, command) for command in replay.hear(said.steps) + rejected)
+            for command in replay.hear(said.steps) + rejected:
+                yield said, command, (command.start + command.end) / 2 - began
+            began += len(said.steps) * STEP_MS / 1000
             rejected.clear()
             replay.reset()
 
 
 def _outcomes(trials: Iterable[Trial], name: str, anywhere: bool) -> Outcomes:
     outcomes = Outcomes()
-    for said, command in _heard(trials, name):
+    for said, command, middle in _heard(trials, name):
         truth = " ".join(said.words)
-        if f" {command.text} " in f" {truth} " if anywhere else command.text == truth:
+        if not said.span[0] < middle < said.span[1]:
+            outcomes.in_other_talk.append(command.evidence)
+        elif f" {command.text} " in f" {truth} " if anywhere else command.text == truth:
             outcomes.true.append(command.evidence)
         # "nation" in "international" was said, but is not wanted: it teaches nothing.
         elif not anywhere or command.text not in truth:
@@ -67,16 +77,22 @@ def _outcomes(trials: Iterable[Trial], name: str, anywhere: bool) -> Outcomes:
     return outcomes
 
 
-def try_out(model: Model, scenes: Scenes) -> Findings:
+def _in_talk(trials: Trials, talk: list[Said], commands: Automaton | None) -> list[Measures]:
+    grammars = [trials.unsaid(talk, sizes) for sizes in _UNSAID_GRAMMARS]
+    grammars += [trials.unsaid_words(talk) for _ in range(_WORD_GRAMMARS)]
+    if commands:
+        grammars += [trials.unsaid_commands(talk, commands) for _ in range(_COMMAND_GRAMMARS)]
+    outcomes = _outcomes(grammars, "trying talk", anywhere=True)
+    return outcomes.false + outcomes.in_other_talk
+
+
+def try_out(model: Model, scenes: Scenes, commands: Automaton | None) -> Findings:
+    """`commands` are what the model was taught to expect, and so is likeliest to hear in talk."""
     trials = Trials(model, scenes.sentences + scenes.words + scenes.talk, random.Random(0))
     ways = trials.itself, trials.another_word, trials.a_word_less, trials.a_word_more, trials.an_end
     right, wrong, more, left_out, ends = (
         _outcomes(trials.commands(scenes.sentences + scenes.words, about), "trying commands", False)
         for about in ways
-    )
-    in_talk, in_muffled_talk = (
-        _outcomes((trials.unsaid(talk, sizes) for sizes in _UNSAID_GRAMMARS), "trying talk", True)
-        for talk in (scenes.talk, scenes.muffled)
     )
     keywords = _outcomes(trials.keywords(scenes.sentences * _ROUNDS), "trying keywords", True)
     far_off = (
@@ -99,10 +115,10 @@ def try_out(model: Model, scenes: Scenes) -> Findings:
         wrong_word=right.false + wrong.false,
         word_too_many=more.false + ends.false,
         left_out=left_out.false,
-        in_talk=in_talk.false,
-        in_muffled_talk=in_muffled_talk.false,
+        in_talk=_in_talk(trials, scenes.talk, commands) + right.in_other_talk,
+        in_muffled_talk=_in_talk(trials, scenes.muffled, commands),
         keywords=keywords,
-        wakes_in_talk=wakes.false,
+        wakes_in_talk=wakes.false + wakes.in_other_talk,
         wakes_in_muffled_talk=muffled_wakes.false,
-        wake_hours=steps * model.info["step_ms"] / 3.6e6 * len(phrases),
+        wake_hours=steps * STEP_MS / 3.6e6 * len(phrases),
     )

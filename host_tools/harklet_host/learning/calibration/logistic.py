@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import optimize, special
 
-from harklet.decision import evidence
+from harklet.decision.verifier import ODDS_UNIT
+from harklet.kernels import evidence
 
-WEIGHT_SCALE = evidence.ODDS_UNIT << evidence.WEIGHT_SHIFT  # of a weighted sum, for a nat of odds
+WEIGHT_SCALE = ODDS_UNIT << evidence.WEIGHT_SHIFT  # of a weighted sum, for a nat of odds
 _RIDGE = 2e-4
 # Costs can only count against a sentence, and length only for it, whatever the trials.
 _AGAINST = (
     evidence.STEP_COST,
     evidence.PHONE_COST,
-    evidence.DOUBT,
+    evidence.ENTROPY,
     evidence.WORST_WORD,
     evidence.WORST_PHONES,
     evidence.WORST_GAP,
@@ -22,6 +23,8 @@ _AGAINST = (
     evidence.TRAIL,
     evidence.WORST_CHOICE,
     evidence.UNHEARD,
+    evidence.TALK_BEFORE,
+    evidence.LOUD_AFTER,
 )
 _FOR = (evidence.PHONES, evidence.FEW_STEPS, evidence.STEPS)
 
@@ -31,16 +34,22 @@ def row(weights: Mapping[int, int]) -> list[int]:
     return [weights.get(measure, 0) for measure in range(evidence.COUNT)]
 
 
+def log_odds(sentences: ArrayLike, rows: ArrayLike) -> NDArray[np.int64]:
+    """What the firmware's kernel gives, for the measures of many sentences at once."""
+    sums = np.reshape(sentences, (-1, evidence.COUNT)).astype(np.int64) @ np.transpose(rows)
+    return np.asarray(sums.min(axis=1) >> evidence.WEIGHT_SHIFT)
+
+
 def fit_weights(
     true: Sequence[Sequence[int]],
     false: Sequence[Sequence[int]],
-    hazard: ArrayLike,
+    false_accept_weight: ArrayLike,
     fixed: Sequence[int] = (),
     usual: Sequence[int] = (0,) * evidence.COUNT,
     pull: float = _RIDGE,
     either_way: Sequence[int] = (),
 ) -> list[int]:
-    """Weights for `evidence.log_odds`. Each false sentence counts `hazard` times a true one.
+    """Weights for `evidence.log_odds`. A false sentence counts as `false_accept_weight`.
 
     They `pull` towards the `usual` weights, which those of the `fixed` measures keep.
     The costs in `either_way` may count for a sentence too.
@@ -52,7 +61,9 @@ def fit_weights(
     centre = np.where(np.arange(evidence.COUNT) == evidence.ONE, 0, measures.mean(axis=0)) / spread
     inputs = measures / spread - centre
     truth = np.arange(len(inputs)) < len(true)
-    share = np.concatenate([np.ones(len(true)), np.broadcast_to(hazard, len(false))]) / len(true)
+    share = np.concatenate(
+        [np.ones(len(true)), np.broadcast_to(false_accept_weight, len(false))]
+    ) / len(true)
     ridge = np.where(np.arange(evidence.COUNT) == evidence.ONE, 0, pull)
     start = np.array(usual) * spread / WEIGHT_SCALE
     start[evidence.ONE] += start @ centre

@@ -12,6 +12,7 @@ from harklet_host import audio
 from harklet_host.compiler import lexicon
 from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.evaluation.replay import Replay, score
+from harklet_host.learning.arrays import Floats
 from harklet_host.learning.calibration.trials import Said
 from harklet_host.learning.scenes.backgrounds import loudest_power
 from harklet_host.learning.scenes.maker import Conditions, SceneMaker, Surroundings
@@ -23,7 +24,10 @@ _FAR = replace(_NEAR, room=1, noises=(0.8, 0), noise_db=(10, 18, 40))
 _BESIDE_A_TALKER = replace(_FAR, room=0.2, talker=1, talker_db=(8, 10, 22), noises=(0.2, 0))
 _CONDITIONS = _NEAR, _NEAR, _NEAR, _FAR, _FAR, _BESIDE_A_TALKER
 _AROUND_SPEECH = 0, audio.RATE // 3  # samples before and after, for its echo
-_AROUND_A_TALKER = 2 * audio.RATE, audio.RATE // 2
+_AROUND_A_TALKER = 3 * audio.RATE, 3 * audio.RATE // 2
+_AFTER_TALK = 0.15  # the share of the rest that follow a pause in talk as loud as themselves
+_PAUSE_SECONDS = 0.4, 1.5
+_IN_A_ROW = 3  # recordings, in a stretch of talk across a room
 _TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
 _TELEPHONE_SHARE = 0.25  # of the near scenes
 _LOUDEST_RMS = 3000  # LSB
@@ -32,7 +36,7 @@ _LONGEST_SENTENCE = 20  # words
 _SHORTEST_WORD = 0.3  # seconds: a quicker one does not sound as if it were said alone
 _MOST_WORDS = 300  # of those that were said alone, and three times that of those cut out
 _FADE = 320  # samples
-_SOUND_SECONDS = 20  # of each noise, in the talk
+_SOUND_SAMPLES = 20 * audio.RATE  # of each noise, in the talk
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,16 @@ class Scenes:
     muffled: list[Said]
 
 
+def _levelled(samples: audio.Samples) -> Floats:
+    sound = samples.astype(np.float32)
+    return np.asarray(sound / loudest_power(sound) ** 0.5, np.float32)
+
+
 class _Hearing:
     def __init__(self, model: Model, surroundings: Surroundings, rng: np.random.Generator) -> None:
         self._model, self._rng = model, rng
         self._table, self._maker = phrases_table([("yes",)], model), SceneMaker(surroundings, rng)
+        self.earlier: audio.Samples | None = None  # a sentence that others may follow
 
     def as_recorded(self, words: Words, samples: audio.Samples) -> Said:
         return Said(words, list(score(self._table, [samples])))
@@ -64,11 +74,16 @@ class _Hearing:
     ) -> Said:
         conditions = conditions or _CONDITIONS[self._rng.integers(len(_CONDITIONS))]
         around = _AROUND_A_TALKER if conditions.talker else _AROUND_SPEECH
-        speech = np.pad(samples.astype(np.float32), around)
-        sound = self._maker.scene(speech / loudest_power(speech) ** 0.5, conditions).samples
+        speech, start = np.pad(_levelled(samples), around), around[0]
+        if not conditions.talker and self.earlier is not None and self._rng.random() < _AFTER_TALK:
+            pause = round(self._rng.uniform(*_PAUSE_SECONDS) * audio.RATE)
+            earlier = np.pad(_levelled(self.earlier)[-_AROUND_A_TALKER[0] :], (0, pause))
+            speech, start = np.concatenate([earlier, speech]), len(earlier)
+        sound = self._maker.scene(speech, conditions).samples
         if conditions is _NEAR and self._rng.random() < _TELEPHONE_SHARE:
             sound = signal.sosfilt(_TELEPHONE, sound)
-        return self.as_recorded(words, audio.to_samples(_LOUDEST_RMS * sound))
+        said = self.as_recorded(words, audio.to_samples(_LOUDEST_RMS * sound))
+        return replace(said, span=(start / audio.RATE, (start + len(samples)) / audio.RATE))
 
     def cut_words(
         self, words: Words, samples: audio.Samples
@@ -99,19 +114,25 @@ def set_scenes(model: Model, recordings: Recordings, surroundings: Surroundings)
             alone.append((words[0], samples))
         elif len(words) <= _LONGEST_SENTENCE:
             scenes.sentences.extend(hearing.in_a_scene(words, samples) for _ in range(_SCENES))
-            cut += hearing.cut_words(words, samples) if number % 3 == 0 else ()
+            if number % 2:
+                cut += hearing.cut_words(words, samples)
+            else:
+                scenes.muffled.append(hearing.as_recorded(words, muffle(samples, number)))
+            hearing.earlier = samples
     for single, most in (alone, _MOST_WORDS), (cut, 3 * _MOST_WORDS):
         for number in rng.permutation(len(single))[:most]:
             word, samples = single[number]
             scenes.words.append(hearing.in_a_scene((word,), samples))
-    for number, (words, samples) in enumerate(_read(recordings.talk, "talk")):
+    talk, hearing.earlier = list(_read(recordings.talk, "talk")), None
+    for number, (words, samples) in enumerate(talk):
         scenes.talk.append(hearing.as_recorded(words, samples))
         if number % 2:
-            scenes.talk.append(hearing.in_a_scene(words, samples, _FAR))
-        else:
             scenes.muffled.append(hearing.as_recorded(words, muffle(samples, number)))
+        elif number % (2 * _IN_A_ROW) == 0:
+            texts, sounds = zip(*talk[number : number + 2 * _IN_A_ROW : 2], strict=True)
+            scenes.talk.append(hearing.in_a_scene(sum(texts, ()), np.concatenate(sounds), _FAR))
     scenes.talk.extend(scenes.sentences[::_SCENES])
     if noises := surroundings.noises:
-        sounds = (noises[number][: _SOUND_SECONDS * audio.RATE] for number in range(len(noises)))
-        scenes.talk.extend(hearing.as_recorded((), sound.copy()) for sound in list(sounds)[::2])
+        for number in range(0, len(noises), 2):
+            scenes.talk.append(hearing.as_recorded((), noises[number][:_SOUND_SAMPLES].copy()))
     return scenes

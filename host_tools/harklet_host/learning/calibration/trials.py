@@ -1,23 +1,27 @@
 """Random grammars about held-out recordings: some hold what is said, some nearly, some not."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from harklet_host.compiler import lexicon
-from harklet_host.compiler.building import compile_automaton
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
-from harklet_host.evaluation.phrases import Words, phrases_table
+from harklet_host.evaluation.phrases import Words, phrases_table, users_table
 from harklet_host.evaluation.replay import Step
+from harklet_host.learning.bank.texts import walk
 from harklet_host.model.acoustic import Model
 
 _LONGEST_COMMAND = 13  # words
 _COMMANDS_IN_GRAMMAR = 8
-_RIVALS = 6  # for one word of a command
+_COMPETITORS = 6  # for one word of a command
 _KEYWORDS_IN_GRAMMAR = 40
 _KEYWORD_PHONES = range(4, 11)
 _WAKE_PHONES = range(6, 11)
+_UNSAID_COMMANDS, _UNSAID_WORDS = 120, 20  # in a grammar
 _CHOICES = 10  # for each word of a sentence that nobody says
 
 
@@ -25,6 +29,7 @@ _CHOICES = 10  # for each word of a sentence that nobody says
 class Said:
     words: Words
     steps: list[Step]
+    span: tuple[float, float] = 0, math.inf  # seconds. Outside it, only others talk
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Trials:
                 yield Trial(phrases_table(phrases, self._model), chosen)
 
     def keywords(self, speech: Sequence[Said]) -> Iterator[Trial]:
-        """Each keyword is one or two words of one recording, and a hazard for all the others."""
+        """Each keyword is one or two words of one recording, and is listened for in all."""
         for chosen in self._dealt(speech, _KEYWORDS_IN_GRAMMAR):
             if keywords := self._keywords(chosen, _KEYWORD_PHONES):
                 yield Trial(phrases_table(keywords, self._model, anywhere=True), chosen)
@@ -76,9 +81,21 @@ class Trials:
                 before.arcs += [Arc(Word(word, word), len(states)) for word in dict.fromkeys(words)]
                 states.append(before := State())
             before.endings.append(Ending(0))
-        return Trial(
-            compile_automaton(Automaton(states, 0, None, [Intent("unsaid")]), self._model), talk
-        )
+        return Trial(users_table(Automaton(states, 0, None, [Intent("unsaid")]), self._model), talk)
+
+    def unsaid_commands(self, talk: Sequence[Said], commands: Automaton) -> Trial:
+        """Some of the sentences that the model was taught to expect."""
+        rng = np.random.default_rng(self._rng.getrandbits(32))
+
+        def free_word(rng: np.random.Generator) -> list[str]:
+            return [self._rng.choice(self._vocabulary)]
+
+        drawn = (tuple(walk(commands, rng, free_word)) for _ in range(_UNSAID_COMMANDS))
+        return Trial(phrases_table(drawn, self._model), talk)
+
+    def unsaid_words(self, talk: Sequence[Said]) -> Trial:
+        words = self._rng.choices(self._short, k=_UNSAID_WORDS)
+        return Trial(phrases_table([(word,) for word in words], self._model), talk)
 
     def _dealt(self, speech: Sequence[Said], size: int) -> list[list[Said]]:
         shuffled = self._rng.sample(speech, len(speech))
@@ -94,11 +111,13 @@ class Trials:
 
     def itself(self, words: Words) -> list[Words]:
         """What a grammar holds of one recording. This and the next four are for `commands`."""
-        return [words, *self._with_rivals(words, _RIVALS)]
+        return [words, *self._with_competitors(words, _COMPETITORS)]
 
     def another_word(self, words: Words) -> list[Words]:
-        """With one rival, the wrong word is none that the grammar offers as a choice."""
-        return self._with_rivals(words, self._rng.choice((1, _RIVALS, _RIVALS, _RIVALS)))
+        """With one competitor, the wrong word is none that the grammar offers as a choice."""
+        return self._with_competitors(
+            words, self._rng.choice((1, _COMPETITORS, _COMPETITORS, _COMPETITORS))
+        )
 
     def a_word_less(self, words: Words) -> list[Words]:
         at = self._rng.choice((0, len(words) - 1, self._long_word(words), self._long_word(words)))
@@ -113,11 +132,11 @@ class Trials:
         rng = self._rng
         at = rng.choice((0, len(words), *rng.choices(range(len(words) + 1), k=4)))
         pool = rng.choice((self._short, self._vocabulary))
-        return [(*words[:at], more, *words[at:]) for more in rng.choices(pool, k=_RIVALS // 2)]
+        return [(*words[:at], more, *words[at:]) for more in rng.choices(pool, k=_COMPETITORS // 2)]
 
-    def _with_rivals(self, words: Words, count: int) -> list[Words]:
-        at, rivals = self._long_word(words), self._rng.choices(self._vocabulary, k=count)
-        return [(*words[:at], rival, *words[at + 1 :]) for rival in rivals]
+    def _with_competitors(self, words: Words, count: int) -> list[Words]:
+        at, others = self._long_word(words), self._rng.choices(self._vocabulary, k=count)
+        return [(*words[:at], other, *words[at + 1 :]) for other in others]
 
     def _long_word(self, words: Words) -> int:
         """The place of the longer of two."""

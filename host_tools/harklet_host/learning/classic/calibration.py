@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from harklet.decision import evidence
+from harklet.decision.verifier import ODDS_UNIT
+from harklet.kernels import evidence
 from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.learning.calibration.logistic import WEIGHT_SCALE, fit_weights, row
 from harklet_host.learning.classic.scorer import Classic
@@ -18,7 +19,7 @@ _PRIOR_WEIGHTS = {
     evidence.ONE: 550,
     evidence.STEP_COST: -200,
     evidence.PHONE_COST: -35,
-    evidence.DOUBT: -550,
+    evidence.ENTROPY: -550,
     evidence.VOICE: -100,
     evidence.STEPS: 550,
     evidence.WORST_WORD: -700,
@@ -30,7 +31,13 @@ _PRIOR_WEIGHTS = {
 # The trials hold no running talk, pauses or words left out. Their lengths are the hidden words'.
 _FIXED = (
     *(evidence.LEAD, evidence.TRAIL, evidence.WORST_GAP, evidence.WORST_CHOICE, evidence.UNHEARD),
-    *(evidence.FEW_PHONES, evidence.PHONES, evidence.FEW_STEPS),
+    *(
+        evidence.FEW_PHONES,
+        evidence.PHONES,
+        evidence.FEW_STEPS,
+        evidence.TALK_BEFORE,
+        evidence.LOUD_AFTER,
+    ),
 )
 _SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}
 _OUT_OF_VOCABULARY = 0.2  # of what a board hears between two pauses, taken to be no command
@@ -56,7 +63,7 @@ def _calibration(weights: np.ndarray, threshold: float, keyword: float) -> dict[
     return {
         **_SETTINGS,
         "weights": [[np.rint(each).astype(int).tolist()] for each in (weights, anywhere, anywhere)],
-        "needs": [round(nats * evidence.ODDS_UNIT) for nats in thresholds],
+        "needs": [round(nats * ODDS_UNIT) for nats in thresholds],
     }
 
 

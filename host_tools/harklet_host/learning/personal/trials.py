@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 
 from harklet.command import Command
-from harklet.decision import evidence
+from harklet.kernels import evidence
 from harklet_host.api import recognize_stream
 from harklet_host.compiler.building import compile_automaton
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word

@@ -9,8 +9,8 @@ import numpy as np
 
 from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.learning.arrays import load_arrays, save_arrays
-from harklet_host.learning.bank.aligning import align_all
 from harklet_host.learning.bank.bank import Bank
+from harklet_host.learning.bank_making import align_all
 from harklet_host.learning.network.floating import FloatNetwork, Shape
 from harklet_host.learning.network.objective import Objective
 from harklet_host.learning.network.training import Schedule, train

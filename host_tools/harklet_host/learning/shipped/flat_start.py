@@ -9,8 +9,8 @@ from tqdm import trange
 from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.learning import alignment
 from harklet_host.learning.arrays import Floats
-from harklet_host.learning.bank.aligning import Recording
 from harklet_host.learning.bank.store import Store
+from harklet_host.learning.bank_making import Recording
 from harklet_host.learning.scenes.features import features, mel_powers
 from harklet_host.model import filters
 from harklet_host.model.units import Units

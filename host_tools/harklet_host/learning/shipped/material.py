@@ -11,10 +11,10 @@ import numpy as np
 from harklet_host.compiler import grammar, lexicon
 from harklet_host.compiler.lexicon import dictionary
 from harklet_host.learning.bank import texts
-from harklet_host.learning.bank.aligning import Recording, transcribed
 from harklet_host.learning.bank.bank import Bank
 from harklet_host.learning.bank.splicing import Splicer
 from harklet_host.learning.bank.store import Store
+from harklet_host.learning.bank_making import Recording, transcribed
 from harklet_host.learning.scenes.batches import Batches, Voice
 from harklet_host.learning.scenes.maker import Conditions, Surroundings
 from harklet_host.learning.scenes.rooms import read_aachen

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from harklet_host.compiler import grammar
 from harklet_host.learning.calibration.calibrate import calibrate
 from harklet_host.learning.calibration.scenes import Recordings
 from harklet_host.learning.network.floating import FloatNetwork
@@ -46,7 +47,9 @@ def run(recipe: Recipe, root: Path, work: Path) -> Model:
     material = Material.gather(recipe, root, work)
     model = uncalibrated(recipe, material, work)
     recordings = recordings_to_calibrate(recipe, root)
-    return calibrate(model, recordings, material.surroundings, recipe.caution)
+    largest = max(recipe.spliced, key=recipe.spliced.__getitem__, default=None)
+    commands = grammar.load(largest).automaton if largest else None
+    return calibrate(model, recordings, material.surroundings, commands, recipe.caution)
 
 
 def recordings_to_calibrate(recipe: Recipe, root: Path) -> Recordings:

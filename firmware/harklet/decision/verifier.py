@@ -1,0 +1,118 @@
+"""Whether a sentence was really said: utterance verification, by weights fitted to the model."""
+
+from struct import pack_into
+
+from ..kernels.evidence import (
+    COUNT,
+    LEAD,
+    LEVEL_OFFSET,
+    NO_PAUSE,
+    PHONES,
+    STEPS,
+    TALK_BEFORE,
+    TRAIL,
+    VOICE,
+    Evidence,
+    log_odds,
+    loudest,
+    measure,
+)
+from ..kernels.records import half
+from ..kernels.search import FROM_ANYWHERE, LED_BY
+from ..portable import address, allocate, const, set_up
+from ..search.viterbi import Search
+from ..table import Table
+
+ODDS_UNIT = const(16)  # log odds are in 1/16 nat
+WORTH_REPORTING = const(-48)  # below which a rejection is not even told of
+NEVER = const(-1024)
+
+# Kinds of sentence. Each has rows of weights, one for each way in which it could be false.
+COMMAND = const(0)
+KEYWORD = const(1)
+WAKE_PHRASE = const(2)
+FOLLOWED = const(3)  # a command that another follows at once, which is no stray talk
+WORD_ERROR_ROWS = const(3)  # a command's first rows are for one wrong word, and the rest for talk
+
+_FEWEST_STEPS = const(4)  # of any command
+_MUTE = const(10)  # a VOICE, up to which a sentence was made of silence or noise
+_MOST_LEAD = const(48)  # above this, a word came just before the sentence
+_HELD_PHONES = const(3)
+_FAINT_TRAIL = const(12)
+_ECHO_STEPS = const(5)
+_SOME_TALK = const(3)  # a TALK_BEFORE
+# In units of 0.75 dB:
+_CLEARLY = const(8)
+_SUDDEN = const(24)  # above the room before it
+_STEADY = const(12)  # above that room: within 9 dB of the loudest
+
+
+class Verifier:
+    """`weigh` leaves what it found in `evidence`, which is an `Evidence` at the address `at`."""
+
+    @set_up
+    def __init__(self, table: Table, search: Search) -> None:
+        calibration = table.model["calibration"]
+        self._search = search
+        # A scorer that hears soft sounds as a pause wants this many quiet steps before a sentence.
+        self._hush: int = calibration.get("hush", 0)
+        self.answered = 0  # the step in which the last command ended
+        self.speaker = 0  # the level of the wake phrase, while its window is open
+        kinds = calibration["weights"]
+        self.evidence = allocate(Evidence.SIZE + 4 * COUNT * sum(map(len, kinds)))
+        self.at = address(self.evidence)
+        pack_into("<I", self.evidence, Evidence.choices, table.grammar["choices"])
+        self._weights: list[tuple[int, int]] = []
+        offset = Evidence.SIZE
+        for rows in kinds:
+            self._weights.append((self.at + offset, len(rows)))
+            for row in rows:  # one that was fitted to fewer measures gives the others no weight
+                pack_into("<" + "i" * len(row), self.evidence, offset, *row)
+                offset += 4 * COUNT
+        self._weights.append((self.at + Evidence.SIZE, min(len(kinds[COMMAND]), WORD_ERROR_ROWS)))
+
+    def note_level(self, step: int, energy: int) -> None:
+        level = (energy >> 1) - LEVEL_OFFSET
+        self.evidence[Evidence.levels + (step & 255)] = level if level > 0 else 0
+
+    def get(self, field: int) -> int:
+        return half(self.at, field, 0)
+
+    def weigh(self, end: int, trail: int, kind: int, now: int) -> int:
+        """The log odds that the sentence which record `end` closes was said."""
+        search, evidence, at = self._search, self.evidence, self.at
+        if (
+            measure(at, search.at, end, now)
+            or evidence[Evidence.measures + 4 * STEPS] < _FEWEST_STEPS
+            or evidence[Evidence.measures + 4 * VOICE] <= _MUTE
+        ):
+            return NEVER
+        evidence[Evidence.measures + 4 * TRAIL] = trail if trail < NO_PAUSE else NO_PAUSE
+        peak = evidence[Evidence.peak]
+        if self.speaker and kind != WAKE_PHRASE:
+            if peak + _CLEARLY > self.speaker:  # the wake phrase vouches for it, whoever else talks
+                evidence[Evidence.measures + 4 * TALK_BEFORE] = 0
+            elif evidence[Evidence.measures + 4 * TALK_BEFORE] >= _SOME_TALK:
+                return NEVER  # it has the level of the talk, and not the speaker's
+        weights, rows = self._weights[kind]
+        odds = log_odds(at, weights, rows)
+        if odds < WORTH_REPORTING:
+            return odds
+        begun = half(at, Evidence.begun, 0)
+        start, lead = now - search.steps_since(begun), search.work[begun + LED_BY]
+        # The network soon takes a held vowel for noise, so the word ends while the sound goes on.
+        if trail < _FAINT_TRAIL and evidence[Evidence.measures + 4 * PHONES] <= _HELD_PHONES:
+            room = peak - _SUDDEN
+            if 0 < loudest(at, start - 4, start - 3) < room < loudest(at, now, now + 1) - _STEADY:
+                return NEVER
+        if evidence[Evidence.stands_out]:
+            return odds
+        if self._hush and not search.follow(begun):
+            first = max(start - self._hush, self.answered + _ECHO_STEPS)
+            if loudest(at, first, start - 1) + _CLEARLY > peak:
+                lead = 255
+        evidence[Evidence.measures + 4 * LEAD] = lead if lead < NO_PAUSE else NO_PAUSE
+        odds = log_odds(at, weights, rows)
+        if lead > _MOST_LEAD and not search.get(begun, FROM_ANYWHERE):
+            return min(odds, WORTH_REPORTING)
+        return odds
