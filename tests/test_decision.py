@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harklet.kernels import evidence
 from harklet_host import api
 from harklet_host.compiler import grammar, lexicon
 from harklet_host.evaluation.replay import Replay, Step
@@ -74,7 +75,7 @@ def steps_of(*parts):
     sounds = (sound for part in (pause(20), *parts, pause(200)) for sound in part)
     for number, sound in enumerate(sounds):
         decibels, costs = sound if isinstance(sound, tuple) else (0 if sound[0] else 30, sound)
-        yield Step(round(220 - decibels / 0.376) - 30 * (number % 8 == 0), [costs])
+        yield Step(round(220 - decibels / 0.376) + 24 * (number % 8 == 0 and not costs[0]), [costs])
 
 
 def heard(source, *parts, **settings):
@@ -218,10 +219,21 @@ def test_a_word_between_the_pauses_of_a_radio_is_no_command():
             WORDS,
             softer(10, said(RADIO)),
             pause(20),
-            softer(decibels, also_like(said("left"), "loft", 0)),
+            softer(decibels, said("left")),
         )
 
     assert (after(0), after(12)) == (["left"], [])
+
+
+def test_a_word_that_was_rejected_does_not_count_against_its_retry():
+    source = "public <fan> = turn (on | off) {state} fan;"
+
+    def talk_before_the_last(first):
+        [command] = Replay(table(source)).hear(steps_of(first, pause(30), said("turn off fan")))
+        return command.evidence[evidence.TALK_BEFORE]
+
+    assert talk_before_the_last(said("turn fan")) == 0
+    assert talk_before_the_last(said("hum")) > 0
 
 
 @pytest.mark.parametrize("decibels", [0, 3])

@@ -25,7 +25,16 @@ from ..table.table_format import ALWAYS, CAN_GO_ON, OPEN_ENDED, WAKE
 from .endpointer import OVER, URGENT_STEPS, WAIT, Endpointer
 from .policy import Policy
 from .result import Reader, chance
-from .verifier import COMMAND, FOLLOWED, KEYWORD, NEVER, WAKE_PHRASE, WORTH_REPORTING, Verifier
+from .verifier import (
+    COMMAND,
+    FOLLOWED,
+    KEYWORD,
+    NEVER,
+    SOME_TALK,
+    WAKE_PHRASE,
+    WORTH_REPORTING,
+    Verifier,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -172,6 +181,8 @@ class Decider:
                 if self._on_event and odds >= WORTH_REPORTING and start > self._reported:
                     self._reported = until - URGENT_STEPS
                     self._on_event("rejected", command)
+                if verifier.get(Evidence.talk) < SOME_TALK:  # it must not count against a retry
+                    forget_speech(verifier.at, start, until)
                 return
             if odds > NEVER:
                 heard.append((command, flags, ending, start, until, verifier.get(Evidence.peak)))

@@ -26,6 +26,7 @@ from ..table import Table
 ODDS_UNIT = const(16)  # log odds are in 1/16 nat
 WORTH_REPORTING = const(-48)  # below which a rejection is not even told of
 NEVER = const(-1024)
+SOME_TALK = const(3)  # of `Evidence.talk`
 
 # Kinds of sentence. Each has rows of weights, one for each way in which it could be false.
 COMMAND = const(0)
@@ -40,7 +41,6 @@ _MOST_LEAD = const(48)  # above this, a word came just before the sentence
 _HELD_PHONES = const(3)
 _FAINT_TRAIL = const(12)
 _ECHO_STEPS = const(5)
-_SOME_TALK = const(3)  # a TALK_BEFORE
 # In units of 0.75 dB:
 _CLEARLY = const(8)
 _SUDDEN = const(24)  # above the room before it
@@ -58,7 +58,7 @@ class Verifier:
         self._hush: int = calibration.get("hush", 0)
         self.answered = 0  # the step in which the last command ended
         self.speaker = 0  # the level of the wake phrase, while its window is open
-        kinds = calibration["weights"]
+        kinds = calibration.pop("weights")  # as lists they would keep 1 KB of the heap
         self.evidence = allocate(Evidence.SIZE + 4 * COUNT * sum(map(len, kinds)))
         self.at = address(self.evidence)
         pack_into("<I", self.evidence, Evidence.choices, table.grammar["choices"])
@@ -66,7 +66,7 @@ class Verifier:
         offset = Evidence.SIZE
         for rows in kinds:
             self._weights.append((self.at + offset, len(rows)))
-            for row in rows:  # one that was fitted to fewer measures gives the others no weight
+            for row in rows:  # a short one gives the last measures no weight
                 pack_into("<" + "i" * len(row), self.evidence, offset, *row)
                 offset += 4 * COUNT
         self._weights.append((self.at + Evidence.SIZE, min(len(kinds[COMMAND]), WORD_ERROR_ROWS)))
@@ -92,7 +92,7 @@ class Verifier:
         if self.speaker and kind != WAKE_PHRASE:
             if peak + _CLEARLY > self.speaker:  # the wake phrase vouches for it, whoever else talks
                 evidence[Evidence.measures + 4 * TALK_BEFORE] = 0
-            elif evidence[Evidence.measures + 4 * TALK_BEFORE] >= _SOME_TALK:
+            elif evidence[Evidence.talk] >= SOME_TALK:
                 return NEVER  # it has the level of the talk, and not the speaker's
         weights, rows = self._weights[kind]
         odds = log_odds(at, weights, rows)

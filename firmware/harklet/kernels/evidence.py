@@ -22,7 +22,7 @@ LEAD = 12  # how unlike a pause the sound before it was, in quarter nats, up to 
 TRAIL = 13  # and the sound after it
 WORST_CHOICE = 14  # as WORST_PHONES, of the words that decide the meaning
 UNHEARD = 15  # how like silence the least heard of those was, or how hurried
-TALK_BEFORE = 16  # how much speech of the last 5 s was about as loud, up to 32
+TALK_BEFORE = 16  # its `talk`, but less for a long sentence
 LOUD_AFTER = 17  # how near to its level the sound just after it came, from 0 at 12 dB under to 20
 COUNT = 18
 
@@ -51,6 +51,7 @@ class Evidence(Struct):
     # What `measure` finds:
     begun: i32  # the offset of the sentence's BEGUN record
     peak: i32  # its level
+    talk: i32  # how much speech of the 5 s before it was about as loud, up to 32
     stands_out: i32  # whether it rose clearly above someone else's talk, which is then no lead
     measures: Annotated[Array[i32], COUNT]
     levels: Annotated[Array[u8], 256]  # of the last steps
@@ -103,6 +104,10 @@ def measure(evidence: Evidence, state: SearchState, end: int, now: int) -> int:
     entropy = state.entropy_sums[until & 255] - state.entropy_sums[state.step - began & 255]
     measures[ENTROPY] = quotient(measures, (entropy & 0xFFFF) << 2, span)
     compare_levels(evidence, now - began, now - ended, now)
+    while record.history:  # the sentences that it follows at once are no one else's talk
+        record = records_of(state)[record.history]
+        first = record.when
+    count_talk(evidence, now - (state.step - first & 0xFFFF), now)
     if not evidence.stands_out:  # or a filler before its first word was made of the other's talk
         _raise(measures, WORST_GAP, gap)
     return int(steps > _SLOWEST_PHONE * (phones + 1))
@@ -126,23 +131,18 @@ def quotient(unused: Array[i32], dividend: int, divisor: int) -> int:
     return found
 
 
-@kernel
 def compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
     """The sentence's own, with those before and after it."""
     evidence.peak = peak = loudest(evidence, start, end)
-    oldest = max(start - _TALK_STEPS, now - _KEPT_STEPS)
-    talk = standing = 0
-    for step in range(oldest, start - 1):
-        level = evidence.levels[step & 255] - SPEECH
-        if level >= 0:
-            talk += clamp(level - peak + _TALK_SPAN, 0, _TALK_SPAN)
-            standing += int(step < start - _LEAD_STEPS)
-    evidence.measures[TALK_BEFORE] = min(talk >> 4, 32)
+    oldest = max(start - _TALK_STEPS // 2, now - _KEPT_STEPS)
+    standing = 0
+    for step in range(oldest, start - _LEAD_STEPS):
+        standing += int(evidence.levels[step & 255] >= SPEECH)
     after = loudest(evidence, end + _ECHO_STEPS, now + _ECHO_STEPS)
     evidence.measures[LOUD_AFTER] = clamp(after - peak + 16, 0, 20)
 
     # A fifth of its steps must be louder than all of that talk, and the lead no louder.
-    other = loudest(evidence, max(oldest, start - _TALK_STEPS // 2), start - _LEAD_STEPS)
+    other = loudest(evidence, oldest, start - _LEAD_STEPS)
     lead = loudest(evidence, start - _LEAD_STEPS, start - 1)
     louder = 0
     for step in range(start, end):
@@ -150,6 +150,15 @@ def compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
     evidence.stands_out = 0
     if standing >= _STANDING_STEPS and lead <= other + 6 and 5 * louder >= end - start:
         evidence.stands_out = 1
+
+
+def count_talk(evidence: Evidence, start: int, now: int) -> None:
+    talk, least = 0, SPEECH + max(evidence.peak - _TALK_SPAN, 0)
+    for step in range(max(start - _TALK_STEPS, now - _KEPT_STEPS), start - 1):
+        talk += clamp(evidence.levels[step & 255] - least, 0, _TALK_SPAN)
+    evidence.talk = min(talk >> 4, 32)
+    # Talk seldom passes for a long sentence, and its speaker may well have been talking before.
+    evidence.measures[TALK_BEFORE] = clamp(38 - 2 * evidence.measures[PHONES], 0, evidence.talk)
 
 
 @kernel
@@ -162,7 +171,7 @@ def loudest(evidence: Evidence, start: int, end: int) -> int:
 
 @kernel
 def forget_speech(evidence: Evidence, start: int, end: int) -> None:
-    """Those steps were a command, and so no one else's talk."""
+    """Those steps were a command or a try at one, and so no one else's talk."""
     for step in range(max(start, end - _KEPT_STEPS), end):
         evidence.levels[step & 255] &= SPEECH - 1
 

@@ -59,7 +59,10 @@ _CAREFUL_THRESHOLD, _ALWAYS_THRESHOLD = 36, 26
 
 
 def with_calibration(model: Model, weights: list[list[Weights]], thresholds: list[int]) -> Model:
-    calibration = {**_SEARCH, "weights": weights, "needs": thresholds}
+    short = [
+        [np.trim_zeros(own, "b") for own in rows] for rows in weights
+    ]  # to save a board's bytes
+    calibration = {**_SEARCH, "weights": short, "needs": thresholds}
     return replace(model, info={**model.info, "calibration": calibration})
 
 

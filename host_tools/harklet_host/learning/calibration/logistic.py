@@ -34,9 +34,10 @@ def row(weights: Mapping[int, int]) -> list[int]:
     return [weights.get(measure, 0) for measure in range(evidence.COUNT)]
 
 
-def log_odds(sentences: ArrayLike, rows: ArrayLike) -> NDArray[np.int64]:
+def log_odds(sentences: ArrayLike, rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
     """What the firmware's kernel gives, for the measures of many sentences at once."""
-    sums = np.reshape(sentences, (-1, evidence.COUNT)).astype(np.int64) @ np.transpose(rows)
+    weights = np.array([row(dict(enumerate(own))) for own in rows])
+    sums = np.reshape(sentences, (-1, evidence.COUNT)).astype(np.int64) @ weights.T
     return np.asarray(sums.min(axis=1) >> evidence.WEIGHT_SHIFT)
 
 
