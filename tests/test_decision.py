@@ -243,3 +243,20 @@ def test_after_the_wake_phrase_only_its_speaker_is_heard_beside_a_radio(decibels
     assert heard(source, woken, softer(10, said(FAN))) == ["computer"]
     assert heard(source, woken, softer(decibels, said(FAN))) == ["computer", FAN]
     assert heard(source, said("computer"), pause(15), softer(10, said(FAN))) == ["computer", FAN]
+
+
+def test_a_sentence_does_not_end_early_by_a_word_that_was_never_said():
+    """The start of "nine" fits "oh" a little better, and the last digit comes after a pause."""
+    before, after = NUMBER.removesuffix(" four").split(" nine")
+    oh_nine = [
+        bytes(np.minimum(np.frombuffer(own, "u1"), 3 + np.frombuffer(other, "u1") // 2))
+        for own, other in zip(said("oh"), said("nine"), strict=False)
+    ]
+    parts = said(before), pause(8), oh_nine, said("nine" + after), pause(20), said("four")
+    assert heard(DIGITS, *parts) == [NUMBER]
+
+
+@pytest.mark.parametrize(("source", "text"), [(HOUSE, FAN), (WORDS, "stop"), (DIGITS, NUMBER)])
+def test_a_sentence_that_cannot_go_on_comes_after_the_shortest_pause(source, text):
+    steps = list(steps_of(said(text)))
+    assert Replay(table(source)).hear(steps[: 20 + len(said(text)) + 9])

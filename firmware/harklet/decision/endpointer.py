@@ -1,5 +1,6 @@
 """When a sentence is over. Times are in steps of 30 ms, and costs in 1/8 nat."""
 
+from ..kernels.records import has_shorter
 from ..kernels.search import AGE, COST, HASH, LABEL, PAUSE_STEPS, PAUSED, PHONE_BITS, TALLY
 from ..portable import const, set_up
 from ..search.viterbi import Search
@@ -14,6 +15,7 @@ _STOP_STEPS = const(4)  # of silence, which no stop within a word has
 
 # What an unfinished sentence may cost above a finished one.
 _HOPELESS = const(96)
+_CLOSE = const(64)
 _AHEAD = const(-8)
 _OVERTAKEN = const(-64)
 _NO_PHONES = const(52)  # if it lacks only the last word: see `_allowance`
@@ -54,7 +56,13 @@ class Endpointer:
         patience = 0 if self.quiet == self.longest_pause else self._patience
         if behind < _AHEAD and age < patience + PAUSE_STEPS:
             return WAIT
-        if can_go_on and behind < _HOPELESS and age < patience:
+        # A reading of fewer words may be the true one and want more: nine digits, where these
+        # ten hold an "oh" that was never said.
+        if (
+            behind < _HOPELESS
+            and age < patience
+            and (can_go_on or has_shorter(search.at, tail, _CLOSE))
+        ):
             return WAIT
         # In dictation the next word may have begun, and would be dropped with this phrase.
         return WAIT if self._dictation and self.quiet < _STOP_STEPS else OVER

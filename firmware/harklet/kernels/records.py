@@ -2,11 +2,13 @@
 
 from ..kernel_language import Array, i32, kernel, u16
 from .search import (
+    BEGUN,
     DROPPED,
     NO_RUNNER_UP,
     WIDEST_BEAM,
     Record,
     SearchState,
+    Token,
     copy_entry,
     records_of,
     tokens_of,
@@ -25,6 +27,30 @@ def cheapest_older(state: SearchState, age: int) -> int:
         if token.age > age and token.cost < best and offset not in (state.tails[0], state.tails[1]):
             found, best = offset, token.cost
     return found
+
+
+@kernel
+def has_shorter(state: SearchState, tail: int, margin: int) -> int:
+    """Whether a path within `margin` of the sentence in `tail` has some words, but fewer."""
+    own = Token(state, tail)
+    words = count_words(state, own.history) - 1  # its END is none
+    for n in range(state.token_count):
+        token = tokens_of(state)[n]
+        if token.age > own.age and token.cost < own.cost + margin:
+            count = count_words(state, token.history)
+            if count > 0 and count < words:
+                return 1
+    return 0
+
+
+@kernel
+def count_words(state: SearchState, history: int) -> int:
+    count, record = 0, records_of(state)[history]
+    while record.label != BEGUN:
+        before = records_of(state)[record.history]
+        count += int(record.hash != before.hash)
+        record = before
+    return count
 
 
 @kernel

@@ -33,7 +33,7 @@ class Pronouncer:
                 way: ACCENT_COST for way in lexicon.with_vowel_reduction(word) if way not in ways
             }
         for phones in list(ways):
-            for variant in lexicon.accent_variants(phones):
+            for variant in lexicon.accent_variants(phones) + lexicon.th_stopped(phones):
                 ways.setdefault(variant, ACCENT_COST)
         return list(ways.items())
 

@@ -3,7 +3,7 @@
 Only the grammar of spoken numbers is elsewhere, in `grammar.english_numbers`.
 """
 
-from harklet_host.compiler.lexicon.accents import accent_variants
+from harklet_host.compiler.lexicon.accents import accent_variants, th_stopped
 from harklet_host.compiler.lexicon.dictionary import with_vowel_reduction
 from harklet_host.compiler.lexicon.phones import Phones
 from harklet_host.compiler.lexicon.pronunciation import guess_ahead, known, pronounce, unknown
@@ -20,6 +20,7 @@ __all__ = [
     "readings",
     "respell",
     "spoken",
+    "th_stopped",
     "trim",
     "unknown",
     "with_vowel_reduction",

@@ -25,3 +25,8 @@ def _cot_caught_merger(phones: Phones) -> Phones:
 def accent_variants(phones: Phones) -> list[Phones]:
     """Further pronunciations, each worth a small cost. Never `phones` itself."""
     return [way for way in (_non_rhotic(phones), _cot_caught_merger(phones)) if way != phones]
+
+
+def th_stopped(phones: Phones) -> list[Phones]:
+    """With "tree" for "three", as in India, Ireland and the Caribbean, and for many learners."""
+    return [("T", *phones[1:])] if phones[:1] == ("TH",) else []
