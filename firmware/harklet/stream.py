@@ -1,6 +1,7 @@
 """The stages in a row: samples, features, scores, search, result."""
 
 from .command import Command as Command
+from .kernels.evidence import mute_talk
 from .kernels.samples import KEPT_STEPS
 from .portable import const, set_up
 from .stages import STEP_MS
@@ -79,9 +80,11 @@ class Stream:
         if self._filling:
             self._filling -= 1
             return
-        silence = scorer.costs[0]
-        tails = self._search.step(silence)
-        self._decider.step(tails, silence > _SPEECH_COST, self._steps - steps_ago - scorer.delay)
+        decider, now = self._decider, self._steps - steps_ago - scorer.delay
+        speaking, verifier = scorer.costs[0] > _SPEECH_COST, decider.verifier
+        if now < verifier.muted_until:
+            mute_talk(verifier.at, self._search.at, verifier.talk_level, now)
+        decider.step(self._search.step(scorer.costs[0]), speaking, now)
 
     def only(self, *intents: str) -> None:
         """Hear just these intents, the wake phrase and `<ALWAYS>` ones. With none, hear all."""

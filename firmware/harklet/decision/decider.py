@@ -78,7 +78,7 @@ class Decider:
         self.endpointer.quiet = self.endpointer.longest_pause
         self.idle = True  # whether no sentence can be under way
         self.verifier.answered = self._reported = now - PAUSE_STEPS
-        self.policy.locked_until = -1
+        self.policy.locked_until = self.verifier.muted_until = -1
 
     def step(self, tails: int, speaking: bool, now: int) -> None:
         search, endpointer = self._search, self.endpointer

@@ -41,6 +41,7 @@ _MOST_LEAD = const(48)  # above this, a word came just before the sentence
 _HELD_PHONES = const(3)
 _FAINT_TRAIL = const(12)
 _ECHO_STEPS = const(5)
+_MUTED_STEPS = const(70)
 # In units of 0.75 dB:
 _CLEARLY = const(8)
 _SUDDEN = const(24)  # above the room before it
@@ -58,6 +59,7 @@ class Verifier:
         self._hush: int = calibration.get("hush", 0)
         self.answered = 0  # the step in which the last command ended
         self.speaker = 0  # the level of the wake phrase, while its window is open
+        self.talk_level = self.muted_until = 0  # of someone else, who is kept out of a sentence
         kinds = calibration.pop("weights")  # as lists they would keep 1 KB of the heap
         self.evidence = allocate(Evidence.SIZE + 4 * COUNT * sum(map(len, kinds)))
         self.at = address(self.evidence)
@@ -106,6 +108,8 @@ class Verifier:
             if 0 < loudest(at, start - 4, start - 3) < room < loudest(at, now, now + 1) - _STEADY:
                 return NEVER
         if evidence[Evidence.stands_out]:
+            if odds >= 0:
+                self.talk_level, self.muted_until = evidence[Evidence.stands_out], now + _MUTED_STEPS
             return odds
         if self._hush and not search.follow(begun):
             first = max(start - self._hush, self.answered + _ECHO_STEPS)

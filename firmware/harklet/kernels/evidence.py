@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..kernel_language import Array, Struct, clamp, i32, kernel, u8
+from ..kernel_language import Array, Struct, clamp, i32, kernel, u8, walk
 from .search import BEGUN, PHONE_BITS, Record, SearchState, records_of
 
 # The measures. A cost is against the best senone of its step. Means are in 1/32 nat.
@@ -38,6 +38,9 @@ _TALK_SPAN = 14  # under a sentence's peak, from where other speech counts
 _LEAD_STEPS = 14  # before a sentence, in which a word such as "don't" would lie
 _STANDING_STEPS = 8  # of speech before those, which show that someone else is talking
 _ECHO_STEPS = 4
+_TALK_SWELL = 3  # above the loudest that it has been
+_UNDER_SPEAKER = 9
+_MUTING_COST = 16  # 1/8 nat
 
 _SLOWEST_PHONE = 12  # steps
 _PLAINLY_HEARD = 50  # by which a word beats silence, for an UNHEARD of 0
@@ -52,7 +55,7 @@ class Evidence(Struct):
     begun: i32  # the offset of the sentence's BEGUN record
     peak: i32  # its level
     talk: i32  # how much speech of the 5 s before it was about as loud, up to 32
-    stands_out: i32  # whether it rose clearly above someone else's talk, which is then no lead
+    stands_out: i32  # if it rose clearly above someone else's talk: a level that this stays under
     measures: Annotated[Array[i32], COUNT]
     levels: Annotated[Array[u8], 256]  # of the last steps
 
@@ -149,7 +152,7 @@ def compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
         louder += int(evidence.levels[step & 255] & SPEECH - 1 >= max(other, lead) + 3)
     evidence.stands_out = 0
     if standing >= _STANDING_STEPS and lead <= other + 6 and 5 * louder >= end - start:
-        evidence.stands_out = 1
+        evidence.stands_out = min(other + _TALK_SWELL, peak - _UNDER_SPEAKER) | 1
 
 
 def count_talk(evidence: Evidence, start: int, now: int) -> None:
@@ -167,6 +170,15 @@ def loudest(evidence: Evidence, start: int, end: int) -> int:
     for step in range(start, end):
         found = max(found, evidence.levels[step & 255] & SPEECH - 1)
     return found
+
+
+@kernel
+def mute_talk(evidence: Evidence, state: SearchState, level: int, now: int) -> None:
+    """Make this step a pause, if it and those around it are no louder than that."""
+    if loudest(evidence, now - _ECHO_STEPS, now + _ECHO_STEPS) <= level:
+        for cost in walk(state.senones, state.costs):
+            cost[0] = min(cost[0] + _MUTING_COST, 255)
+        state.costs[0] = 0
 
 
 @kernel
