@@ -44,7 +44,7 @@ def front_end(portable, load, case):
         taken = front.take(at, min(left, case["chunk"]))
         at, left, steps = at + 2 * taken, left - taken, steps + front.step_ready
         if front.step_ready:
-            notes.append(["energy", front.energy])
+            notes.append(["energy", front.energy, front.level])
             if steps % case["every"] == 0:
                 compute(min(case["every"] - 1, 2))
     front.pad()

@@ -75,7 +75,7 @@ def steps_of(*parts):
     sounds = (sound for part in (pause(20), *parts, pause(200)) for sound in part)
     for number, sound in enumerate(sounds):
         decibels, costs = sound if isinstance(sound, tuple) else (0 if sound[0] else 30, sound)
-        yield Step(round(220 - decibels / 0.376) + 24 * (number % 8 == 0 and not costs[0]), [costs])
+        yield Step(100 + 60 * (number % 8 == 0), round(70 - decibels / 0.752), [costs])
 
 
 def heard(source, *parts, **settings):
@@ -260,3 +260,10 @@ def test_a_sentence_does_not_end_early_by_a_word_that_was_never_said():
 def test_a_sentence_that_cannot_go_on_comes_after_the_shortest_pause(source, text):
     steps = list(steps_of(said(text)))
     assert Replay(table(source)).hear(steps[: 20 + len(said(text)) + 9])
+
+
+@pytest.mark.parametrize("gap", [8, 25])
+def test_a_radios_words_after_a_command_fill_no_slot_and_the_speakers_do(gap):
+    order = *softer(10, said(RADIO)), *said(ORDER), *pause(gap)
+    assert heard(HOUSE, order, softer(10, said("with soy milk"))) == [ORDER]
+    assert heard(HOUSE, order, softer(4, said("with soy milk"))) == [WHOLE_ORDER]

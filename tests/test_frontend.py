@@ -167,3 +167,14 @@ def test_what_a_board_makes_or_mirrors_is_what_the_model_holds():
 def test_other_rates_are_refused():
     with pytest.raises(ValueError, match="16000 or 8000"):
         front_end(44100)
+
+
+def test_the_voice_level_follows_a_vowel_and_a_hiss_of_one_power_alike():
+    def level(samples):
+        front = front_end()
+        return [front.level for _ in stages.steps(portable, front, samples)][-1]
+
+    vowel = 1414 * np.sin(np.arange(960) * 2 * np.pi * 530 / 16000)
+    assert level(vowel + 5000) == pytest.approx(level(noise(1000, 960)), abs=2)
+    assert level(vowel) - level(vowel / 2) == pytest.approx(8, abs=1)
+    assert level(np.full(960, 9000)) == 0 < level(np.repeat([32767, -32768] * 60, 8)) <= 127

@@ -3,7 +3,7 @@
 from struct import pack_into
 
 from .kernels.features import FEATURES_OFFSET, SCRATCH_BYTES, Analysis, analyse
-from .kernels.samples import STEP_SAMPLES, Audio, energy, store
+from .kernels.samples import STEP_SAMPLES, Audio, energy, store, voice_level
 from .portable import address, allocate, const, set_up
 from .table import Table
 from .table.table_format import FRONT_END
@@ -16,7 +16,8 @@ class FrontEnd:
     """Call `take` until `step_ready`; then, before taking more, `compute` if the step matters.
 
     `energy` is the newest whole step's level above about 1 kHz, in 1/8 of a doubling of power
-    (0.38 dB): 0 for digital silence, and about 81 for white noise of one LSB.
+    (0.38 dB): 0 for digital silence, and about 81 for white noise of one LSB. `level` is its
+    `voice_level`.
     """
 
     scratch_bytes = SCRATCH_BYTES
@@ -44,7 +45,7 @@ class FrontEnd:
         self._filled = 0  # samples of the step
         self._behind = _FOREVER  # whole steps since the last that was computed
         self.step_ready = False
-        self.energy = 0
+        self.energy = self.level = 0
 
     def take(self, samples_at: int, count: int, pace: int = 2) -> int:
         """Copy 16-bit samples, no further than the end of the step. Returns how many."""
@@ -58,6 +59,7 @@ class FrontEnd:
         if ready:
             self._filled = 0
             self.energy = energy(self._audio_at)
+            self.level = voice_level(self._audio_at)
             if self._behind < _FOREVER:
                 self._behind += 1
         else:

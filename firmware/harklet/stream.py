@@ -1,7 +1,7 @@
 """The stages in a row: samples, features, scores, search, result."""
 
 from .command import Command as Command
-from .kernels.evidence import mute_talk
+from .kernels.evidence import Evidence, mute_talk
 from .kernels.samples import KEPT_STEPS
 from .portable import const, set_up
 from .stages import STEP_MS
@@ -61,9 +61,9 @@ class Stream:
 
     def _step(self) -> None:
         self._steps += 1
-        energy, decider = self._front.energy, self._decider
-        decider.verifier.note_level(self._steps - 1, energy)
-        if self._gate.sleeps(energy, decider.idle):
+        front, decider = self._front, self._decider
+        decider.verifier.evidence[Evidence.levels + (self._steps - 1 & 255)] = front.level
+        if self._gate.sleeps(front.energy, decider.idle):
             if self._slept < KEPT_STEPS:
                 self._slept += 1
             decider.watch_window(self._steps - self._scorer.delay)
@@ -82,8 +82,10 @@ class Stream:
             return
         decider, now = self._decider, self._steps - steps_ago - scorer.delay
         speaking, verifier = scorer.costs[0] > _SPEECH_COST, decider.verifier
-        if now < verifier.muted_until:
-            mute_talk(verifier.at, self._search.at, verifier.talk_level, now)
+        if verifier.talk_level and not mute_talk(
+            verifier.at, self._search.at, verifier.talk_level, now
+        ):
+            verifier.talk_level = 0  # the speaker goes on, and may now trail off
         decider.step(self._search.step(scorer.costs[0]), speaking, now)
 
     def only(self, *intents: str) -> None:

@@ -78,7 +78,8 @@ class Decider:
         self.endpointer.quiet = self.endpointer.longest_pause
         self.idle = True  # whether no sentence can be under way
         self.verifier.answered = self._reported = now - PAUSE_STEPS
-        self.policy.locked_until = self.verifier.muted_until = -1
+        self.policy.locked_until = -1
+        self.verifier.talk_level = 0
 
     def step(self, tails: int, speaking: bool, now: int) -> None:
         search, endpointer = self._search, self.endpointer
@@ -92,6 +93,8 @@ class Decider:
             self._consider(tails >> 15, True, now)
         if tails & 0x7FFF:
             self._consider(tails & 0x7FFF, False, now)
+        elif self.policy.closes < 0:  # no sentence waits, and nor does the wake phrase's speaker
+            self.verifier.talk_level = 0
         if endpointer.quiet == _TURN_STEPS:
             self.policy.locked_until = -1
         if endpointer.quiet == endpointer.longest_pause:

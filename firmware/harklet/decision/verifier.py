@@ -5,7 +5,6 @@ from struct import pack_into
 from ..kernels.evidence import (
     COUNT,
     LEAD,
-    LEVEL_OFFSET,
     NO_PAUSE,
     PHONES,
     STEPS,
@@ -41,7 +40,6 @@ _MOST_LEAD = const(48)  # above this, a word came just before the sentence
 _HELD_PHONES = const(3)
 _FAINT_TRAIL = const(12)
 _ECHO_STEPS = const(5)
-_MUTED_STEPS = const(70)
 # In units of 0.75 dB:
 _CLEARLY = const(8)
 _SUDDEN = const(24)  # above the room before it
@@ -59,7 +57,7 @@ class Verifier:
         self._hush: int = calibration.get("hush", 0)
         self.answered = 0  # the step in which the last command ended
         self.speaker = 0  # the level of the wake phrase, while its window is open
-        self.talk_level = self.muted_until = 0  # of someone else, who is kept out of a sentence
+        self.talk_level = 0  # of someone else, who is muted while a sentence waits to go on
         kinds = calibration.pop("weights")  # as lists they would keep 1 KB of the heap
         self.evidence = allocate(Evidence.SIZE + 4 * COUNT * sum(map(len, kinds)))
         self.at = address(self.evidence)
@@ -72,10 +70,6 @@ class Verifier:
                 pack_into("<" + "i" * len(row), self.evidence, offset, *row)
                 offset += 4 * COUNT
         self._weights.append((self.at + Evidence.SIZE, min(len(kinds[COMMAND]), WORD_ERROR_ROWS)))
-
-    def note_level(self, step: int, energy: int) -> None:
-        level = (energy >> 1) - LEVEL_OFFSET
-        self.evidence[Evidence.levels + (step & 255)] = level if level > 0 else 0
 
     def get(self, field: int) -> int:
         return half(self.at, field, 0)
@@ -109,7 +103,7 @@ class Verifier:
                 return NEVER
         if evidence[Evidence.stands_out]:
             if odds >= 0:
-                self.talk_level, self.muted_until = evidence[Evidence.stands_out], now + _MUTED_STEPS
+                self.talk_level = evidence[Evidence.stands_out]
             return odds
         if self._hush and not search.follow(begun):
             first = max(start - self._hush, self.answered + _ECHO_STEPS)

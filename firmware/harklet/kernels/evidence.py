@@ -29,8 +29,7 @@ COUNT = 18
 NO_PAUSE = 32
 WEIGHT_SHIFT = 8
 
-# Levels are in units of 0.75 dB.
-LEVEL_OFFSET = 41  # so that they fit seven bits
+# Levels are in units of 0.75 dB: see `samples.voice_level`.
 SPEECH = 128  # set in the level of a step in which the scorer heard speech
 _KEPT_STEPS = 244  # of the 256 levels, since the newest run ahead of the search
 _TALK_STEPS = 160
@@ -40,6 +39,7 @@ _STANDING_STEPS = 8  # of speech before those, which show that someone else is t
 _ECHO_STEPS = 4
 _TALK_SWELL = 3  # above the loudest that it has been
 _UNDER_SPEAKER = 9
+_SPEAKER_AGAIN = 4  # above the level that the talk stays under
 _MUTING_COST = 16  # 1/8 nat
 
 _SLOWEST_PHONE = 12  # steps
@@ -173,12 +173,15 @@ def loudest(evidence: Evidence, start: int, end: int) -> int:
 
 
 @kernel
-def mute_talk(evidence: Evidence, state: SearchState, level: int, now: int) -> None:
-    """Make this step a pause, if it and those around it are no louder than that."""
-    if loudest(evidence, now - _ECHO_STEPS, now + _ECHO_STEPS) <= level:
-        for cost in walk(state.senones, state.costs):
-            cost[0] = min(cost[0] + _MUTING_COST, 255)
-        state.costs[0] = 0
+def mute_talk(evidence: Evidence, state: SearchState, level: int, now: int) -> int:
+    """Make this step a pause, if no step near it passes that level. Returns 0 if one far does."""
+    near = loudest(evidence, now - 1, now + _ECHO_STEPS)
+    if near > level:
+        return int(near <= level + _SPEAKER_AGAIN)
+    for cost in walk(state.senones, state.costs):
+        cost[0] = min(cost[0] + _MUTING_COST, 255)
+    state.costs[0] = 0
+    return 1
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The front end's memory of recent samples, and the energy of each step."""
+"""The front end's memory of recent samples, and how loud each step is."""
 
 from typing import Annotated
 
@@ -8,6 +8,8 @@ STEP_SAMPLES = 480
 HISTORY_SAMPLES = 241  # that a step's first frame needs from before the step
 KEPT_STEPS = 2  # how many steps before the newest can still be computed
 PAST_SAMPLES = (HISTORY_SAMPLES + KEPT_STEPS * STEP_SAMPLES + 7) // 8 * 8
+_LAG = 8  # samples, across which a difference is greatest at 1 kHz
+_QUIETEST_LEVEL = 41  # that of noise of one LSB
 
 
 class Audio(Struct):
@@ -63,8 +65,24 @@ def _sample_at(place: Array[u8]) -> int:
 @kernel
 def energy(audio: Audio) -> int:
     """About 16 * log2(1 + the step's change / 16), from 0 to 336. Starts the next step's sum."""
-    change = audio.change + 16
-    audio.change = 0
+    change, audio.change = audio.change, 0
+    return _logarithm(change)
+
+
+@kernel
+def voice_level(audio: Audio) -> int:
+    """The step's level from about 300 Hz up, in units of 0.75 dB, from 0 to 127.
+
+    The energy favours bright voices and hissing sounds too much to tell who is nearer.
+    """
+    change, earlier = 0, audio.past + (PAST_SAMPLES - _LAG)
+    for n in range(0, STEP_SAMPLES, 4):
+        change += abs(earlier[n + _LAG] - earlier[n])
+    return max((_logarithm(4 * change) >> 1) - _QUIETEST_LEVEL, 0)
+
+
+def _logarithm(change: int) -> int:
+    change += 16
     level = -16
     while change >= 32:
         change >>= 1

@@ -20,6 +20,7 @@ class Step(NamedTuple):
     """The senones' costs are none in sleep, and several steps' on waking."""
 
     energy: int
+    level: int
     costs: list[bytes]
 
 
@@ -42,12 +43,12 @@ class GivenScorer:
 
 
 class _NotingGate(Gate):
-    def __init__(self, steps: deque[Step]) -> None:
+    def __init__(self, scoring: "_Scoring") -> None:
         super().__init__()
-        self._steps = steps
+        self._scoring = scoring
 
     def sleeps(self, energy: int, idle: bool) -> bool:
-        self._steps.append(Step(energy, []))
+        self._scoring.steps.append(Step(energy, self._scoring.front.level, []))
         return super().sleeps(energy, idle)
 
 
@@ -72,7 +73,11 @@ class _Scoring(Stages):
         self.steps: deque[Step] = deque()
 
     def gate(self) -> Gate:
-        return _NotingGate(self.steps)
+        return _NotingGate(self)
+
+    def front_end(self, table: Table, rate: int) -> FrontEnd:
+        self.front = super().front_end(table, rate)
+        return self.front
 
     def scorer(self, table: Table, features_at: int) -> _NotingScorer:
         return _NotingScorer(super().scorer(table, features_at), self.steps)
@@ -94,7 +99,7 @@ def score(table: bytes, blocks: Iterable[Samples], rate: int = RATE) -> Iterator
 
 
 class _GivenFrontEnd(FrontEnd):
-    """Takes any samples for one whole step, of the `energy` that it was given."""
+    """Takes any samples for one whole step, of the `energy` and `level` that it was given."""
 
     def take(self, samples_at: int, count: int, pace: int = 2) -> int:
         self.step_ready = True
@@ -114,7 +119,7 @@ class _Replaying(Stages):
         return self._scorer
 
     def give(self, step: Step) -> None:
-        self._front.energy = step.energy
+        self._front.energy, self._front.level = step.energy, step.level
         self._scorer.waiting = deque(step.costs)
 
 
