@@ -1,12 +1,17 @@
 """Fitting a confidence to what was true in trials. The measures are made up."""
 
+import struct
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from harklet.decision.result import chance
-from harklet.decision.verifier import WORD_ERROR_ROWS
+from harklet.decision.verifier import WORD_ERROR_ROWS, Verifier
 from harklet.kernels import evidence
 from harklet.kernels.search import SearchState
+from harklet.portable import address
 from harklet.search.viterbi import Search
 from harklet.table import Table
 from harklet_host import api
@@ -123,3 +128,18 @@ def test_an_accent_that_raises_every_cost_is_not_taken_for_a_wrong_word():
     wrong_word = fit(Model.load("small"), findings).info["calibration"]["weights"][0][:1]
     assert accepted(speakers(2, 0, [50]), wrong_word) > 0.9
     assert accepted(speakers(3, 45, [0]), wrong_word) < 0.2
+
+
+@given(st.integers(0, 2**24 - 1), st.integers(1, 2**17))
+def test_the_kernels_divide_as_python_does(dividend, divisor):
+    assert evidence.quotient(address(bytearray(4)), dividend, divisor) == dividend // divisor
+
+
+@given(st.lists(st.integers(0, 400), min_size=evidence.COUNT, max_size=evidence.COUNT))
+def test_the_host_fits_the_odds_that_the_firmware_works_out(measures):
+    table = Table(phrases_table([("yes",)], Model.load("small")))
+    rows = table.model["calibration"]["weights"][0]
+    verifier = Verifier(table, Search(table, 0))
+    struct.pack_into(f"<{len(measures)}i", verifier.evidence, evidence.Evidence.measures, *measures)
+    found = evidence.log_odds(verifier.at, verifier.at + evidence.Evidence.SIZE, len(rows))
+    assert [found] == log_odds(measures, rows).tolist()

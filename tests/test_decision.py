@@ -267,3 +267,9 @@ def test_a_radios_words_after_a_command_fill_no_slot_and_the_speakers_do(gap):
     order = *softer(10, said(RADIO)), *said(ORDER), *pause(gap)
     assert heard(HOUSE, order, softer(10, said("with soy milk"))) == [ORDER]
     assert heard(HOUSE, order, softer(4, said("with soy milk"))) == [WHOLE_ORDER]
+
+
+@pytest.mark.parametrize("gap", [0, 3, 6])
+@pytest.mark.parametrize("word", ["don't", "never"])
+def test_a_short_gap_does_not_part_a_command_from_the_word_before_it(word, gap):
+    assert heard(HOUSE, said(word), pause(gap), said(FAN)) == []

@@ -190,7 +190,7 @@ class Decider:
             if odds > NEVER:
                 heard.append((command, flags, ending, start, until, verifier.get(Evidence.peak)))
             # What it seemed to follow may have been made of someone else's talk.
-            end = 0 if verifier.get(Evidence.stands_out) else search.follow(begun)
+            end = 0 if verifier.get(Evidence.talk_level) else search.follow(begun)
             trail, token = search.work[begun + LED_BY], 0
         if not heard:
             return

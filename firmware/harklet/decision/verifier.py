@@ -37,6 +37,7 @@ WORD_ERROR_ROWS = const(3)  # a command's first rows are for one wrong word, and
 _FEWEST_STEPS = const(4)  # of any command
 _MUTE = const(10)  # a VOICE, up to which a sentence was made of silence or noise
 _MOST_LEAD = const(48)  # above this, a word came just before the sentence
+_WORD_STEPS = const(3)  # of loud speech, which show the same
 _HELD_PHONES = const(3)
 _FAINT_TRAIL = const(12)
 _ECHO_STEPS = const(5)
@@ -101,13 +102,14 @@ class Verifier:
             room = peak - _SUDDEN
             if 0 < loudest(at, start - 4, start - 3) < room < loudest(at, now, now + 1) - _STEADY:
                 return NEVER
-        if evidence[Evidence.stands_out]:
+        if evidence[Evidence.talk_level]:
             if odds >= 0:
-                self.talk_level = evidence[Evidence.stands_out]
+                self.talk_level = evidence[Evidence.talk_level]
             return odds
-        if self._hush and not search.follow(begun):
+        if kind != KEYWORD and kind != WAKE_PHRASE and not search.follow(begun):
             first = max(start - self._hush, self.answered + _ECHO_STEPS)
-            if loudest(at, first, start - 1) + _CLEARLY > peak:
+            hushed = not self._hush or loudest(at, first, start - 1) + _CLEARLY <= peak
+            if evidence[Evidence.loud_lead] >= _WORD_STEPS or not hushed:
                 lead = 255
         evidence[Evidence.measures + 4 * LEAD] = lead if lead < NO_PAUSE else NO_PAUSE
         odds = log_odds(at, weights, rows)

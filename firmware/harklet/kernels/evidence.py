@@ -35,6 +35,8 @@ _KEPT_STEPS = 244  # of the 256 levels, since the newest run ahead of the search
 _TALK_STEPS = 160
 _TALK_SPAN = 14  # under a sentence's peak, from where other speech counts
 _LEAD_STEPS = 14  # before a sentence, in which a word such as "don't" would lie
+_WORD_BEFORE_STEPS = 11
+_AS_LOUD = 10  # under its peak
 _STANDING_STEPS = 8  # of speech before those, which show that someone else is talking
 _ECHO_STEPS = 4
 _TALK_SWELL = 3  # above the loudest that it has been
@@ -55,7 +57,8 @@ class Evidence(Struct):
     begun: i32  # the offset of the sentence's BEGUN record
     peak: i32  # its level
     talk: i32  # how much speech of the 5 s before it was about as loud, up to 32
-    stands_out: i32  # if it rose clearly above someone else's talk: a level that this stays under
+    loud_lead: i32  # steps of speech as loud as itself, in the 0.3 s before it
+    talk_level: i32  # that someone else stays under, if it rose clearly above their talk; else 0
     measures: Annotated[Array[i32], COUNT]
     levels: Annotated[Array[u8], 256]  # of the last steps
 
@@ -107,11 +110,15 @@ def measure(evidence: Evidence, state: SearchState, end: int, now: int) -> int:
     entropy = state.entropy_sums[until & 255] - state.entropy_sums[state.step - began & 255]
     measures[ENTROPY] = quotient(measures, (entropy & 0xFFFF) << 2, span)
     compare_levels(evidence, now - began, now - ended, now)
+    begin = now - (state.step - record.when & 0xFFFF)
+    evidence.loud_lead = 0
+    for step in range(max(begin - _WORD_BEFORE_STEPS, now - _KEPT_STEPS), begin - 1):
+        evidence.loud_lead += int(evidence.levels[step & 255] >= SPEECH + evidence.peak - _AS_LOUD)
     while record.history:  # the sentences that it follows at once are no one else's talk
         record = records_of(state)[record.history]
         first = record.when
     count_talk(evidence, now - (state.step - first & 0xFFFF), now)
-    if not evidence.stands_out:  # or a filler before its first word was made of the other's talk
+    if not evidence.talk_level:  # or a filler before its first word was made of the other's talk
         _raise(measures, WORST_GAP, gap)
     return int(steps > _SLOWEST_PHONE * (phones + 1))
 
@@ -150,9 +157,9 @@ def compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
     louder = 0
     for step in range(start, end):
         louder += int(evidence.levels[step & 255] & SPEECH - 1 >= max(other, lead) + 3)
-    evidence.stands_out = 0
+    evidence.talk_level = 0
     if standing >= _STANDING_STEPS and lead <= other + 6 and 5 * louder >= end - start:
-        evidence.stands_out = min(other + _TALK_SWELL, peak - _UNDER_SPEAKER) | 1
+        evidence.talk_level = max(min(other + _TALK_SWELL, peak - _UNDER_SPEAKER), 1)
 
 
 def count_talk(evidence: Evidence, start: int, now: int) -> None:
