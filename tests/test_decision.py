@@ -180,6 +180,19 @@ def test_a_sentence_that_cannot_yet_end_waits_two_seconds(seconds, is_heard):
     assert heard(DIGITS, *parts) == [NUMBER] * is_heard
 
 
+@pytest.mark.parametrize(("steps", "is_heard"), [(64, True), (90, False)])
+def test_it_waits_as_long_if_the_recogniser_falls_asleep(steps, is_heard):
+    first, rest = NUMBER.split(" eight")
+    recognizer = Replay(table(DIGITS))
+    before = list(steps_of(said(first)))[: 20 + len(said(first))]
+    # Costs are taken only while it is awake, and three at once on waking.
+    steady = [Step(60, 30, pause(3))] * steps
+    woken = [Step(160, 70, pause(2) + said("eight")[:1])]
+    after = list(steps_of(said("eight" + rest)))[21:]
+    commands = recognizer.hear([*before, *steady, *woken, *after])
+    assert [command.text for command in commands] == [NUMBER] * is_heard
+
+
 def test_a_pause_after_every_word_does_not_use_up_the_records():
     parts = (said(word) + pause(15) for word in NUMBER.split())
     assert heard(DIGITS, *parts) == [NUMBER]

@@ -56,8 +56,9 @@ class Recognizer(Stream):
     def flush(self) -> "Sequence[Command]":
         """Hear silence until whatever was said is decided. What is fed next starts afresh."""
         steps = self._steps
-        for n in range(self._scorer.delay + self._decider.endpointer.longest_pause):
-            if n > self._scorer.delay and self._decider.idle:
+        endpointer = self._decider.endpointer
+        for n in range(self._scorer.delay + endpointer.settled):
+            if n > self._scorer.delay and endpointer.quiet >= endpointer.settled:
                 break
             self._front.pad()
             self._step()

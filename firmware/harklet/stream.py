@@ -63,10 +63,15 @@ class Stream:
         self._steps += 1
         front, decider = self._front, self._decider
         decider.verifier.evidence[Evidence.levels + (self._steps - 1 & 255)] = front.level
-        if self._gate.sleeps(front.energy, decider.idle):
+        endpointer = decider.endpointer
+        if self._gate.sleeps(front.energy, endpointer.quiet >= endpointer.settled):
+            now = self._steps - self._scorer.delay
             if self._slept < KEPT_STEPS:
                 self._slept += 1
-            decider.watch_window(self._steps - self._scorer.delay)
+            elif endpointer.quiet < endpointer.longest_pause:  # a sentence may yet go on
+                self._scorer.costs[0] = 0
+                decider.step(self._search.step(0), False, now - KEPT_STEPS)
+            decider.watch_window(now)
             return
         while self._slept:  # a word's first sound may be too soft to open the gate
             self._hear(self._slept)

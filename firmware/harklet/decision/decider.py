@@ -76,39 +76,37 @@ class Decider:
         if not in_mid_speech:  # how loud the past was would be held against the next sentence
             pack_into("256s", self.verifier.evidence, Evidence.levels, bytes(256))
         self.endpointer.quiet = self.endpointer.longest_pause
-        self.idle = True  # whether no sentence can be under way
         self.verifier.answered = self._reported = now - PAUSE_STEPS
         self.policy.locked_until = -1
         self.verifier.talk_level = 0
 
     def step(self, tails: int, speaking: bool, now: int) -> None:
-        search, endpointer = self._search, self.endpointer
+        search, endpointer, tail = self._search, self.endpointer, tails & 0x7FFF
+        quiet = endpointer.quiet = 0 if speaking else endpointer.quiet + 1
         if speaking:
-            endpointer.quiet = 0
-            self.idle = False
             self.verifier.evidence[Evidence.levels + (now - 1 & 255)] |= SPEECH
-        elif endpointer.quiet <= endpointer.longest_pause:
-            endpointer.quiet += 1
         if tails >> 15:
             self._consider(tails >> 15, True, now)
-        if tails & 0x7FFF:
-            self._consider(tails & 0x7FFF, False, now)
+        if tail:
+            self._consider(tail, False, now)
         elif self.policy.closes < 0:  # no sentence waits, and nor does the wake phrase's speaker
             self.verifier.talk_level = 0
-        if endpointer.quiet == _TURN_STEPS:
+        if quiet == _TURN_STEPS:
             self.policy.locked_until = -1
-        if endpointer.quiet == endpointer.longest_pause:
-            self.idle = True
+        if quiet == endpointer.longest_pause:
             search.drop_older(_STALE_STEPS)
-            if tails & 0x7FFF:  # nothing would be left to show that it was never finished
-                search.put(tails & 0x7FFF, COST, DROPPED)
+            if tail:  # nothing would be left to show that it was never finished
+                search.put(tail, COST, DROPPED)
         if search.full:
             self._relieve(now)
         if self.policy.closes >= 0:
             self.watch_window(now)
 
     def watch_window(self, now: int) -> None:
-        if 0 <= self.policy.closes < now and self.policy.expires(now, self.idle):
+        policy, endpointer = self.policy, self.endpointer
+        if 0 <= policy.closes < now and policy.expires(
+            now, endpointer.quiet >= endpointer.longest_pause
+        ):
             self.verifier.speaker = 0
             if self._on_event:
                 self._on_event("wake_expired", None)

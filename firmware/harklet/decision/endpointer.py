@@ -28,7 +28,10 @@ OVERTAKEN = const(2)
 
 
 class Endpointer:
-    """`quiet` counts the steps since speech was heard. After `longest_pause`, nothing goes on."""
+    """`quiet` counts the steps since speech was heard.
+
+    At `settled`, every finished sentence is decided. After `longest_pause`, no other goes on.
+    """
 
     @set_up
     def __init__(self, search: Search, pause_steps: int, dictation: bool) -> None:
@@ -36,7 +39,8 @@ class Endpointer:
         self._search = search
         self._dictation = dictation
         self._patience = pause_steps or (_PHRASE_STEPS if dictation else _OPTIONAL_STEPS)
-        self.quiet = self.longest_pause = max(self._patience + _FAINT_WORD_STEPS, _UNFINISHED_STEPS)
+        self.settled = max(self._patience, _OPTIONAL_STEPS) + _FAINT_WORD_STEPS
+        self.quiet = self.longest_pause = max(self.settled, _UNFINISHED_STEPS)
 
     def judge(self, tail: int, urgent: bool, intent_flags: int, can_go_on: int) -> int:
         """Of the sentence whose token is `tail`. An `urgent` one needs no pause after it."""
@@ -53,7 +57,7 @@ class Endpointer:
             return OVER if behind > (_OVERTAKEN if can_go_on else _AHEAD) else OVERTAKEN
         if behind < _AHEAD and behind <= self._allowance(search.follow(tail), unfinished):
             return OVERTAKEN
-        patience = 0 if self.quiet == self.longest_pause else self._patience
+        patience = 0 if self.quiet == self.settled else self._patience
         if behind < _AHEAD and age < patience + PAUSE_STEPS:
             return WAIT
         # A reading of fewer words may be the true one and want more: nine digits, where these
