@@ -69,7 +69,7 @@ def search_state(search, layout):
     work = memoryview(search.work)
     first, count = (unpack_from("<I", work, layout[name])[0] for name in ("tokens", "token_count"))
     ranked = unpack_from("<I", work, layout["ranked"])[0]
-    parts = work[: layout["costs"]], work[layout["entropy_sums"] :][:512]
+    parts = work[: layout["costs"]], work[layout["entropies"] :][:256]
     parts += work[first : first + 16 * count], work[search.records : ranked]
     return [crc32(part) for part in parts]
 

@@ -60,7 +60,7 @@ class Verifier:
         self.speaker = 0  # the level of the wake phrase, while its window is open
         self.talk_level = 0  # of someone else, who is muted while a sentence waits to go on
         kinds = calibration.pop("weights")  # as lists they would keep 1 KB of the heap
-        self.evidence = allocate(Evidence.SIZE + 4 * COUNT * sum(map(len, kinds)))
+        self.evidence = allocate(Evidence.SIZE + 2 * COUNT * sum(map(len, kinds)))
         self.at = address(self.evidence)
         pack_into("<I", self.evidence, Evidence.choices, table.grammar["choices"])
         self._weights: list[tuple[int, int]] = []
@@ -68,8 +68,8 @@ class Verifier:
         for rows in kinds:
             self._weights.append((self.at + offset, len(rows)))
             for row in rows:  # a short one gives the last measures no weight
-                pack_into("<" + "i" * len(row), self.evidence, offset, *row)
-                offset += 4 * COUNT
+                pack_into("<" + "h" * len(row), self.evidence, offset, *row)
+                offset += 2 * COUNT
         self._weights.append((self.at + Evidence.SIZE, min(len(kinds[COMMAND]), WORD_ERROR_ROWS)))
 
     def get(self, field: int) -> int:

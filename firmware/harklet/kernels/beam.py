@@ -43,18 +43,18 @@ def search_step(state: SearchState, silence_cost: int) -> int:
 def note_entropy(state: SearchState) -> None:
     """A proxy for the scorer's entropy: log2 of how many senones compete, in quarters.
 
-    In muffled talk every senone is cheap, and so is any sentence. `entropy_sums` holds the
-    running sum, modulo 2**16, as it stood at each of the last 256 steps.
+    In muffled talk every senone is cheap, and so is any sentence. `entropies` holds it for
+    each of the last 256 steps.
     """
     competing_senones = 0  # Q8
     for cost in walk(state.senones, state.costs):
         if cost[0] < 32:
             competing_senones += 256 >> (cost[0] >> 2)
-    total = state.entropy_sums[state.step & 255]
+    total = 0
     while competing_senones > 280:
         competing_senones = competing_senones * 215 >> 8
         total += 1
-    state.entropy_sums[state.step + 1 & 255] = total
+    state.entropies[state.step & 255] = total
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..kernel_language import Array, Struct, clamp, i32, kernel, u8, walk
+from ..kernel_language import Array, Struct, clamp, i16, i32, kernel, u8, walk
 from .search import BEGUN, PHONE_BITS, Record, SearchState, records_of
 
 # The measures. A cost is against the best senone of its step. Means are in 1/32 nat.
@@ -107,8 +107,10 @@ def measure(evidence: Evidence, state: SearchState, end: int, now: int) -> int:
     began, ended = state.step - first & 0xFFFF, state.step - until & 0xFFFF  # steps ago
     if began > _KEPT_STEPS:
         began, span = _KEPT_STEPS, max(_KEPT_STEPS - ended, 1)
-    entropy = state.entropy_sums[until & 255] - state.entropy_sums[state.step - began & 255]
-    measures[ENTROPY] = quotient(measures, (entropy & 0xFFFF) << 2, span)
+    entropy = 0
+    for step in range(state.step - began, state.step - ended):
+        entropy += state.entropies[step & 255]
+    measures[ENTROPY] = quotient(measures, entropy << 2, span)
     compare_levels(evidence, now - began, now - ended, now)
     begin = now - (state.step - record.when & 0xFFFF)
     evidence.loud_lead = 0
@@ -199,7 +201,7 @@ def forget_speech(evidence: Evidence, start: int, end: int) -> None:
 
 
 @kernel
-def log_odds(evidence: Evidence, weights: Array[i32], rows: int) -> int:
+def log_odds(evidence: Evidence, weights: Array[i16], rows: int) -> int:
     """The least of the rows' weighted sums of the measures, in 1/16 nat."""
     least = 1 << 24
     for row in range(rows):

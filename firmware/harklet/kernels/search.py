@@ -83,7 +83,7 @@ class SearchState(Struct):
     enabled: Array[u8]  # for each intent
     pages: Array[Array[Cell]]  # each less its first cell's index, so that it takes any index
     blank: Token  # the account of a word that has just begun
-    entropy_sums: Annotated[Array[u16], 256]  # see `beam.note_entropy`
+    entropies: Annotated[Array[u8], 256]  # see `beam.note_entropy`
 
 
 def tokens_of(state: SearchState) -> Array[Token]:

@@ -20,6 +20,7 @@ from ..table import Table
 from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, PAGE_SHIFT, SKIP_COST, Cell
 
 _BURST = const(64)  # records that a step may need
+_FREED = const(40)  # at least, so that it is not done in every step
 
 
 class Search:
@@ -34,7 +35,7 @@ class Search:
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
         large = grammar["cells"] > self.large_graph
-        tokens, records, slots = (400, 800, 1024) if large else (128, 224, FEW_SLOTS)
+        tokens, records, slots = (400, 800, 1024) if large else (128, 208, FEW_SLOTS)
         self._most_records = records - _BURST
         tokens_bytes = (tokens + 2) * Token.SIZE  # each step enters two more
         first = SearchState.SIZE + POINTER_BYTES * len(table.pages)
@@ -73,7 +74,7 @@ class Search:
         """Returns the token in each kind of tail, or 0: the first, and the second << 15."""
         at, most = self.at, self._most_records
         if half(at, SearchState.record_count, 0) > most:
-            self.full = reclaim(at, most - _BURST) > 0
+            self.full = reclaim(at, most - _FREED) > 0
         return search_step(at, silence_cost)
 
     def get(self, entry: int, field: int) -> int:

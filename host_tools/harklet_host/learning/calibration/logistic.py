@@ -10,6 +10,7 @@ from harklet.decision.verifier import ODDS_UNIT
 from harklet.kernels import evidence
 
 WEIGHT_SCALE = ODDS_UNIT << evidence.WEIGHT_SHIFT  # of a weighted sum, for a nat of odds
+_MOST_WEIGHT = 32000  # the firmware keeps 16 bits
 _RIDGE = 2e-4
 # Costs can only count against a sentence, and length only for it, whatever the trials.
 _AGAINST = (
@@ -77,8 +78,10 @@ def fit_weights(
 
     against = set(_AGAINST) - set(either_way)
     bounds = [
-        (own, own) if n in fixed else (0 if n in _FOR else None, 0 if n in against else None)
-        for n, own in enumerate(start)
+        (own, own) if n in fixed else (-most * (n not in _FOR), most * (n not in against))
+        for n, (own, most) in enumerate(
+            zip(start, _MOST_WEIGHT * spread / WEIGHT_SCALE, strict=True)
+        )
     ]
     best = optimize.minimize(loss, start, jac=True, bounds=bounds, tol=1e-12).x
     best[evidence.ONE] -= best @ centre
