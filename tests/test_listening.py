@@ -336,3 +336,13 @@ def test_the_gate_learns_the_room_at_once_after_digital_silence():
     assert [gate.sleeps(0, True) for _ in range(50)][-1]
     asleep = [gate.sleeps(120, True) for _ in range(20)]
     assert not asleep[0] and asleep[-1]
+
+
+@pytest.mark.parametrize(("speaker", "radio"), [("rms", "slt"), ("slt", "rms")])
+def test_a_radio_that_goes_on_with_the_sentence_fills_no_slot(say, speaker, radio):
+    def at_level(text, voice, rms):
+        return say(text, voice) * rms / say(text, voice).std()
+
+    order = at_level("i would like a cappuccino", speaker, 1500)
+    parts = at_level(CHATTER, radio, 400), order, 0.3, at_level("with soy milk", radio, 400)
+    assert texts(LIGHTS, *parts) == ["i would like a cappuccino"]

@@ -102,3 +102,14 @@ def test_evaluate_refuses_what_it_cannot_score(cli, table, tmp_path, row, messag
     result = cli("evaluate", table, tmp_path)
     assert result.exit_code == 1
     assert message in result.stderr
+
+
+def test_the_pause_is_set_from_the_command_line(cli, tmp_path):
+    said = audio.read(ON)
+    audio.write(tmp_path / "a.wav", np.concatenate([said, np.zeros(24000, np.int16), said]))
+    (tmp_path / "a.gram").write_text("public <on> = turn on the lamp [turn on the lamp];")
+
+    def commands(*options):
+        return cli("recognize", tmp_path / "a.gram", tmp_path / "a.wav", *options).stdout.count("\n")
+
+    assert (commands(), commands("--pause", 3000)) == (2, 1)

@@ -23,7 +23,7 @@ TRAIL = 13  # and the sound after it
 WORST_CHOICE = 14  # as WORST_PHONES, of the words that decide the meaning
 UNHEARD = 15  # how like silence the least heard of those was, or how hurried
 TALK_BEFORE = 16  # its `talk`, but less for a long sentence
-LOUD_AFTER = 17  # how near to its level the sound just after it came, from 0 at 12 dB under to 20
+LOUD_AFTER = 17  # how near to its level the sound just after it came, from 0 at 12 dB under; likewise
 COUNT = 18
 
 NO_PAUSE = 32
@@ -169,8 +169,10 @@ def count_talk(evidence: Evidence, start: int, now: int) -> None:
     for step in range(max(start - _TALK_STEPS, now - _KEPT_STEPS), start - 1):
         talk += clamp(evidence.levels[step & 255] - least, 0, _TALK_SPAN)
     evidence.talk = min(talk >> 4, 32)
-    # Talk seldom passes for a long sentence, and its speaker may well have been talking before.
-    evidence.measures[TALK_BEFORE] = clamp(38 - 2 * evidence.measures[PHONES], 0, evidence.talk)
+    # Talk seldom passes for a long sentence, whose speaker may well be in noise or in company.
+    most = max(38 - 2 * evidence.measures[PHONES], 0)
+    evidence.measures[TALK_BEFORE] = min(evidence.talk, most)
+    evidence.measures[LOUD_AFTER] = min(evidence.measures[LOUD_AFTER], most >> 1)
 
 
 @kernel

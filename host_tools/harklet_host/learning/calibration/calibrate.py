@@ -21,7 +21,7 @@ Weights = list[int]
 _ROUGH_COSTS = {measure.STEP_COST: -200, measure.PHONE_COST: -200, measure.ENTROPY: -100}
 _ROUGH = row({measure.ONE: 640, measure.PHONES: 300, measure.TRAIL: -200} | _ROUGH_COSTS)
 _ROUGH_KEYWORD = row({measure.ONE: 80, measure.PHONES: 1500} | _ROUGH_COSTS)
-_SEARCH = {"word_cost": 8, "garbage_cost": 20}
+_SEARCH = {"word_cost": 2, "garbage_cost": 20}
 
 _CHOICES = measure.WORST_CHOICE, measure.UNHEARD  # only command trials have them as users do
 # An accent or noise raises every word's cost, and an error only one, so these may excuse the worst.

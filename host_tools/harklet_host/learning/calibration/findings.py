@@ -83,7 +83,7 @@ def _in_talk(trials: Trials, talk: list[Said], commands: Automaton | None) -> li
     if commands:
         grammars += [trials.unsaid_commands(talk, commands) for _ in range(_COMMAND_GRAMMARS)]
     outcomes = _outcomes(grammars, "trying talk", anywhere=True)
-    return outcomes.false + outcomes.in_other_talk
+    return outcomes.false
 
 
 def try_out(model: Model, scenes: Scenes, commands: Automaton | None) -> Findings:
@@ -118,7 +118,7 @@ def try_out(model: Model, scenes: Scenes, commands: Automaton | None) -> Finding
         in_talk=_in_talk(trials, scenes.talk, commands) + right.in_other_talk,
         in_muffled_talk=_in_talk(trials, scenes.muffled, commands),
         keywords=keywords,
-        wakes_in_talk=wakes.false + wakes.in_other_talk,
+        wakes_in_talk=wakes.false,
         wakes_in_muffled_talk=muffled_wakes.false,
         wake_hours=steps * STEP_MS / 3.6e6 * len(phrases),
     )
