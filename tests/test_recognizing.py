@@ -110,6 +110,8 @@ def test_the_pause_is_set_from_the_command_line(cli, tmp_path):
     (tmp_path / "a.gram").write_text("public <on> = turn on the lamp [turn on the lamp];")
 
     def commands(*options):
-        return cli("recognize", tmp_path / "a.gram", tmp_path / "a.wav", *options).stdout.count("\n")
+        return cli("recognize", tmp_path / "a.gram", tmp_path / "a.wav", *options).stdout.count(
+            "\n"
+        )
 
     assert (commands(), commands("--pause", 3000)) == (2, 1)

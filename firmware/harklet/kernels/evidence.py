@@ -23,8 +23,11 @@ TRAIL = 13  # and the sound after it
 WORST_CHOICE = 14  # as WORST_PHONES, of the words that decide the meaning
 UNHEARD = 15  # how like silence the least heard of those was, or how hurried
 TALK_BEFORE = 16  # its `talk`, but less for a long sentence
-LOUD_AFTER = 17  # how near to its level the sound just after it came, from 0 at 12 dB under; likewise
-COUNT = 18
+LOUD_AFTER = (
+    17  # how near to its level the sound just after it came, from 0 at 12 dB under; likewise
+)
+PASSED_OVER = 18  # WORST_GAP less VOICE: faint words, with plainer speech between them
+COUNT = 19
 
 NO_PAUSE = 32
 WEIGHT_SHIFT = 8
@@ -122,6 +125,7 @@ def measure(evidence: Evidence, state: SearchState, end: int, now: int) -> int:
     count_talk(evidence, now - (state.step - first & 0xFFFF), now)
     if not evidence.talk_level:  # or a filler before its first word was made of the other's talk
         _raise(measures, WORST_GAP, gap)
+    measures[PASSED_OVER] = max(measures[WORST_GAP] - measures[VOICE], 0)
     return int(steps > _SLOWEST_PHONE * (phones + 1))
 
 

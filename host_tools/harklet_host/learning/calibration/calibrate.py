@@ -29,7 +29,7 @@ _MEANS = measure.STEP_COST, measure.PHONE_COST
 # A word that was left out is told by how faint it is. These would also refuse an accent.
 _NOT_FOR_LEFT_OUT = *_MEANS, measure.WORST_WORD, measure.WORST_PHONES, measure.WORST_CHOICE
 # These tell of talk, and not of which words were said.
-_LEVELS = measure.TALK_BEFORE, measure.LOUD_AFTER
+_LEVELS = measure.TALK_BEFORE, measure.LOUD_AFTER, measure.PASSED_OVER
 # The trials' keywords have no pauses around them.
 _NOT_FOR_KEYWORDS = (
     *(*_CHOICES, *_LEVELS),
@@ -48,9 +48,12 @@ _WAKE_WEIGHT = 0.3
 _TALK_WEIGHTS = {5: 0.2, 9: 4.0, math.inf: 0.7}
 _LONG_PHONES, _LONG_TALK_WEIGHT = 18, 1.5
 _MUFFLED_SHARE = 0.5  # of those, for talk in another room
+# Hours of talk by changing voices give sentences that are pieced together from its faint parts.
+# The trials are too short to hold enough of those, so this weight is set and not fitted.
+_PASSED_OVER = {measure.PASSED_OVER: -1000}
 
 _WAKE_PHONES = 6
-_WAKE_ALARMS_AN_HOUR = 0.025
+_WAKE_ALARMS_AN_HOUR = 0.1
 # A pause comes before 5 % of false wake phrases and, we take it, 90 % of true ones: 5.1 nats.
 # One comes after 10 % and 50 % of them: 2.3 nats.
 _WAKE_PAUSES = {measure.LEAD: -650, measure.TRAIL: -295}
@@ -109,7 +112,9 @@ def _talk(findings: Findings, caution: float) -> list[Weights]:
     weights = _TALK_WEIGHTS | {math.inf: _TALK_WEIGHTS[math.inf] * caution}
     by_length = np.select([phones <= most for most in weights], list(weights.values()))
     of_long_ones = _LONG_TALK_WEIGHT * (phones >= _LONG_PHONES)
-    return [_fitted(true, false, shares * each, _CHOICES) for each in (by_length, of_long_ones)]
+    unused = *_CHOICES, measure.PASSED_OVER
+    rows = [_fitted(true, false, shares * each, unused) for each in (by_length, of_long_ones)]
+    return [_changed(own, _PASSED_OVER) for own in rows]
 
 
 def _keyword(findings: Findings) -> list[Weights]:

@@ -26,6 +26,7 @@ _AGAINST = (
     evidence.UNHEARD,
     evidence.TALK_BEFORE,
     evidence.LOUD_AFTER,
+    evidence.PASSED_OVER,
 )
 _FOR = (evidence.PHONES, evidence.FEW_STEPS, evidence.STEPS)
 

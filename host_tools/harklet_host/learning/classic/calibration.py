@@ -37,6 +37,7 @@ _FIXED = (
         evidence.FEW_STEPS,
         evidence.TALK_BEFORE,
         evidence.LOUD_AFTER,
+        evidence.PASSED_OVER,
     ),
 )
 _SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}
