@@ -88,7 +88,7 @@ def searcher(portable, load, case):
             if when == number:
                 search.put(case["layout"][field], 0, value)
         if number % 31 == 30:
-            viterbi.reclaim(search.at, 12)
+            viterbi.reclaim(search.at, 12, 24)
         tails = search.step(costs[0])
         token = search.cheapest_older(number % 9)
         if token and number % 23 == 22 and number < 70:

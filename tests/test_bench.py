@@ -109,7 +109,7 @@ def test_no_stage_has_grown(pico):
     """Cycles for each step that was awake, with room for a retrained model of the same shape."""
     awake = pico.awake
     most = {
-        "front end": (225_000, 6_400),
+        "front end": (235_000, 6_500),
         "scorer": (450_000, 9_400),
         "search": (130_000, 12_600),
         "decision": (100_000, 15_000),

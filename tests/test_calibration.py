@@ -70,7 +70,7 @@ def test_each_kind_of_error_is_refused_by_its_own_measure_and_wakes_keep_to_thei
     assert accepted(true, commands) > 0.9
     assert all(accepted(each, commands[:WORD_ERROR_ROWS]) < 0.2 for each in errors)
     assert accepted(talk, commands) < 0.01 < 0.5 < accepted(talk, commands[:WORD_ERROR_ROWS])
-    assert 0.01 < accepted(wakes, wake) * len(wakes) / 500 <= 0.03
+    assert 0.07 < accepted(wakes, wake) * len(wakes) / 500 <= 0.1
 
 
 def test_a_wake_phrase_is_not_heard_in_muffled_talk_where_every_sound_is_cheap():

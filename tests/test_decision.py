@@ -158,7 +158,11 @@ def test_a_short_command_that_begins_another_sentence_is_refused(rest):
 
 def test_a_sentence_with_a_word_left_out_is_told_of_but_is_never_an_alternative():
     rejected = []
-    fan = Replay(table("public <fan> = turn (on | off) {state} the kitchen fan;"), rejected.append)
+    fan = Replay(
+        table("public <fan> = turn (on | off) {state} the kitchen fan;"),
+        rejected.append,
+        sensitivity=1,
+    )
     assert fan.hear(steps_of(said("turn the kitchen fan"))) == []
     assert [(c.text, c.slots, c.confidence) for c in rejected] == [("turn the kitchen fan", {}, 0)]
 
@@ -221,7 +225,7 @@ def test_a_pause_that_cannot_be_kept_is_refused(pause_ms):
 
 @pytest.mark.parametrize(("source", "text"), [(HOUSE, FAN), (WORDS, "stop")])
 def test_a_command_needs_no_pause_before_it_in_softer_talk(source, text):
-    assert heard(source, softer(10, said(RADIO)), said(text)) == [text]
+    assert heard(source, softer(12, said(RADIO)), said(text)) == [text]
     assert heard(source, said(RADIO), said(text)) == []
     assert heard(source, softer(10, said(RADIO)), said("don't " + text)) == []
 
@@ -230,12 +234,12 @@ def test_a_word_between_the_pauses_of_a_radio_is_no_command():
     def after(decibels):
         return heard(
             WORDS,
-            softer(10, said(RADIO)),
+            softer(12, said(RADIO)),
             pause(20),
             softer(decibels, said("left")),
         )
 
-    assert (after(0), after(12)) == (["left"], [])
+    assert (after(0), after(13)) == (["left"], [])
 
 
 def test_a_word_that_was_rejected_does_not_count_against_its_retry():

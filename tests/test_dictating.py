@@ -47,7 +47,7 @@ def test_words_one_at_a_time_come_as_phrases_with_other_readings(table, say):
     ("voice", "pause"), [("kal16", 0.2), ("kal16", 0.3), ("kal16", 0.4), ("rms", 0.54)]
 )
 def test_a_short_pause_loses_nothing_before_or_after_it(table, say, voice, pause):
-    parts = "oil peanut brown towels", "olive oil"  # the second is far likelier as a fresh start
+    parts = "rice peanut brown towels", "olive oil"  # the second is far likelier as a fresh start
     first, second = (say(part, voice) for part in parts)
     first, second = (s[slice(*np.flatnonzero(np.abs(s) > 300)[[0, -1]])] for s in (first, second))
     pauses = (8000, round(pause * audio.RATE)), (0, 8000)

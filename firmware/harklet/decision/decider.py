@@ -113,19 +113,22 @@ class Decider:
 
     def _relieve(self, now: int) -> None:
         """The records are running out. Dictation is passed on as far as it has come."""
-        search = self._search
+        search, verifier = self._search, self.verifier
         search.full = False
         token = search.cheapest_older(0) if self._dictation else 0
-        record = token and search.follow(token)
-        if record and search.get(record, LABEL) != BEGUN:
-            odds = self.verifier.weigh(record, 0, COMMAND, now)
-            self.commands.append(self._reader.command(record, 0, odds, now))
-            search.drop_older(0, search.get(token, HISTORY))
+        record = end = token and search.follow(token)
+        at = len(self.commands)
+        while end and now - search.steps_since(end) > verifier.answered:
+            if search.get(end, LABEL) != BEGUN:
+                odds = verifier.weigh(end, 0, COMMAND, now)
+                self.commands.insert(at, self._reader.command(end, 0, odds, now))
+                end = verifier.get(Evidence.begun)
+            end = search.follow(end)  # a phrase that it followed with no pause
+        search.drop_older(0, token and search.get(token, HISTORY))
+        if record:
             for field in range(HISTORY, 8):
                 search.put(record, field, 0)
             search.put(record, LABEL, BEGUN)
-        else:
-            search.drop_older(0)
 
     def _flags(self, end: int) -> "tuple[int, int]":
         """The flags of that END record's intent, and its own."""
@@ -188,7 +191,7 @@ class Decider:
             if odds > NEVER:
                 heard.append((command, flags, ending, start, until, verifier.get(Evidence.peak)))
             # What it seemed to follow may have been made of someone else's talk.
-            end = 0 if verifier.get(Evidence.talk_level) else search.follow(begun)
+            end = search.follow(begun) * (self._dictation or not verifier.get(Evidence.talk_level))
             trail, token = search.work[begun + LED_BY], 0
         if not heard:
             return

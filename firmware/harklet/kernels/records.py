@@ -14,8 +14,6 @@ from .search import (
     tokens_of,
 )
 
-_NARROWEST_BEAM = 24  # that is worth keeping, where records run out
-
 
 @kernel
 def cheapest_older(state: SearchState, age: int) -> int:
@@ -66,16 +64,16 @@ def drop_older(state: SearchState, age: int, spared: int) -> None:
 
 
 @kernel
-def reclaim(state: SearchState, most: int) -> int:
-    """Free records until `most` are left: the unused, the runners-up, then ever cheaper paths'.
+def reclaim(state: SearchState, most: int, narrowest_beam: int) -> int:
+    """Free records until `most` are left: the unused, the runners-up, then the dearest paths'.
 
-    Returns 1 if more are left even so.
+    Returns 1 if more are left even in the narrowest beam.
     """
     if collect(state, 1) <= most:
         return 0
     beam = WIDEST_BEAM >> 1
     while collect(state, 0) > most:
-        if beam < _NARROWEST_BEAM:
+        if beam < narrowest_beam:
             return 1
         for n in range(state.token_count):
             token = tokens_of(state)[n]

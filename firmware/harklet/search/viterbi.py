@@ -21,6 +21,7 @@ from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, PAGE_SHIFT, SKI
 
 _BURST = const(64)  # records that a step may need
 _FREED = const(40)  # at least, so that it is not done in every step
+_NARROWEST_BEAM = const(24)  # that is worth keeping, where records run out
 
 
 class Search:
@@ -35,7 +36,7 @@ class Search:
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
         large = grammar["cells"] > self.large_graph
-        tokens, records, slots = (400, 800, 1024) if large else (128, 208, FEW_SLOTS)
+        tokens, records, slots = (400, 800, 1024) if large else (128, 204, FEW_SLOTS)
         self._most_records = records - _BURST
         tokens_bytes = (tokens + 2) * Token.SIZE  # each step enters two more
         first = SearchState.SIZE + POINTER_BYTES * len(table.pages)
@@ -50,6 +51,7 @@ class Search:
         # Dictation pays for its language, so a cheap background would outrun it.
         dictation = grammar.get("dictation")
         costs = (HURRIED_SKIP_COST, 255) if dictation else (SKIP_COST, tuning["garbage_cost"])
+        self._narrowest_beam = WIDEST_BEAM if dictation else _NARROWEST_BEAM  # it is cut instead
         fields = [1, first, self.records, ranked, (ranked + tokens_bytes) * large]
         fields += (slots - 1, tokens, records)
         fields += (grammar["start"], grammar["anywhere"], tuning["word_cost"])
@@ -74,7 +76,7 @@ class Search:
         """Returns the token in each kind of tail, or 0: the first, and the second << 15."""
         at, most = self.at, self._most_records
         if half(at, SearchState.record_count, 0) > most:
-            self.full = reclaim(at, most - _FREED) > 0
+            self.full = reclaim(at, most - _FREED, self._narrowest_beam) > 0
         return search_step(at, silence_cost)
 
     def get(self, entry: int, field: int) -> int:

@@ -12,7 +12,7 @@ from harklet_host.compiler.graph.decisive_words import before_any_gate, find_dec
 from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.model.units import Units
 
-_COST = 5.0  # nats above the costliest true word, so that one which is only faint still wins
+_COST = 3.0  # nats above the costliest true word, so that one which is only faint still wins
 _COST_PAST_DICTATION = 2.0  # so that with an "uh" it beats the item "a"
 _MAX_PHONES = 3  # a longer word can seldom be inserted without the confidence showing it
 _MAX_DECOYS = 12  # from one state, or a list of full names would double

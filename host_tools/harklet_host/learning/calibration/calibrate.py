@@ -21,7 +21,7 @@ Weights = list[int]
 _ROUGH_COSTS = {measure.STEP_COST: -200, measure.PHONE_COST: -200, measure.ENTROPY: -100}
 _ROUGH = row({measure.ONE: 640, measure.PHONES: 300, measure.TRAIL: -200} | _ROUGH_COSTS)
 _ROUGH_KEYWORD = row({measure.ONE: 80, measure.PHONES: 1500} | _ROUGH_COSTS)
-_SEARCH = {"word_cost": 2, "garbage_cost": 20}
+_SEARCH = {"word_cost": 8, "garbage_cost": 20}
 
 _CHOICES = measure.WORST_CHOICE, measure.UNHEARD  # only command trials have them as users do
 # An accent or noise raises every word's cost, and an error only one, so these may excuse the worst.
@@ -37,9 +37,9 @@ _NOT_FOR_KEYWORDS = (
 )
 
 # How much a false sentence of the trials counts, beside a true one.
-_WRONG_WORD_WEIGHT = 0.04
+_WRONG_WORD_WEIGHT = 0.1
 _WORD_TOO_MANY_WEIGHT = 0.06
-_LEFT_OUT_WEIGHT = 0.2
+_LEFT_OUT_WEIGHT = 0.7
 _LEFT_OUT_OF_KEYWORD_WEIGHT = 0.5
 _KEYWORD_WEIGHT = 0.13  # a trial has many more keywords listening than a real grammar
 _WAKE_WEIGHT = 0.3
