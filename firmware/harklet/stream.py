@@ -1,7 +1,7 @@
 """The stages in a row: samples, features, scores, search, result."""
 
 from .command import Command as Command
-from .kernels.evidence import Evidence, mute_talk
+from .kernels.evidence import LEVELS, mute_talk
 from .kernels.samples import KEPT_STEPS
 from .portable import const, set_up
 from .stages import STEP_MS
@@ -62,7 +62,7 @@ class Stream:
     def _step(self) -> None:
         self._steps += 1
         front, decider = self._front, self._decider
-        decider.verifier.evidence[Evidence.levels + (self._steps - 1 & 255)] = front.level
+        decider.verifier.evidence[LEVELS + (self._steps - 1 & 255)] = front.level
         endpointer = decider.endpointer
         if self._gate.sleeps(front.energy, endpointer.quiet >= endpointer.settled):
             now = self._steps - self._scorer.delay

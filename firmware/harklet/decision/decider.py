@@ -3,7 +3,7 @@
 from struct import pack_into, unpack_from
 
 from ..command import Command
-from ..kernels.evidence import COUNT, SPEECH, Evidence, forget_speech
+from ..kernels.evidence import COUNT, LEVELS, MEASURES, SPEECH, Evidence, forget_speech
 from ..kernels.search import (
     AGE,
     BEGUN,
@@ -74,7 +74,7 @@ class Decider:
     def forget(self, now: int, in_mid_speech: bool) -> None:
         """The search has begun again."""
         if not in_mid_speech:  # how loud the past was would be held against the next sentence
-            pack_into("256s", self.verifier.evidence, Evidence.levels, bytes(256))
+            pack_into("256s", self.verifier.evidence, LEVELS, bytes(256))
         self.endpointer.quiet = self.endpointer.longest_pause
         self.verifier.answered = self._reported = now - PAUSE_STEPS
         self.policy.locked_until = -1
@@ -84,7 +84,7 @@ class Decider:
         search, endpointer, tail = self._search, self.endpointer, tails & 0x7FFF
         quiet = endpointer.quiet = 0 if speaking else endpointer.quiet + 1
         if speaking:
-            self.verifier.evidence[Evidence.levels + (now - 1 & 255)] |= SPEECH
+            self.verifier.evidence[LEVELS + (now - 1 & 255)] |= SPEECH
         if tails >> 15:
             self._consider(tails >> 15, True, now)
         if tail:
@@ -179,7 +179,7 @@ class Decider:
             if start < verifier.answered - URGENT_STEPS and urgent:
                 return  # another reading of sound that has had its answer
             command = self._reader.command(end, token, odds, now)
-            command.evidence = unpack_from("<" + "i" * COUNT, verifier.evidence, Evidence.measures)
+            command.evidence = unpack_from("<" + "i" * COUNT, verifier.evidence, MEASURES)
             least = chance(self.policy.threshold(kind, flags, token))
             if command.confidence < least and not self._dictation:
                 if self._on_event and odds >= WORTH_REPORTING and start > self._reported:

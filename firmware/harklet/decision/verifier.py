@@ -5,6 +5,7 @@ from struct import pack_into
 from ..kernels.evidence import (
     COUNT,
     LEAD,
+    MEASURES,
     NO_PAUSE,
     PHONES,
     STEPS,
@@ -80,15 +81,15 @@ class Verifier:
         search, evidence, at = self._search, self.evidence, self.at
         if (
             measure(at, search.at, end, now)
-            or evidence[Evidence.measures + 4 * STEPS] < _FEWEST_STEPS
-            or evidence[Evidence.measures + 4 * VOICE] <= _MUTE
+            or evidence[MEASURES + 4 * STEPS] < _FEWEST_STEPS
+            or evidence[MEASURES + 4 * VOICE] <= _MUTE
         ):
             return NEVER
-        evidence[Evidence.measures + 4 * TRAIL] = trail if trail < NO_PAUSE else NO_PAUSE
+        evidence[MEASURES + 4 * TRAIL] = trail if trail < NO_PAUSE else NO_PAUSE
         peak = evidence[Evidence.peak]
         if self.speaker and kind != WAKE_PHRASE:
             if peak + _CLEARLY > self.speaker:  # the wake phrase vouches for it, whoever else talks
-                evidence[Evidence.measures + 4 * TALK_BEFORE] = 0
+                evidence[MEASURES + 4 * TALK_BEFORE] = 0
             elif evidence[Evidence.talk] >= SOME_TALK:
                 return NEVER  # it has the level of the talk, and not the speaker's
         weights, rows = self._weights[kind]
@@ -98,7 +99,7 @@ class Verifier:
         begun = half(at, Evidence.begun, 0)
         start, lead = now - search.steps_since(begun), search.work[begun + LED_BY]
         # The network soon takes a held vowel for noise, so the word ends while the sound goes on.
-        if trail < _FAINT_TRAIL and evidence[Evidence.measures + 4 * PHONES] <= _HELD_PHONES:
+        if trail < _FAINT_TRAIL and evidence[MEASURES + 4 * PHONES] <= _HELD_PHONES:
             room = peak - _SUDDEN
             if 0 < loudest(at, start - 4, start - 3) < room < loudest(at, now, now + 1) - _STEADY:
                 return NEVER
@@ -111,7 +112,7 @@ class Verifier:
             hushed = not self._hush or loudest(at, first, start - 1) + _CLEARLY <= peak
             if evidence[Evidence.loud_lead] >= _WORD_STEPS or not hushed:
                 lead = 255
-        evidence[Evidence.measures + 4 * LEAD] = lead if lead < NO_PAUSE else NO_PAUSE
+        evidence[MEASURES + 4 * LEAD] = lead if lead < NO_PAUSE else NO_PAUSE
         odds = log_odds(at, weights, rows)
         if lead > _MOST_LEAD and not search.get(begun, FROM_ANYWHERE):
             return min(odds, WORTH_REPORTING)

@@ -66,6 +66,11 @@ class Evidence(Struct):
     levels: Annotated[Array[u8], 256]  # of the last steps
 
 
+# Offsets in bytes.
+MEASURES = int(Evidence.measures)
+LEVELS = int(Evidence.levels)
+
+
 @kernel
 def measure(evidence: Evidence, state: SearchState, end: int, now: int) -> int:
     """Of the sentence that the record at offset `end` closes. Returns 1 if nobody is so slow."""
