@@ -23,8 +23,25 @@ def speech(shared):
     return Speech(shared, every=3)
 
 
-# Percent, for small and for large, on the whole of each set with one draw of noise.
-FLOORS = {}
+# Percent right, for small and for large, on the whole of each set with one draw of noise.
+FLOORS = {
+    ("rooms", "Orders in a room"): (81.0, 84.5),
+    ("talker", "Orders beside a talker"): (89.0, 89.0),
+    ("talker", "The ten words beside a talker, 20 dB"): (81, 85),
+    ("talker", "The ten words beside a talker, 10 dB"): (67.5, 72.5),
+    ("home", "Home commands, exact words, across a room"): (91, 75),
+    ("home", "Home commands, exact words, near"): (97, 97),
+    ("phone_numbers", "Telephone numbers, all ten digits"): (54, 54),
+    ("orders", "Orders, exact slots, clean"): (96, 98.5),
+    ("orders", "Orders, exact slots, 15 dB"): (94.0, 94.5),
+    ("orders", "Orders, exact slots, 6 dB"): (81.5, 87.0),
+    ("words", "Words, twelve classes"): (87, 92),
+    ("calls", "Calls routed, telephone band"): (91.5, 91.5),
+    ("wake", 'Wake phrase "computer" missed'): (90, 88),
+    ("wake", 'Wake phrase "jarvis" missed'): (88, 90.5),
+    ("wake", 'Wake phrase "smart mirror" missed'): (97.5, 98),
+    ("missing_drink", "Orders accepted for a drink that was taken out"): (89.5, 94),
+}
 
 
 @cache
@@ -37,7 +54,7 @@ def measured(model, figure, shared):
 @pytest.mark.parametrize("model", ["small", "large"])
 def test_a_figure_keeps_its_floor(shared, model, figure, row):
     percent = float(measured(model, figure, shared)[row].split()[0])
-    right = 100 - percent if row.endswith("missed") else percent
+    right = 100 - percent if "missed" in row or "accepted" in row else percent
     assert right >= FLOORS[figure, row][model == "large"]
 
 
