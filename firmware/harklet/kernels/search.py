@@ -110,10 +110,9 @@ WHEN = Record.when // 2
 HASH = Record.hash // 2
 # In bytes.
 MARGIN = Token.margin
-PHONE_SUM = LED_BY = Token.phone_sum
+LED_BY = Token.phone_sum
 AGE = Token.age
 BLANK_MARGIN = int(SearchState.blank) + Token.margin
 # In words.
 IS_OPEN = SearchState.is_open // 4
 LEAD = SearchState.lead // 4
-STEP = SearchState.step // 4
