@@ -40,9 +40,11 @@ def _kept_units(path: Path, make: Callable[[], Units]) -> Units:
     return Units(PHONES, **load_arrays(path))
 
 
-def _tie(network: FloatNetwork, scored: Units, batches: Batches, count: int, senones: int) -> Units:
+def _tie(
+    network: FloatNetwork, scored: Units, source: Callable[[], Batches], count: int, senones: int
+) -> Units:
     """By what `network` takes each state for, in that many batches."""
-    weights = network.weights()
+    weights, batches = network.weights(), source()
     examples = (
         (
             np.concatenate([network.scores(chunk, weights) for chunk in batch.features]),
@@ -76,8 +78,9 @@ def bootstrap(material: Material, recipe: Recipe, work: Path) -> tuple[Bank, Uni
         bank = _kept_bank(work / f"{name}-bank.npz", align)
         # The last round's senones are tied by their confusions in the scenes that they will hear.
         senones = recipe.senones if last else min(recipe.senones, _ALIGNER_SENONES)
-        source = material.batches(bank, *((Conditions(), recipe.spliced) if last else (NEAR,)))
+        conditions, spliced = (Conditions(), recipe.spliced) if last else (NEAR, {})
+        scenes = partial(material.batches, bank, conditions, spliced)
         count = (bank.ends - bank.firsts).sum() // BATCH_STEPS // (2 if last else 4)
-        tie = partial(_tie, network, units, source, np.clip(count, _FEWEST_BATCHES, _MOST_BATCHES))
+        tie = partial(_tie, network, units, scenes, np.clip(count, _FEWEST_BATCHES, _MOST_BATCHES))
         units = _kept_units(work / f"{name}-{senones}-senones.npz", partial(tie, senones))
     return bank, units
