@@ -60,7 +60,7 @@ def listen(
     """Listen for the commands of the table at `path`. Closes the listener before, if any.
 
     window_ms    how long after the wake phrase a command may start
-    on_event     called with (name, detail) for rejected, overrun, wake_expired and mic_fault
+    on_event     called with (name, detail) for each event, such as rejected or overrun
     sensitivity  0 to 1: higher misses fewer commands, and accepts more that nobody said
     pause_ms     how long a sentence that could go on waits for more; by default 1100
     second_core  recognise in a thread of its own

@@ -6,7 +6,12 @@ if TYPE_CHECKING:
 
 
 class Command:
-    """Times are in seconds from the first sample. Confidences are chances of being right."""
+    """Times are in seconds from the first sample, less `days` whole days.
+
+    Confidences are chances of being right.
+    """
+
+    days = 0
 
     def __init__(
         self, intent: str, slots: "dict[str, Any]", text: str, start: float, end: float
@@ -24,8 +29,8 @@ class Command:
 
     def as_dict(self) -> "dict[str, Any]":
         """The fields of a JSON line."""
-        names = ("intent", "slots", "text", "confidence", "start", "end")
-        return {name: getattr(self, name) for name in names}
+        names = ("intent", "slots", "text", "confidence", "start", "end", "days")
+        return {name: getattr(self, name) for name in names[: 7 if self.days else 6]}
 
     def __repr__(self) -> str:
         return f"<Command {self.intent} {self.slots} {self.confidence}>"

@@ -7,20 +7,19 @@ import time
 
 from .portable import address, const, set_up
 from .report import send
-from .stream import Stages, Stream
+from .stream import Command, Stages, Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator, Callable
     from typing import Any
 
-    from .command import Command
+    from .pausing import Pause
 
 _BLOCK = const(480)  # samples: 30 ms, as a capture gives them
 _SAMPLES_PER_MS = const(16)
 _RATE = const(1000 * _SAMPLES_PER_MS)
 _MOST_BLOCKS = const(20)  # in one go, so that a board that cannot keep up still returns
-_MOST_NEWS = const(16)  # commands and events that wait for the program; the oldest give way
 _STATUS_BLOCKS = const(167)  # 5 s
 _DEAD_BLOCKS = const(167)  # of unchanging samples
 _DEAD_BLOCKS_AT_START = const(67)  # 2 s. An INMP441 is silent for its first 256 ms
@@ -37,6 +36,7 @@ _open: "list[Listener]" = []
 class Listener:
     """Gives commands to `for`, `async for` and `next`; closes itself after `with`."""
 
+    @set_up
     def __init__(self, on_event: "Callable[[str, Any], object] | None", report: bool) -> None:
         self.overruns = 0  # how often audio was lost because the program came back too late
         self._on_event = on_event
@@ -45,7 +45,7 @@ class Listener:
         self._recognizer: Any = None
         self._news: list[tuple[str, Any]] = []
         self._iterator: object = None  # of the latest `async for`
-        self._paused = False
+        self._paused: Pause | None = None
         self._blocks = self._busy_us = 0  # since the last status
         self._dead_blocks = _DEAD_BLOCKS - _DEAD_BLOCKS_AT_START
 
@@ -104,24 +104,32 @@ class Listener:
 
     def only(self, *intents: str) -> None:
         """Hear these intents alone; with none, all of them again."""
+        self._hear()  # what waits was said before this
         self._recognizer.only(*intents)
+        self._recognizer._narrowing.sift(self._news)
 
     def wake(self) -> None:
         """Open the window for one command, as the wake phrase does."""
+        if self._paused:
+            self._skip()
         self._recognizer.wake()
 
     def pause(self) -> None:
         """Hear nothing, at no cost, until `resume`."""
-        self._paused = True
+        from .pausing import Pause
+
+        self._paused = self._paused or Pause(self._news)
 
     def resume(self) -> None:
         if self._paused:
             self._skip()
-            self._paused = False
+            self._paused = None
 
+    @set_up
     def load(self, path: str) -> None:
         """Change the grammar. The model stays in memory."""
         self._recognizer.load(path)
+        self._news[:] = [entry for entry in self._news if not isinstance(entry[1], Command)]
         self._skip()
 
     def close(self) -> None:
@@ -186,7 +194,7 @@ class Listener:
                 self._post("command", command)
             self._blocks += 1
         self._busy_us += time.ticks_diff(time.ticks_us(), began)
-        if self._blocks >= _STATUS_BLOCKS and not self._news:  # it must not crowd commands out
+        if self._blocks >= _STATUS_BLOCKS and not self._news:
             percent = self._busy_us // (self._blocks * 300)
             fault = _MIC_FAULT if self._dead_blocks >= _DEAD_BLOCKS else None
             self._post("status", (percent, self.overruns, fault))
@@ -196,12 +204,12 @@ class Listener:
     def _skip(self) -> int:
         """Drop the audio that waits, and what was heard of a command. Returns the samples."""
         samples: int = self._capture.drop()
+        if self._paused:
+            samples = self._paused.skip(samples)
         self._recognizer.skip(samples)
         return samples
 
     def _post(self, name: str, detail: "Any") -> None:
-        if len(self._news) == _MOST_NEWS:
-            self._news.pop(0)
         self._news.append((name, detail))
 
     def _take(self) -> "tuple[str, Any]":
@@ -212,7 +220,7 @@ class Listener:
         while self._news:
             name, detail = self._take()
             if self._report:
-                self._report(name, detail.as_dict() if name in ("command", "rejected") else detail)
+                self._report(name, detail.as_dict() if isinstance(detail, Command) else detail)
             if name == "command":
                 command: Command = detail
                 return command

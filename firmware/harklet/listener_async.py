@@ -2,6 +2,8 @@
 
 import asyncio
 
+from .backlog import trim
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .command import Command
@@ -24,6 +26,7 @@ class Commands:
             while self._is_current():
                 wait_ms = self._listener._hear()
                 if self._listener._news:
+                    trim(self._listener._news)
                     self._ready.set()
                 await asyncio.sleep_ms(wait_ms)
         except Exception as error:

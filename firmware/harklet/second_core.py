@@ -7,6 +7,7 @@ and the program's own state are not safe to share. There is no GIL on rp2, hence
 import _thread
 import time
 
+from .backlog import trim
 from .listener import Listener
 from .portable import const
 
@@ -53,6 +54,7 @@ class ThreadedListener(Listener):
     def _post(self, name: str, detail: "Any") -> None:
         with self._posting:
             super()._post(name, detail)
+            trim(self._news)
 
     def _take(self) -> "tuple[str, Any]":
         with self._posting:
@@ -65,6 +67,10 @@ class ThreadedListener(Listener):
     def wake(self) -> None:
         with self._hearing:
             super().wake()
+
+    def pause(self) -> None:
+        with self._hearing:
+            super().pause()
 
     def resume(self) -> None:
         with self._hearing:

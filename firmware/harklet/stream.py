@@ -15,15 +15,20 @@ if TYPE_CHECKING:
 
     from .decision.decider import OnEvent
     from .frontend import FrontEnd
+    from .narrowing import Narrowing
 
 _SPEECH_COST = const(16)  # 1/8 nat: a step is speech if the silence senone costs more
 _SHORTEST_PAUSE_MS = const(210)  # which every command waits for
 _LONGEST_PAUSE_MS = const(5000)  # since a token counts its age in a byte
 _IN_MID_SPEECH = const(512)  # assumed score of the speech before an overrun, in 1/8 nat
+_DAY_STEPS = const(86_400_000 // STEP_MS)
+_MOST_DAYS = const(180)  # that the clock holds, as a kernel takes it in 31 bits
 
 
 class Stream:
     """All of a recogniser that a listener needs. `recognizer.Recognizer` explains the settings."""
+
+    _narrowing: "Narrowing | None"
 
     @set_up
     def __init__(
@@ -41,13 +46,16 @@ class Stream:
         if pause_ms is not None and not _SHORTEST_PAUSE_MS <= pause_ms <= _LONGEST_PAUSE_MS:
             raise ValueError("pause_ms must be from 210 to 5000")
         pause_steps = int(pause_ms or 0) // STEP_MS
-        self._settings = (window_ms // STEP_MS, pause_steps, sensitivity, on_event)
+        self._on_event: Any = on_event
+        self._settings = (window_ms // STEP_MS, pause_steps, sensitivity, on_event and self._tell)
         self._stages = stages
         self._gate = stages.gate()
         self._rate = rate
-        self._steps = self._lost = 0
-        self._use(Table(path), None)
-        self._restart(0)
+        self._steps = self._lost = self._days = 0
+        # A 32-bit float holds a day and a half of seconds to 8 ms.
+        self._turn_steps = _DAY_STEPS * (1 if float(1 << 24) + 1 == 1 << 24 else _MOST_DAYS)
+        self._table: Any = None
+        self.load(path)
 
     def take(self, at: int, count: int) -> None:
         """Hear that many 16-bit samples, from that address."""
@@ -95,7 +103,11 @@ class Stream:
 
     def only(self, *intents: str) -> None:
         """Hear just these intents, the wake phrase and `<ALWAYS>` ones. With none, hear all."""
-        self._decider.policy.only(intents)
+        if not self._narrowing:
+            from .narrowing import Narrowing
+
+            self._narrowing = Narrowing(self._table.grammar["intents"], self._search.enabled)
+        self._narrowing.choose(intents, (self._days, self._steps * STEP_MS / 1000))
 
     def wake(self) -> None:
         """Open the window for a command, as the wake phrase would."""
@@ -104,18 +116,19 @@ class Stream:
     def skip(self, samples: int) -> None:
         """That many samples were lost: move the clock on, and make nothing of the pieces."""
         steps, self._lost = divmod(self._lost + samples, self._rate * STEP_MS // 1000)
-        self._steps += steps
+        steps += self._steps
+        if steps > self._turn_steps and self._decider.policy.closes < 0:
+            days, steps = divmod(steps, _DAY_STEPS)
+            self._days += days
+        # On MicroPython 1.25, what is made of a long integer stays one, which no kernel takes.
+        self._steps = int(str(steps))
         self._restart(_IN_MID_SPEECH)
 
     @set_up
     def load(self, path: "str | bytes") -> None:
         """Change the grammar. A model that is the same stays in memory."""
-        self._use(Table(path, self._table), self._table)
-        self._restart(0)
-
-    @set_up
-    def _use(self, table: Table, old: "Table | None") -> None:
-        stages = self._stages
+        stages, old = self._stages, self._table
+        table = Table(path, old)
         if old and old.model["hash"] == table.model["hash"]:
             front, scorer = self._front, self._scorer
         else:
@@ -125,8 +138,10 @@ class Stream:
         search = stages.search(table, scorer.costs_at, scratch_bytes)
         self._decider = stages.decider(table, search, *self._settings)
         self._table, self._search = table, search
+        self._narrowing = None
         self._front: FrontEnd = front
         self._scorer: Any = scorer
+        self._restart(0)
 
     def _restart(self, lead: int) -> None:
         self._front.reset()
@@ -140,7 +155,18 @@ class Stream:
     def commands(self) -> "Sequence[Command]":
         """Those that were completed since the last call."""
         commands = self._decider.commands
-        if not commands:
-            return ()
-        self._decider.commands = []
-        return commands
+        if commands:
+            self._decider.commands = []
+            return list(filter(self._passes, commands))
+        late = self._steps - self._turn_steps
+        if late > (0 if self._slept else _DAY_STEPS // 2) and self._decider.policy.closes < 0:
+            self.skip(0)  # to turn the clock back, if possible while nobody speaks
+        return ()
+
+    def _passes(self, command: Command) -> bool:
+        command.days = self._days
+        return not self._narrowing or self._narrowing.allows(command)
+
+    def _tell(self, name: str, detail: object) -> None:
+        if not isinstance(detail, Command) or self._passes(detail):
+            self._on_event(name, detail)

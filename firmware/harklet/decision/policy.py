@@ -1,4 +1,4 @@
-"""Whether a sentence is wanted now: the wake window, the enabled intents and the thresholds."""
+"""Whether a sentence is wanted now: the wake window and the thresholds."""
 
 from ..kernels.search import IS_OPEN, PAUSE_STEPS
 from ..portable import const, set_up
@@ -24,26 +24,15 @@ class Policy:
     @set_up
     def __init__(self, table: Table, search: Search, window_steps: int, sensitivity: float) -> None:
         self._search = search
-        self._intents = table.grammar["intents"]
         self._thresholds: list[int] = table.model["calibration"]["needs"]
         self._leniency = int((sensitivity - 0.5) * _SENSITIVITY_RANGE)
         self._window_steps = window_steps
         self._has_wake = False
-        for intent in self._intents:
+        for number, intent in enumerate(table.grammar["intents"]):
             self._has_wake |= intent[1] & WAKE > 0
+            search.enabled[number] = 1
         self.locked_until = -1  # for keywords
         self.close()
-        self.only(())
-
-    def only(self, names: "tuple[str, ...]") -> None:
-        for name in names:
-            for intent in self._intents:
-                if intent[0] == name:
-                    break
-            else:
-                raise ValueError("the grammar has no intent " + repr(name))
-        for number, (name, flags, _) in enumerate(self._intents):
-            self._search.enabled[number] = not names or name in names or flags & (WAKE | ALWAYS) > 0
 
     def threshold(self, kind: int, intent_flags: int, is_last: int) -> int:
         """The log odds that a sentence needs. One that another follows at once is not `is_last`."""

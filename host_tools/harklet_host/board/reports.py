@@ -17,8 +17,8 @@ _LONGEST_LINE = 65536
 
 
 class Report(NamedTuple):
-    """`name` is the firmware's (command, rejected, overrun, wake_expired, mic_fault, listening,
-    status) or the host's (print, connected, disconnected)."""
+    """`name` is the firmware's (command, rejected, overrun, overflow, wake_expired, mic_fault,
+    listening, status) or the host's (print, connected, disconnected)."""
 
     name: str
     detail: Any
@@ -33,6 +33,10 @@ def parse(line: str) -> tuple[str, Report | None]:
         name, detail = json.loads(rest)
     except (ValueError, TypeError):  # the board gave the line up
         return printed, None
+    if isinstance(detail, dict) and "days" in detail:  # which a board's floats could not hold
+        days_s = 86_400 * detail.pop("days")
+        detail["start"] += days_s
+        detail["end"] += days_s
     return printed, Report(name, detail)
 
 

@@ -75,6 +75,8 @@ class _View:
                 return f"rejected: {heard.describe(fields)}"
             case "overrun", lost_ms:
                 return f"overrun: {lost_ms} ms of sound were lost while the program was busy"
+            case "overflow", lost:
+                return f"overflow: {lost} commands were lost while the program was busy"
             case "wake_expired", _:
                 return "no command followed the wake phrase"
             case "mic_fault", cause:

@@ -22,6 +22,8 @@ ENTRIES = {
     "classic": "scorers/classic.py",
     "listener": "listener.py",
     "listener_async": "listener_async.py",
+    "narrowing": "narrowing.py",
+    "pausing": "pausing.py",
     "second_core": "second_core.py",
     "capture_rp2": "capture/pio.py",
     "capture_i2s": "capture/i2s.py",

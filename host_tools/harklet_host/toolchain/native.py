@@ -59,7 +59,8 @@ def compile_alone(entry: str, arch: str) -> bytes:
 def _compile(parts: Parts, entry: str, arch: str) -> bytes:
     codes = [compile_kernel(kernel, arch).code for kernel in linking.kernels_in(parts)]
     text = ast.unparse(ast.Module(statements_of(parts), []))
-    return mpy.with_viper_code(compile_text(text, arch, f"{entry}.py", "-O3"), codes)
+    # A traceback calls it by a name that the board holds already.
+    return mpy.with_viper_code(compile_text(text, arch, entry, "-O3"), codes)
 
 
 def compile_firmware(arch: str) -> dict[str, bytes]:
