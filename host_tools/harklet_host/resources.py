@@ -23,3 +23,8 @@ def examples() -> Path:
 def firmware() -> Path:
     """The folder of the `harklet` package."""
     return Path(harklet.__file__).resolve().parent
+
+
+def english() -> Path:
+    """The letter-to-sound file, which a board needs for lists."""
+    return firmware() / "lists" / "english.bin"

@@ -100,8 +100,11 @@ def _graphone(code: int) -> Graphone:
     return _LETTERS[letter], tuple(PHONES[phone] for phone in (first, second) if phone)
 
 
-def train(entries: Iterable[Entry]) -> LetterToSound:
-    """Aligns letters with phones by expectation-maximisation."""
+def align(entries: Iterable[Entry]) -> tuple[list[Graphone], list[list[int]]]:
+    """Aligns letters with phones by expectation-maximisation.
+
+    Gives the graphones, and for each pronunciation its own, backwards; none if it has no alignment.
+    """
     pairs = [
         (np.array([_LETTERS.index(c) for c in word]), np.array([PHONES.index(p) for p in phones]))
         for word, sounds in entries
@@ -120,12 +123,16 @@ def train(entries: Iterable[Entry]) -> LetterToSound:
     index = np.full(len(probabilities), BOUNDARY, np.uint16)
     index[kept] = np.arange(1, len(kept) + 1)
     probabilities[index == BOUNDARY] = 0
-    aligned = (
+    return [("", ()), *map(_graphone, kept.tolist())], [
         index[_best_alignment(letters, phones, probabilities)].tolist() for letters, phones in pairs
-    )
+    ]
+
+
+def train(entries: Iterable[Entry]) -> LetterToSound:
+    graphones, aligned = align(entries)
     words = sorted(word for word in aligned if word)  # sorted, they compress better
     sequence = np.array([graphone for word in words for graphone in (*word, BOUNDARY)], np.uint16)
-    return LetterToSound([("", ()), *map(_graphone, kept.tolist())], sequence)
+    return LetterToSound(graphones, sequence)
 
 
 def word_error(model: LetterToSound, entries: list[Entry]) -> float:
