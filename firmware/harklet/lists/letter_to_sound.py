@@ -1,4 +1,4 @@
-"""How a word sounds, by decision trees and the dictionary's corrections to them, read from flash."""
+"""How a word sounds, by decision trees in flash and the dictionary's corrections to them."""
 
 from struct import unpack
 
@@ -85,7 +85,9 @@ class English:
         at = entries.find(english_format.ENTRY + key + english_format.WAY)
         if at < 0:
             return []
-        return entries[at : entries.find(english_format.ENTRY, at + 1)].split(english_format.WAY)[1:]
+        return entries[at : entries.find(english_format.ENTRY, at + 1)].split(english_format.WAY)[
+            1:
+        ]
 
     def plain(self, code: int) -> bytes:
         """The ASCII for an accented letter or a mark of punctuation. Else nothing."""
@@ -99,7 +101,9 @@ class English:
     def word(self, word: bytes) -> "list[bytes]":
         """One or two pronunciations of a word in the lower-case LETTERS."""
         key = word_hash(word)
-        first, end = unpack("<HH", self._read(self._buckets + 2 * (key % english_format.BUCKETS), 4))
+        first, end = unpack(
+            "<HH", self._read(self._buckets + 2 * (key % english_format.BUCKETS), 4)
+        )
         bucket = self._read(self._corrections + 3 * first, 3 * (end - first))
         key >>= english_format.BUCKET_BITS
         corrections: list[dict[int, int]] = [{}, {}]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from harklet_host.compiler.grammar import limits
 from harklet_host.compiler.grammar.digraph import components, shortest_path
-from harklet_host.compiler.grammar.modules import FREE_SPEECH, Linked
+from harklet_host.compiler.grammar.modules import FREE_SPEECH, Linked, is_list
 from harklet_host.compiler.grammar.problems import Problems
 from harklet_host.compiler.grammar.syntax import (
     NULL,
@@ -120,7 +120,7 @@ class Summaries(dict[Node, Summary]):
         if isinstance(node, Reference) and node in self._targets:
             summary = self._rules.get(self._targets[node], _NOTHING)
         elif isinstance(node, Reference):
-            summary = _WORD if node.name in FREE_SPEECH else _NOTHING
+            summary = _WORD if node.name in FREE_SPEECH or is_list(node.name) else _NOTHING
         elif isinstance(node, Tag):
             own = max(1, parts[0].values) if node.value is None else 1
             count = max(own, parts[0].slots.get(node.slot, 0))

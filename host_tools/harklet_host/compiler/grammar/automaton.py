@@ -10,8 +10,15 @@ Action = tuple[str | int, ...]
 # An arc whose word has this as `spoken` stands for one or more free words. A language model's
 # graph takes its place, and each of those words gets the arc's actions.
 DICTATION = "<DICTATION>"
+# One whose `spoken` starts with this stands for a name of that list: "<LIST:contacts>".
+LIST = "<LIST:"
 # The actions of a word that is there to be refused: see `graph.decoys`.
 DECOY: tuple[Action, ...] = ((meaning.VALUE, meaning.DECOY, 1),)
+
+
+def is_placeholder(spoken: str) -> bool:
+    """Whether it stands for words that the grammar does not hold."""
+    return spoken == DICTATION or spoken.startswith(LIST)
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,12 @@ class Automaton:
     @property
     def entries(self) -> list[int]:
         return list(dict.fromkeys(s for s in (self.start, self.anywhere) if s is not None))
+
+    @property
+    def lists(self) -> list[str]:
+        """The names of its `<LIST:name>`s."""
+        spoken = {arc.word.spoken for state in self.states for arc in state.arcs if arc.word}
+        return sorted(word[len(LIST) : -1] for word in spoken if word.startswith(LIST))
 
 
 def predecessors(states: list[State]) -> list[list[int]]:

@@ -2,7 +2,7 @@
 
 from harklet_host.compiler.grammar.automaton import Intent
 from harklet_host.compiler.grammar.digraph import components
-from harklet_host.compiler.grammar.modules import FREE_SPEECH, Linked
+from harklet_host.compiler.grammar.modules import FREE_SPEECH, Linked, is_list
 from harklet_host.compiler.grammar.problems import Place, Problems
 from harklet_host.compiler.grammar.syntax import Choice, Reference, Rule, children
 
@@ -21,7 +21,7 @@ def _listed(rule: Rule | None, linked: Linked, problems: Problems) -> list[Rule]
             target = linked.targets.get(node)
             if target and target.name not in (WAKE, ALWAYS, CAREFUL):
                 found.append(target)
-            elif target or node.name in FREE_SPEECH:
+            elif target or node.name in FREE_SPEECH or is_list(node.name):
                 problems.error(node.place, f"<{node.name}> cannot be listed in <{rule.name}>")
         else:
             problems.error(

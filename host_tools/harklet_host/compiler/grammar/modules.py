@@ -23,6 +23,11 @@ _RANGES = {
 }
 
 
+def is_list(name: str) -> bool:
+    """Whether `<name>` is one that a program fills while it runs."""
+    return bool(re.fullmatch(r"LIST:[\w-]+", name))
+
+
 def read_source(path: files.FilePath) -> Source:
     try:
         return Source(str(path), files.read_text(path))
@@ -106,6 +111,8 @@ class _Linker:
         name, own = reference.name, self._rules[module]
         if name in own or name in BUILT_IN or name in FREE_SPEECH:
             return own.get(name)
+        if is_list(name):
+            return None
         grammar, _, simple = name.rpartition(".")
         if grammar and simple in own and f".{module.name}".endswith(f".{grammar}"):
             return own[simple]
@@ -149,6 +156,8 @@ class _Linker:
 
 def _cure_for_missing(name: str, known: list[str]) -> str:
     close = nearest(name, known)
+    if re.match("(?i)list(:|$)", name):
+        return "a list that the program fills is written as <LIST:contacts>"
     if span := _RANGES.get(name.lower()):
         cure = f"a spoken number is a range, as in {span}"
         return f"{cure}; or did you mean <{close}>?" if close else cure

@@ -15,7 +15,7 @@ from harklet_host.compiler.grammar.analysis import MANY, Summaries
 from harklet_host.compiler.grammar.automaton import DICTATION, Action, Word
 from harklet_host.compiler.grammar.english_numbers import verbalise_range
 from harklet_host.compiler.grammar.limits import Budget
-from harklet_host.compiler.grammar.modules import BUILT_IN, Linked
+from harklet_host.compiler.grammar.modules import BUILT_IN, Linked, is_list
 from harklet_host.compiler.grammar.problems import Place, Problems
 from harklet_host.compiler.grammar.syntax import (
     Choice,
@@ -174,6 +174,8 @@ class Nfa:
                 Transition(job.target, job.cost, garbage=True)
             )
             return []
+        if is_list(node.name):
+            return [job._replace(node=SpokenWord(*[f"<{node.name}>"] * 3), place=node.place)]
         return [job._replace(node=BUILT_IN.get(node.name, _DICTATED), place=node.place)]
 
     def _tag(self, tag: Tag, job: _Job) -> list[_Job]:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from anyascii import anyascii
 
 from harklet_host.compiler import lexicon
-from harklet_host.compiler.grammar.automaton import DICTATION
+from harklet_host.compiler.grammar.automaton import is_placeholder
 from harklet_host.compiler.grammar.limits import MAX_GUESSED
 from harklet_host.compiler.grammar.modules import Linked, nodes_in
 from harklet_host.compiler.grammar.problems import Place, Problems, nearest
@@ -81,7 +81,7 @@ class Vocabulary:
         """Nothing for a word that English models cannot say."""
         if spoken in self.respellings:
             return self.respellings[spoken]
-        return lexicon.pronounce(spoken) if spoken.isascii() and spoken != DICTATION else []
+        return lexicon.pronounce(spoken) if spoken.isascii() and not is_placeholder(spoken) else []
 
     def is_guessed(self, spoken: str) -> bool:
         return not (spoken in self.respellings or lexicon.known(spoken)) and bool(
@@ -90,7 +90,8 @@ class Vocabulary:
 
     def guess_unknown(self, places: dict[str, Place]) -> None:
         """`places` has the spoken words that the intents use."""
-        words = lexicon.unknown(w for w in places if w not in self.respellings and w != DICTATION)
+        own = (word for word in places if word not in self.respellings)
+        words = lexicon.unknown(word for word in own if not is_placeholder(word))
         if len(words) > MAX_GUESSED:
             self._problems.refuse(
                 places[words[MAX_GUESSED]],
@@ -102,7 +103,7 @@ class Vocabulary:
     def check(self, places: dict[str, Place]) -> None:
         """`places` has the spoken words that the intents use."""
         for word, place in places.items():
-            if not word.isascii() and word not in self.respellings:
+            if not (word.isascii() or word in self.respellings or is_placeholder(word)):
                 self._problems.error(
                     place,
                     f"'{word}' is not in English letters. Say how it sounds ({word} = \"...\";), "

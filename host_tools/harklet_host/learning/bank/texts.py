@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from harklet_host.compiler.grammar.automaton import DICTATION, Automaton
+from harklet_host.compiler.grammar.automaton import Automaton, is_placeholder
 from harklet_host.errors import HarkletError
 from harklet_host.learning.bank.passages import Passage, performed
 from harklet_host.learning.bank.splicing import Splicer
@@ -18,13 +18,17 @@ _STEPS, _SHORTEST, _LONGEST = (10, 25, 60), (1.05, 0.85, 0.78), (1.75, 1.45, 1.3
 
 
 def walk(automaton: Automaton, rng: np.random.Generator, free_words: Draw) -> list[str]:
-    """A sentence's spoken words, by an even choice at each state. `free_words` fills dictation."""
+    """A sentence's spoken words, by an even choice at each state.
+
+    `free_words` fills dictation and lists.
+    """
     words: list[str] = []
     state = automaton.states[automaton.entries[int(rng.random() * len(automaton.entries))]]
     while (way := int(rng.random() * (len(state.arcs) + bool(state.endings)))) < len(state.arcs):
         arc = state.arcs[way]
         if arc.word:
-            words += free_words(rng) if arc.word.spoken == DICTATION else arc.word.spoken.split()
+            spoken = arc.word.spoken
+            words += free_words(rng) if is_placeholder(spoken) else spoken.split()
         state = automaton.states[arc.target]
     return words
 

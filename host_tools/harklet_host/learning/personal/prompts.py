@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from harklet_host.compiler.grammar.automaton import DICTATION, Automaton
+from harklet_host.compiler.grammar.automaton import Automaton, is_placeholder
 from harklet_host.compiler.grammar.sentences import Sentences
 from harklet_host.evaluation.phrases import Words
 
@@ -18,7 +18,7 @@ def choose(automaton: Automaton, said: Iterable[Words], takes: int, at_least: in
     Words are asked for within their sentences, as they sound different there.
     """
     arcs = (arc for state in automaton.states for arc in state.arcs)
-    vocabulary = {arc.word.text for arc in arcs if arc.word and arc.word.spoken != DICTATION}
+    vocabulary = {arc.word.text for arc in arcs if arc.word and not is_placeholder(arc.word.spoken)}
     candidates = _sentences(automaton)
     candidates += [(word,) for word in sorted(vocabulary.difference(*candidates))]
     uses = Counter(said)
@@ -40,5 +40,5 @@ def _sentences(automaton: Automaton) -> list[Words]:
     sentences, intents = Sentences(automaton), range(len(automaton.intents))
     most = _CANDIDATES // len(intents) + 1
     texts = (text for intent in intents for text in sentences.samples(intent, most))
-    found = (tuple(word for word in text.split() if word != DICTATION) for text in texts)
+    found = (tuple(word for word in text.split() if not is_placeholder(word)) for text in texts)
     return [sentence for sentence in dict.fromkeys(found) if 0 < len(sentence) <= MAX_WORDS]
