@@ -16,9 +16,11 @@ from harklet_host.compiler import grammar
 from harklet_host.compiler.grammar.report import explain
 from harklet_host.compiler.grammar.sentences import Sentences
 from harklet_host.compiler.graph import compile_graph
-from harklet_host.compiler.graph.decoys import with_decoys
 from harklet_host.compiler.lexicon import numbers
+from harklet_host.compiler.refusals import with_refusals
+from harklet_host.model.acoustic import Model
 
+MODEL = Model.load("small")
 LONGEST = 4
 WORDS = ("red", "Blue", "go")
 
@@ -115,7 +117,7 @@ def test_decoys_take_no_sentence_away_and_never_beat_a_true_one(first, second):
     automaton = grammar.loads(f"<a> = {written(first)}; <b> = {written(second)};").automaton
     plain = list(sentences(compile_graph(automaton, UNITS), LONGEST))
     true, decoys = [], []
-    for sentence in sentences(compile_graph(with_decoys(automaton, UNITS), UNITS), LONGEST):
+    for sentence in sentences(compile_graph(with_refusals(automaton, MODEL), UNITS), LONGEST):
         is_decoy = meaning.DECOY in meaning.read(sentence.labels, ())[1]
         (decoys if is_decoy else true).append(sentence)
     assert {(s.intent, repr(s.labels)) for s in true} == {(s.intent, repr(s.labels)) for s in plain}

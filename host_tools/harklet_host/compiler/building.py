@@ -10,7 +10,6 @@ from harklet_host.compiler import profiles
 from harklet_host.compiler.grammar import Grammar, load
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.graph import GraphTooLarge, compile_graph
-from harklet_host.compiler.graph.decoys import with_decoys
 from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.compiler.ngram.backoff import LanguageModel
 from harklet_host.compiler.ngram.language import Dictation, Language
@@ -21,6 +20,7 @@ from harklet_host.compiler.ngram.replacement import (
     replace_dictation,
     takes_dictation,
 )
+from harklet_host.compiler.refusals import with_refusals
 from harklet_host.compiler.table_checks import check_table
 from harklet_host.compiler.table_writer import write_table
 from harklet_host.compiler.usage import read_log, weigh
@@ -116,7 +116,7 @@ def compile_grammar(grammar: Grammar, model: Model) -> bytes:
     """The table, whatever its size."""
     if takes_dictation(grammar.automaton):
         raise HarkletError(f"{grammar.name} takes dictation, so it must be built for a board")
-    return compile_automaton(with_decoys(grammar.automaton, model.units), model)
+    return compile_automaton(with_refusals(grammar.automaton, model), model)
 
 
 def compile_dictation(
@@ -131,7 +131,7 @@ def compile_dictation(
     only_dictation = automaton == free_speech()
     weight = LM_WEIGHT_ALONE if only_dictation else LM_WEIGHT_IN_COMMAND
     automaton = replace(automaton, respellings=language.respellings | automaton.respellings)
-    automaton = with_decoys(automaton, model.units)
+    automaton = with_refusals(automaton, model)
 
     def table_with(candidate: LanguageModel) -> bytes:
         replaced, free = replace_dictation(automaton, candidate, language.spellings, weight)

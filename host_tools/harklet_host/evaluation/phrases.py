@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from harklet_host.compiler.building import compile_automaton
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
-from harklet_host.compiler.graph.decoys import with_decoys
+from harklet_host.compiler.refusals import with_refusals
 from harklet_host.model.acoustic import Model
 
 Words = tuple[str, ...]
@@ -28,4 +28,4 @@ def phrases_table(phrases: Iterable[Words], model: Model, anywhere: bool = False
 
 def users_table(automaton: Automaton, model: Model) -> bytes:
     """With all that a user's grammar would get."""
-    return compile_automaton(with_decoys(automaton, model.units), model)
+    return compile_automaton(with_refusals(automaton, model), model)

@@ -12,7 +12,7 @@ Action = tuple[str | int, ...]
 DICTATION = "<DICTATION>"
 # One whose `spoken` starts with this stands for a name of that list: "<LIST:contacts>".
 LIST = "<LIST:"
-# The actions of a word that is there to be refused: see `graph.decoys`.
+# The actions of a word that follows one which was left out: see `compiler.refusals`.
 DECOY: tuple[Action, ...] = ((meaning.VALUE, meaning.DECOY, 1),)
 
 
@@ -28,6 +28,23 @@ class Word:
     spoken: str
     text: str
     actions: tuple[Action, ...] = ()
+
+
+def refusing(spoken: str) -> Word:
+    """A word that the graph holds only so that a sentence with it is refused."""
+    return Word(spoken, spoken, ((meaning.WORDS, meaning.DECOY),))
+
+
+def refuses(actions: tuple[Action, ...]) -> bool:
+    return any(action[1] == meaning.DECOY for action in actions)
+
+
+@dataclass(frozen=True)
+class Aside:
+    """One more filler, for the pauses of some states. It may be several words."""
+
+    word: Word
+    cost: float
 
 
 @dataclass(frozen=True)
@@ -57,6 +74,7 @@ class State:
     endings: list[Ending] = field(default_factory=list)
     garbage: bool = False  # any speech may come here
     only_intent: int | None = None  # set on the first state of a path that has one intent left
+    asides: tuple[Aside, ...] = ()
 
     @property
     def targets(self) -> list[int]:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import islice
 
-from harklet_host.compiler.grammar.automaton import DECOY, Arc, Automaton, State, Word
+from harklet_host.compiler.grammar.automaton import Arc, Automaton, State, Word, refuses
 from harklet_host.compiler.grammar.digraph import reachable
 from harklet_host.compiler.lexicon.word_lists import ARTICLES
 
@@ -31,7 +32,7 @@ def find_decisive_words(
     for group in groups:  # grows by the states that the same words reach with different meanings
         arcs = [(number, arc, arc.word) for number in group for arc in states[number].arcs]
         words = [
-            (number, arc, word) for number, arc, word in arcs if word and word.actions != DECOY
+            (number, arc, word) for number, arc, word in arcs if word and not refuses(word.actions)
         ]
         targets: dict[str, dict[int, None]] = defaultdict(dict)
         for _, arc, word in words:
@@ -51,7 +52,8 @@ def _fills_slot(states: list[State], arc: Arc) -> bool:
     for _ in range(_LONGEST_NAME):
         if arc.word and arc.word.actions:
             return True
-        if len(states[arc.target].arcs) != 1:
+        true = (a for a in states[arc.target].arcs if not (a.word and refuses(a.word.actions)))
+        if len(following := list(islice(true, 2))) != 1:
             break
-        [arc] = states[arc.target].arcs
+        [arc] = following
     return False

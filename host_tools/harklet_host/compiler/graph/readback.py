@@ -5,19 +5,19 @@ from functools import cache
 
 from harklet.table import Table, graph_format, table_format
 from harklet_host.compiler.grammar.automaton import (
-    DECOY,
     Arc,
     Automaton,
     Ending,
     Intent,
     State,
     Word,
+    refuses,
 )
 from harklet_host.compiler.graph.reader import Node, read_nodes
 
 
 def read_automaton(table: Table) -> Automaton:
-    """Without costs, garbage or decoys. Each word is taken to be spoken as its text.
+    """Without costs, garbage or refusing paths. Each word is taken to be spoken as its text.
 
     A junction stays an epsilon arc, or each state of a language model would list every word again.
     """
@@ -47,7 +47,7 @@ def read_automaton(table: Table) -> Automaton:
             actions = tuple(map(tuple, actions))
             if kind == graph_format.END:
                 state.endings.append(Ending(head, actions))
-            elif actions != DECOY:
+            elif not refuses(actions):
                 word = Word(head, head, actions)
                 state.arcs.append(Arc(word, state_at(cell for cell, _ in links)))
     described = table.grammar["intents"]
