@@ -102,10 +102,10 @@ class Listener:
             time.sleep_ms(wait_ms)
         return None
 
-    def only(self, *intents: str) -> None:
-        """Hear these intents alone; with none, all of them again."""
+    def only(self, *intents: str, **slots: object) -> None:
+        """Hear these intents and slot values alone; with none, all of them again."""
         self._hear()  # what waits was said before this
-        self._recognizer.only(*intents)
+        self._recognizer.only(*intents, **slots)
         self._recognizer._narrowing.sift(self._news)
 
     def wake(self) -> None:

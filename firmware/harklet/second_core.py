@@ -60,9 +60,9 @@ class ThreadedListener(Listener):
         with self._posting:
             return super()._take()
 
-    def only(self, *intents: str) -> None:
+    def only(self, *intents: str, **slots: object) -> None:
         with self._hearing:
-            super().only(*intents)
+            super().only(*intents, **slots)
 
     def wake(self) -> None:
         with self._hearing:

@@ -101,13 +101,16 @@ class Stream:
             verifier.talk_level = 0  # the speaker goes on, and may now trail off
         decider.step(self._search.step(scorer.costs[0]), speaking, now)
 
-    def only(self, *intents: str) -> None:
-        """Hear just these intents, the wake phrase and `<ALWAYS>` ones. With none, hear all."""
+    def only(self, *intents: str, **slots: object) -> None:
+        """Hear just these intents, the wake phrase and `<ALWAYS>` ones. With none, hear all.
+
+        A slot that is named may have only the value, or the values, that are given for it.
+        """
         if not self._narrowing:
             from .narrowing import Narrowing
 
-            self._narrowing = Narrowing(self._table.grammar["intents"], self._search.enabled)
-        self._narrowing.choose(intents, (self._days, self._steps * STEP_MS / 1000))
+            self._narrowing = Narrowing(self)
+        self._narrowing.choose(intents, slots, self)
 
     def wake(self) -> None:
         """Open the window for a command, as the wake phrase would."""
