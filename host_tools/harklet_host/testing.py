@@ -1,7 +1,7 @@
-"""Test your own board program on recordings, under pytest or anything else.
+"""Test your own board program on sentences or recordings, under pytest or anything else.
 
 def test_the_lamp_goes_on():
-    run = run_on_board("main.py", ["lamp.gram"], ["lights_on.flac"])
+    run = run_on_board("main.py", ["lamp.gram"], ["turn on the lamp"])
     assert run.levels(15) == [1]
 """
 
@@ -16,6 +16,7 @@ from harklet_host import audio
 from harklet_host.board import ports, reports, transfer
 from harklet_host.board.install import install
 from harklet_host.board.link import connect
+from harklet_host.emulator import typed_speech
 from harklet_host.emulator.tape import Recording
 from harklet_host.emulator.virtual import END_LINE, Output, VirtualBoard
 from harklet_host.errors import HarkletError
@@ -53,7 +54,8 @@ def run_on_board(
     """Flash a virtual board, play the recordings to it, and return what it did.
 
     program     becomes main.py; None for the one that `harklet flash` writes
-    recordings  files or 16 kHz samples. Each has 1 s of silence before it, and 1.65 s after
+    recordings  sentences as text, files or 16 kHz samples. Each has 1 s of silence before it,
+                and 1.65 s after
     seconds     when to stop, by the board's clock; by default after the last recording
     files       more files for the board, by their paths on it
     uart        bytes that arrive at `machine.UART`
@@ -61,6 +63,7 @@ def run_on_board(
     """
     if isinstance(grammars, str | os.PathLike):
         raise HarkletError(f"give the grammars as a list: [{str(grammars)!r}]")
+    recordings, for_text = typed_speech.prepare(recordings, grammars, board, model)
     with VirtualBoard(recordings, board=board, speed=0, uart=uart) as virtual:
         with connect(str(virtual.port), restart=False) as link:
             install(link, grammars, main=program, model=model)
@@ -70,7 +73,7 @@ def run_on_board(
                     Path(path).as_posix().lstrip("/"): (
                         content if isinstance(content, bytes) else read_bytes(content)
                     )
-                    for path, content in (files or {}).items()
+                    for path, content in {**for_text, **(files or {})}.items()
                 },
             )
         return watch_run(virtual, seconds, timeout_s)

@@ -34,16 +34,29 @@ MODULES = (*ENTRIES, deferring.ENTRY)
 _ON_A_BOARD = SimpleNamespace(implementation=SimpleNamespace(name="micropython"))
 
 
-@functools.cache
 def link(keep_names: bool) -> dict[str, Parts]:
     """A board's modules, by name. A kernel is an empty viper function, for `native` to fill."""
+    return _link(keep_names)[0]
+
+
+def link_extended(entry: str, source: Path, keep_names: bool) -> Parts:
+    """One of them, with code at its end that may use the firmware's private members."""
+    entries, members = _link(keep_names)
+    added = ast.parse(source.read_bytes())
+    shortening.respell(added, members)
+    return entries[entry] | {source: added.body}
+
+
+@functools.cache
+def _link(keep_names: bool) -> tuple[dict[str, Parts], dict[str, str]]:
     entries = {entry: Linker(resources.firmware()).link(entry) for entry in ENTRIES}
+    members = {}
     if not keep_names:
-        shortening.shorten(map(statements_of, entries.values()), [deferring.HELPER])
+        members = shortening.shorten(map(statements_of, entries.values()), [deferring.HELPER])
     entries[deferring.ENTRY] = deferring.split_off(entries)
     for parts in entries.values():
         _unpack_in_place(parts)
-    return entries
+    return entries, members
 
 
 def link_alone(entry: str) -> Parts:

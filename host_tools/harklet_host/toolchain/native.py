@@ -43,7 +43,16 @@ def compile_text(text: str, arch: str, name: str, *options: str) -> bytes:
 
 def compile_entry(entry: str, arch: str) -> bytes:
     """The .mpy of one of a board's modules. It has no line numbers, which would mean nothing."""
-    return _compile_entry(entry, arch, bool(os.environ.get("HARKLET_KEEP_NAMES")))
+    return _compile_entry(entry, arch, _keeps_names())
+
+
+def compile_extended(entry: str, source: Path, arch: str) -> bytes:
+    """The same, with the code of `source` at its end."""
+    return _compile(linking.link_extended(entry, source, _keeps_names()), entry, arch)
+
+
+def _keeps_names() -> bool:
+    return bool(os.environ.get("HARKLET_KEEP_NAMES"))
 
 
 @functools.cache

@@ -21,8 +21,11 @@ _PLAIN_LIBRARIES = {"heapq", "math", "micropython", "struct", "uctypes"}
 _Spellings = dict[str, str]
 
 
-def shorten(modules: Iterable[list[ast.stmt]], kept: Iterable[str] = ()) -> None:
-    """In place. Each of `modules` is the statements of one that a board imports."""
+def shorten(modules: Iterable[list[ast.stmt]], kept: Iterable[str] = ()) -> _Spellings:
+    """In place. Each of `modules` is the statements of one that a board imports.
+
+    Returns the new spelling of each member.
+    """
     trees = [ast.Module(statements, []) for statements in modules]
     classes = [node for node in _nodes(trees) if isinstance(node, ast.ClassDef)]
     fixed = {*kept, *PUBLIC, *_spelled_out(trees)}
@@ -49,6 +52,12 @@ def shorten(modules: Iterable[list[ast.stmt]], kept: Iterable[str] = ()) -> None
                 statement.name = variables.get(statement.name, statement.name)
             else:
                 _rename(statement, variables, members)
+    return members
+
+
+def respell(tree: ast.AST, members: _Spellings) -> None:
+    """In place, so that other code can use the members of modules that were shortened."""
+    _rename(tree, {}, members)
 
 
 def _shorten_member(
