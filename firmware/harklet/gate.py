@@ -9,11 +9,11 @@ _HANGOVER_STEPS = const(12)  # awake after a sound, for the scorer to look at it
 
 
 class Gate:
-    def reset(self) -> None:
+    def __init__(self) -> None:
         self._floor = 0
         self._awake = _HANGOVER_STEPS
 
-    __init__ = reset
+    reset = __init__
 
     def sleeps(self, energy: int, idle: bool) -> bool:
         """Whether a step of that energy can be left out. `idle`: no speech for a long pause."""
