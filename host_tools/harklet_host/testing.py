@@ -18,13 +18,13 @@ from harklet_host.board.install import install
 from harklet_host.board.link import connect
 from harklet_host.emulator import typed_speech
 from harklet_host.emulator.tape import Recording
-from harklet_host.emulator.virtual import END_LINE, Output, VirtualBoard
+from harklet_host.emulator.virtual import END_LINE, Input, Output, VirtualBoard
 from harklet_host.errors import HarkletError
 from harklet_host.files import FilePath, read_bytes
 
 
 class ProgramError(AssertionError):
-    """The board program raised an exception, or hung."""
+    """The board program raised an exception, hung, or would not have fitted the board."""
 
 
 @dataclass
@@ -45,10 +45,12 @@ def run_on_board(
     recordings: Iterable[Recording] = (),
     *,
     seconds: float | None = None,
-    board: str = "pico",
+    board: FilePath = "pico",
     model: str | None = None,
     files: Mapping[str, FilePath | bytes] | None = None,
     uart: bytes = b"",
+    inputs: Iterable[Input] = (),
+    i2c: Mapping[int, bytes] | None = None,
     timeout_s: float = 120,
 ) -> Run:
     """Flash a virtual board, play the recordings to it, and return what it did.
@@ -59,14 +61,17 @@ def run_on_board(
     seconds     when to stop, by the board's clock; by default after the last recording
     files       more files for the board, by their paths on it
     uart        bytes that arrive at `machine.UART`
+    inputs      (seconds, pin, level): what drives a pin from then on. An ADC reads 0 to 1
+    i2c         the registers of each device, by its address
     timeout_s   real time after which the program is taken to hang
     """
     if isinstance(grammars, str | os.PathLike):
         raise HarkletError(f"give the grammars as a list: [{str(grammars)!r}]")
-    recordings, for_text = typed_speech.prepare(recordings, grammars, board, model)
-    with VirtualBoard(recordings, board=board, speed=0, uart=uart) as virtual:
+    recordings, for_text = typed_speech.prepare(recordings, grammars, str(board), model)
+    virtual = VirtualBoard(recordings, board=board, speed=0, uart=uart, inputs=inputs, i2c=i2c)
+    with virtual:
         with connect(str(virtual.port), restart=False) as link:
-            install(link, grammars, main=program, model=model)
+            install(link, grammars, main=program, board=str(board), model=model)
             transfer.replace(
                 link,
                 {
@@ -101,5 +106,7 @@ def watch_run(virtual: VirtualBoard, seconds: float | None = None, timeout_s: fl
         run.printed.pop()
     if reports.TRACEBACK in run.printed:
         raise ProgramError("\n".join(run.printed[run.printed.index(reports.TRACEBACK) :]))
+    if failure := virtual.failure():
+        raise ProgramError(failure)
     run.outputs = virtual.outputs()
     return run

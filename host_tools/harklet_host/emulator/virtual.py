@@ -1,6 +1,7 @@
 """The virtual board: desktop MicroPython with a board's storage, prompts and microphone."""
 
 import contextlib
+import functools
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -19,21 +20,30 @@ from harklet_host.compiler import profiles
 from harklet_host.emulator import tape
 from harklet_host.emulator.port import VirtualPort
 from harklet_host.errors import HarkletError
+from harklet_host.files import FilePath
+from harklet_host.toolchain import linking
+from harklet_host.toolchain.kernels.machine_code import compile_kernel
 
 END_LINE = "#virtual board stopped"
 DISK_BYTES = 848 * 1024  # a Pico W's
 _START = Path(__file__).parent / "inside" / "start.py"
+_FILES = ("tape", "uart", "log", "sound", "failures", "state")
 _RESTART, _RESTART_RAW = 10, 11  # exit statuses
 _CTRL_C = b"\x03"
 _RUNNING, _ASKED_TO_STOP = b"1", b"2"  # in the state file
 _STOPPING_S = 1
-_HEAP_FACTOR = 3  # 64-bit objects, and the virtual hardware's own code
+_PYBOARD_DISK_BYTES = 112 * 1024
+_OWN_BYTES = 200_000  # of the heap, for the virtual hardware's code
+_RING_BYTES = 7_300  # by which the buffers of rp2's capture exceed those of the I2S capture
+_ESP32_WIFI_BYTES = 50_000  # estimated. A Pico W's radio has had its share before boot
+
+Input = tuple[float, int | str, float]  # seconds, a pin or "wifi", and its level from then on
 
 
 class Output(NamedTuple):
     seconds: float  # since the board started
-    name: int | str  # a pin; "uart"; or "i2s"
-    value: Any  # a level, or a duty from 0 to 1; the text written; the pins, or None once closed
+    name: int | str  # a pin; or "uart", "i2c", "spi", "i2s", "speaker" or "wifi"
+    value: Any  # see docs/virtual-board.md
 
 
 def find_micropython() -> str:
@@ -54,18 +64,22 @@ class VirtualBoard:
     speed    of its clock against real time; 0 is as fast as the host can
     channel  "right" is a microphone whose L/R pin is wired wrongly
     uart     bytes that arrive at `machine.UART`
+    inputs   what drives the pins
+    i2c      each device's registers, by its address
     """
 
     def __init__(
         self,
         recordings: Iterable[tape.Recording] = (),
         *,
-        board: str = "pico",
+        board: FilePath = "pico",
         port: Path | None = None,
         disk: Path | None = None,
         speed: float = 1,
         channel: str = "left",
         uart: bytes = b"",
+        inputs: Iterable[Input] = (),
+        i2c: Mapping[int, bytes] | None = None,
     ) -> None:
         self._program = find_micropython()
         self._profile = profiles.load(board)
@@ -74,7 +88,13 @@ class VirtualBoard:
         self._folder = Path(self._temporary.name)
         self.port = port or self._folder / "port"
         self.disk = disk or self._folder / "disk"
-        self._settings = {"speed": speed, "channel": channel}
+        self._settings = {
+            "speed": speed,
+            "channel": channel,
+            "inputs": _in_order(inputs),
+            "i2c": [(address, list(registers)) for address, registers in (i2c or {}).items()],
+            **_hardware(self._profile),
+        }
         _prepare_disk(self.disk)
         (self._folder / "tape").write_bytes(tape.i2s_words(self.samples))
         (self._folder / "uart").write_bytes(uart)
@@ -105,7 +125,8 @@ class VirtualBoard:
         """Press the reset button. The board writes END_LINE and halts at `stop_after_s`."""
         self.halt()
         self._stop_ms = None if stop_after_s is None else 1000 * stop_after_s
-        (self._folder / "log").write_bytes(b"")
+        for name in ("log", "sound", "failures"):
+            (self._folder / name).write_bytes(b"")
         self._powered = True
         self._relay = threading.Thread(target=self._run, daemon=True)
         self._relay.start()
@@ -113,7 +134,13 @@ class VirtualBoard:
     def outputs(self) -> list[Output]:
         """What programs have done with the pins since the last `reset`."""
         lines = (self._folder / "log").read_text(encoding="utf-8").splitlines()
-        return [Output(*json.loads(line)) for line in lines]
+        sound = (self._folder / "sound").read_bytes()
+        entries = map(json.loads, lines)
+        return [Output(at, name, _decoded(name, value, sound)) for at, name, value in entries]
+
+    def failure(self) -> str | None:
+        """What a real board would not have survived, since the last `reset`."""
+        return (self._folder / "failures").read_text(encoding="utf-8").partition("\n")[0] or None
 
     def halt(self) -> None:
         """Stop the processor where it is, until `reset`."""
@@ -169,28 +196,70 @@ class VirtualBoard:
         return received.rpartition(_CTRL_C)[2]
 
     def _spawn(self, raw: bool, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
-        profile = self._profile
         (self._folder / "state").write_bytes(b"0")
         config = {
             **self._settings,
-            **{name: str(self._folder / name) for name in ("tape", "uart", "log", "state")},
+            **{name: str(self._folder / name) for name in _FILES},
             "disk": str(self.disk),
-            "machine": f"{profile.machines[0]} virtual hardware",
-            "port": profile.port,
-            "pin_count": 30 if profile.port == "rp2" else 49,
-            "clock_hz": profile.clock_hz,
             "raw": raw,
             "stop_ms": self._stop_ms,
             "end_line": END_LINE,
             "restart": _RESTART,
             "restart_raw": _RESTART_RAW,
         }
-        heap = f"heapsize={_HEAP_FACTOR * profile.heap_bytes}"
+        heap = f"heapsize={2 * self._profile.heap_bytes + _OWN_BYTES}"  # words are twice the size
         (self._folder / "config").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
         command = [self._program, "-X", heap, str(_START), str(self._folder / "config")]
         return subprocess.Popen(
             command, stdin=stdin, stdout=stdout, stderr=stdout, start_new_session=True
         )
+
+
+def _hardware(profile: profiles.Profile) -> dict[str, object]:
+    return {
+        "title": profile.title,
+        "machine": f"{[*profile.machines, profile.title][0]} virtual hardware",
+        "port": profile.port,
+        "pin_count": 30 if profile.port == "rp2" else 49,
+        "clock_hz": profile.clock_hz,
+        "wifi": profile.wifi,
+        "disk_bytes": _PYBOARD_DISK_BYTES if profile.port == "stm32" else DISK_BYTES,
+        "heap_bytes": profile.heap_bytes,
+        "code_bytes": _machine_code_bytes(profile.arch),
+        "ring_bytes": _RING_BYTES * (profile.port == "rp2"),
+        "wifi_bytes": _ESP32_WIFI_BYTES * (profile.port == "esp32"),
+    }
+
+
+@functools.cache
+def _machine_code_bytes(arch: str) -> dict[str, int]:
+    """In each of the firmware's modules, on a real board."""
+    return {
+        f"harklet.{entry}": sum(len(compile_kernel(kernel, arch).code) for kernel in kernels)
+        for entry, parts in linking.link(False).items()
+        if (kernels := linking.kernels_in(parts))
+    }
+
+
+def _in_order(inputs: Iterable[Input]) -> list[Input]:
+    try:
+        given = [(float(seconds), pin, float(level)) for seconds, pin, level in inputs]
+    except (TypeError, ValueError) as error:
+        raise HarkletError("give the inputs as a list of (seconds, pin, level)") from error
+    return sorted(given, key=lambda each: each[0])
+
+
+def _decoded(name: int | str, value: Any, sound: bytes) -> Any:
+    match name, value:
+        case "i2c", [address, written]:
+            return address, bytes.fromhex(written)
+        case "spi", str():
+            return bytes.fromhex(value)
+        case "speaker", {"at": at, "size": size, **form}:
+            return {**form, "bytes": sound[at : at + size]}
+        case _, list():  # of NeoPixels
+            return list(map(tuple, value))
+    return value
 
 
 def _prepare_disk(disk: Path) -> None:

@@ -10,6 +10,9 @@ import micropython
 import vfs
 import virtual_clock
 import virtual_machine
+import virtual_memory
+import virtual_neopixel
+import virtual_network
 import virtual_repl
 from virtual_host import config
 from virtual_storage import chip
@@ -48,11 +51,23 @@ def mount_storage() -> None:
     sys.path[:] = ["", ".frozen", root.rstrip("/") + "/lib"]
 
 
-for module, replaced in virtual_clock.REPLACEMENTS:
+def provide(name: str, module: object) -> None:
+    """Unless the board has a file of that name, such as a test's own stand-in."""
+    files = os.listdir()
+    files += os.listdir("lib") if "lib" in files else []
+    if name not in [file.split(".")[0] for file in files]:
+        sys.modules[name] = module
+
+
+for module, replaced in virtual_clock.REPLACEMENTS + virtual_memory.REPLACEMENTS:
     Module(module, **replaced)
 Module(os, uname=Uname, sync=lambda: None)
 Module(micropython, kbd_intr=virtual_repl.kbd_intr)
 sys.modules["machine"] = virtual_machine
 builtins.print = virtual_repl.print_cooked
 mount_storage()
+provide("neopixel", virtual_neopixel)
+if config["wifi"]:
+    provide("network", virtual_network)
+virtual_memory.begin()
 sys.exit(virtual_repl.serve(Uname))

@@ -9,13 +9,15 @@ import _thread
 import select
 import time
 
-from virtual_host import announce_end, check_interrupt, config
+import virtual_memory
+from virtual_host import announce_end, check_interrupt, config, log
 
 _CLOCK_READ_US = 5  # what reading the clock takes, so that a loop that watches it ends
 _POLL_US = 2000
 _BLOCKED_AFTER_US = 2_000_000  # real time. A thread that is awake for longer is taken to be blocked
 _AWAKE, _ABSENT = 0, 1 << 61
 _MOST_THREADS = 8
+_MEMORY_CHECK_US = 100_000
 
 # asyncio stamps tasks that are ready with the real clock. Staying far ahead keeps them due.
 _origin_us = (time.ticks_ms() + 1_000_000_000) * 1000
@@ -24,15 +26,23 @@ _real_us = time.ticks_us()  # when the board may reach `_now_us`
 # Lists of a fixed length need no lock.
 _threads = [_thread.get_ident()] + [None] * _MOST_THREADS
 _wake_us = [_AWAKE] + [_ABSENT] * _MOST_THREADS
-timers = []
+_checked_us = 0  # when the memory last was
+timers = []  # each has a `check`, which is called as time passes
 
 
 def uptime_us() -> int:
     return _now_us - _origin_us
 
 
+def output(name: object, value: object) -> None:
+    log(uptime_us() / 1e6, name, value)
+
+
 def _advance(to_us: int) -> None:
-    global _now_us, _real_us
+    global _now_us, _real_us, _checked_us
+    if to_us > _checked_us + _MEMORY_CHECK_US and _thread.get_ident() == _threads[0]:
+        _checked_us = to_us
+        virtual_memory.check()
     if config["speed"]:
         real_us = time.ticks_us()
         _real_us = max(_real_us + int((to_us - _now_us) / config["speed"]), real_us - 100_000)
@@ -118,7 +128,21 @@ class Poll:
     ipoll = poll
 
 
-_started_s = time.time()
+def wall_s() -> int:
+    return _started_s + uptime_us() // 1_000_000
+
+
+def set_wall_s(seconds: int) -> None:
+    global _started_s
+    _started_s += seconds - wall_s()
+
+
+def calendar(seconds: int | None = None) -> tuple:
+    """A board knows no time zone."""
+    return time.gmtime(wall_s() if seconds is None else seconds)[:8]
+
+
+_started_s = int(time.time())
 REPLACEMENTS = (
     (_thread, {"start_new_thread": start_new_thread}),
     (select, {"poll": Poll}),
@@ -127,7 +151,9 @@ REPLACEMENTS = (
         {
             "ticks_us": ticks_us,
             "ticks_ms": lambda: ticks_us() // 1000,
-            "time": lambda: int(_started_s) + uptime_us() // 1_000_000,
+            "time": wall_s,
+            "gmtime": calendar,
+            "localtime": calendar,
             "sleep_us": sleep_us,
             "sleep_ms": lambda ms: sleep_us(1000 * ms),
             "sleep": lambda seconds: sleep_us(int(1_000_000 * seconds)),

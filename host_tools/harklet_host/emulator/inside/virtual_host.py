@@ -10,12 +10,20 @@ config = json.load(open(sys.argv[1]))
 disk = open(config["disk"], "r+b")
 tape = open(config["tape"], "rb")
 uart_input = open(config["uart"], "rb")
+sound = open(config["sound"], "r+b")
+sound.seek(0, 2)
+_failures = open(config["failures"], "ab")
 _log = open(config["log"], "ab")
 _state = open(config["state"], "r+b")
 
 
 def log(*entry: object) -> None:
     _log.write(json.dumps(entry) + "\n")
+
+
+def fail(cause: str) -> None:
+    """Tell a test what a real board would not have survived, whatever the program catches."""
+    _failures.write(cause + "\n")
 
 
 def set_interruptible(interruptible: bool) -> None:

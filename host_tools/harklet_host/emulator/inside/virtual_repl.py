@@ -3,8 +3,10 @@
 # mypy: ignore-errors
 
 import io
+import os
 import sys
 
+import virtual_memory
 from virtual_host import announce_end, config, set_interruptible
 from virtual_machine import Reset
 
@@ -36,12 +38,16 @@ def _receive() -> bytes:
     return byte
 
 
-def _run(source: str | bytes, name: str, mode: str = "exec") -> str:
-    """Returns the traceback, if any."""
+def _run(source: bytes | None, name: str, mode: str = "exec") -> str:
+    """Returns the traceback, if any. With no source, it runs the file of that name."""
     try:
         try:
             set_interruptible(True)
-            exec(compile(source, name, mode), _names)
+            if source is None:
+                execfile(name, _names)  # noqa: F821
+                virtual_memory.check()
+            else:
+                exec(compile(source, name, mode), _names)
         finally:
             set_interruptible(False)
     except Reset:
@@ -52,17 +58,16 @@ def _run(source: str | bytes, name: str, mode: str = "exec") -> str:
         text = io.StringIO()
         sys.print_exception(error, text)
         lines = text.getvalue().split("\n")
-        return "\r\n".join(line for line in lines if "virtual_repl" not in line)
+        return "\r\n".join(line for line in lines if "virtual_" not in line)
     return ""
 
 
 def _run_file(name: str) -> None:
     try:
-        with open(name) as file:
-            source = file.read()
+        os.stat(name)
     except OSError:
         return
-    _send(_run(source, name))
+    _send(_run(None, name))
 
 
 def _answer(source: bytes) -> None:

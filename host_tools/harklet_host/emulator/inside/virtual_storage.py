@@ -20,7 +20,7 @@ class Chip:
 
     def ioctl(self, request: int, argument: int) -> int:
         if request == _BLOCK_COUNT:
-            return disk.seek(0, 2) // self.block_size
+            return config["disk_bytes"] // self.block_size
         return self.block_size if request == _BLOCK_SIZE else 0
 
 
