@@ -1,6 +1,5 @@
 """`harklet flash`, against real MicroPython, littlefs and FAT behind a serial port."""
 
-import contextlib
 import errno
 import json
 import struct
@@ -10,7 +9,7 @@ import pytest
 import serial
 
 from harklet_host import resources
-from harklet_host.board import ports, transfer
+from harklet_host.board import ports, specimens, transfer
 from harklet_host.board.install import install
 from harklet_host.board.link import Link
 from harklet_host.compiler import profiles
@@ -272,16 +271,15 @@ def test_a_power_cut_at_any_write_leaves_all_of_the_old_or_all_of_the_new(
 def test_a_pyboard_has_fat_and_another_root(flash, tmp_path):
     with VirtualBoard([ON], board="pyboard", speed=0) as virtual:
         assert "needs" in flash(virtual, LAMP).stderr  # a shipped model is too big
-        with contextlib.ExitStack() as stack:
-            for grammar in (HOUSE, LAMP):  # but the virtual one has more memory
-                (tmp_path / "own.hark").write_bytes(table(grammar).read_bytes())
-                assert flash(virtual, tmp_path / "own.hark").exit_code == 0
-            link = stack.enter_context(borrow(virtual))
+        for content in (specimens.classic_table(0), specimens.classic_table(1)):
+            (tmp_path / "own.hark").write_bytes(content)
+            assert flash(virtual, tmp_path / "own.hark").exit_code == 0
+        with borrow(virtual) as link:
             settings = json.loads(
                 link.run("print(open('/flash/lib/harklet/settings.json').read())")
             )
         assert settings["capture"] == profiles.load("pyboard").pins
-        assert intents(watch_run(virtual)) == ["switch"]
+        assert watch_run(virtual).levels("i2s") == [{"sck": "Y6", "ws": "Y5", "sd": "Y8"}]
 
 
 @pytest.mark.parametrize("command", [["flash", LAMP], ["monitor"], ["mic"]], ids=lambda c: c[0])
