@@ -16,14 +16,14 @@ VALUE = const(1)  # (VALUE, slot, value)
 NEXT = const(2)  # (NEXT, slot) starts another item of a list
 DIGITS = const(3)  # (DIGITS, slot, times, plus)
 SCALE = const(4)  # (SCALE, slot, by) multiplies the last three digits: "hundred", "thousand"
-MINUS = const(5)  # (MINUS, slot)
+MINUS = const(5)  # (MINUS, slot). The verbs after it are in `values`
 
 DECOY = const("")  # the slot of a sentence that the graph holds only so that it can be refused
 
 
 class _Item:
     def __init__(self) -> None:
-        self.given: str | int | None = None
+        self.given: Any = None
         self.number = 0
         self.sign = 0  # 0 until a number is spoken
         self.words: list[str] = []
@@ -44,11 +44,10 @@ class _Item:
             self.number += self.number % 1000 * (action[2] - 1)
         elif verb == MINUS:
             self.sign = -1
+        else:
+            from .values import apply
 
-    def value(self) -> "str | int":
-        if self.given is not None:
-            return self.given
-        return self.sign * self.number if self.sign else " ".join(self.words)
+            apply(self, action)
 
 
 def read(
@@ -76,5 +75,9 @@ def read(
             items[slot][-1].last_word = len(words)
     slots: dict[str, Any] = {}
     for slot, found in items.items():
-        slots[slot] = [item.value() for item in found] if slot in list_slots else found[0].value()
+        values = []
+        for item in found:
+            spoken = item.sign * item.number if item.sign else " ".join(item.words)
+            values.append(spoken if item.given is None else item.given)
+        slots[slot] = values if slot in list_slots else values[0]
     return " ".join(words), slots

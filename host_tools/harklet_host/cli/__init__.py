@@ -13,6 +13,7 @@ from harklet_host.errors import HarkletError
 COMMANDS = {
     "new": "Start a project: a grammar, a board program and a test.",
     "check": "Explain a grammar, and say whether it fits the board.",
+    "parse": "Show what a typed sentence means.",
     "build": "Write the table that a board runs.",
     "recognize": "Recognise the commands in audio files.",
     "listen": "Recognise commands from this computer's microphone.",

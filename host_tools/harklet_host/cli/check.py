@@ -22,21 +22,20 @@ def command(grammar: str, sentences: bool, board: str, model: str | None) -> Non
     """Explain GRAMMAR: its intents and slots, how its words are heard, what is easy to confuse,
     and whether it fits the board."""
     from harklet_host.compiler import building, profiles
-    from harklet_host.compiler.grammar import load, report
+    from harklet_host.compiler.grammar import report
 
     profile = profiles.load(board)
     if building.is_table(grammar):
         _check_table(grammar, building.build(grammar, board, model), sentences, board)
         return
-    own_words = model is not None and building.choose_model(board, model).has_own_words
-    loaded = load(grammar, as_written=own_words)
+    chosen = building.choose_model(board, model)
+    loaded = building.load_for(grammar, chosen)
     for warning in loaded.warnings:
         options.tell(str(warning))
     if sentences:
         _print_sentences(loaded.automaton)
         return
     _print([*report.explain(loaded), ""])
-    chosen = building.choose_model(board, model)
     size = len(building.table_for(loaded, chosen, profile, report=options.tell))
     _print(
         [

@@ -12,8 +12,10 @@ def json_line(fields: dict[str, Any]) -> str:
     )
 
 
-def describe(fields: dict[str, Any]) -> str:
+def meaning(fields: dict[str, Any]) -> str:
     slots = (f"{name}={json.dumps(v, ensure_ascii=False)}" for name, v in fields["slots"].items())
-    return '{meaning}  "{text}"  ({confidence:.2f}, {start:.2f}-{end:.2f} s)'.format(
-        meaning=" ".join([fields["intent"], *slots]), **fields
-    )
+    return f'{" ".join([fields["intent"], *slots])}  "{fields["text"]}"'
+
+
+def describe(fields: dict[str, Any]) -> str:
+    return meaning(fields) + "  ({confidence:.2f}, {start:.2f}-{end:.2f} s)".format(**fields)

@@ -55,7 +55,7 @@ def build(
             raise HarkletError(f"{grammar} is already built; give its grammar instead")
         return _built_table(grammar, model)
     chosen = choose_model(board, model)
-    loaded = None if grammar is None else load(grammar, as_written=chosen.has_own_words)
+    loaded = None if grammar is None else load_for(grammar, chosen)
     for warning in loaded.warnings if loaded else []:
         report(str(warning))
     if loaded and usage is not None:
@@ -63,6 +63,10 @@ def build(
     elif usage is not None:
         raise HarkletError("a log weights a grammar; for dictation, give what is said as a text")
     return table_for(loaded, chosen, profile, dictation, report)
+
+
+def load_for(grammar: FilePath, model: Model) -> Grammar:
+    return load(grammar, as_written=model.has_own_words, own_words=model.units.lexicon or ())
 
 
 def table_for(

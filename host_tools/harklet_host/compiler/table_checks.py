@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from harklet import meaning
+from harklet import meaning, values
 from harklet.table import Table, TableError, graph_format, table_format
 from harklet_host.compiler.graph.reader import read_nodes
 from harklet_host.model.acoustic import model_hash
@@ -60,8 +60,13 @@ def _is_action(action: object) -> bool:
             [meaning.WORDS | meaning.NEXT | meaning.MINUS, str()]
             | [meaning.WORDS, str(), str()]
             | [meaning.VALUE, str(), str() | int()]
+            | [meaning.VALUE, str(), int() | float() | list(), str()]
             | [meaning.DIGITS, str(), int(), int()]
             | [meaning.SCALE, str(), int()]
+            | [values.CLOCK | values.HALF_DAY, str(), int()]
+            | [values.APPEND, str(), str(), int()]
         ):
             return True
+        case [values.DIVIDE | values.UNIT, str(), int(), int(divisor)]:
+            return divisor > 0
     return False

@@ -24,6 +24,7 @@ ENTRIES = {
     "listener_async": "listener_async.py",
     "narrowing": "narrowing.py",
     "pausing": "pausing.py",
+    "values": "values.py",
     "second_core": "second_core.py",
     "capture_rp2": "capture/pio.py",
     "capture_i2s": "capture/i2s.py",

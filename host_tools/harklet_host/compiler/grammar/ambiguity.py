@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from itertools import chain
 
+from harklet.values import CLOCK
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.grammar.conflicts import Parse, Symbols, difference, find_conflicts
 from harklet_host.compiler.grammar.digraph import components
@@ -17,6 +18,10 @@ from harklet_host.compiler.grammar.vocabulary import Vocabulary
 def describe(automaton: Automaton, parse: Parse) -> str:
     slots = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in parse.slots.items())
     return " ".join([f"<{automaton.intents[parse.intent].name}>", *slots])
+
+
+def _tells_time(parse: Parse) -> bool:
+    return any(action[0] == CLOCK for word in parse.words for action in word.actions)
 
 
 class Ambiguities:
@@ -60,8 +65,9 @@ class Ambiguities:
                     f"{describe(self._automaton, second)}. The first wins",
                 )
 
-    def check_sounds(self) -> None:
-        """Different words that sound the same, with different meanings, are an error."""
+    def check_sounds(self, of_rules: bool) -> None:
+        """Different words that sound the same, with different meanings, are a warning: a program
+        gets both. Between the intents of rules, which can be reworded, they are an error."""
         states = self._automaton.states
         groups = components(range(len(states)), lambda n: (arc.target for arc in states[n].arcs))
         looped = {n for group in groups for n in group if len(group) > 1}
@@ -73,6 +79,11 @@ class Ambiguities:
                 continue
             if first.intent == second.intent:
                 self.ties.append((first, second))
+                if all(map(_tells_time, (first, second))) and self._nfa.number_words >= {
+                    *one,
+                    *other,
+                }:
+                    continue  # "twenty to ten" and 22:10 are <TIME>'s own, and it has weighed them
             # "to fifty" and "two fifty", or "a t" and "eighty", come of the grammar's form and
             # cannot be reworded.
             by_form = first.intent == second.intent and (
@@ -84,9 +95,9 @@ class Ambiguities:
             )
             if (pair := (frozenset([" ".join(one), " ".join(other)]), by_form)) not in reported:
                 reported.add(pair)
-                self._report_sounds(first, second, by_form)
+                self._report_sounds(first, second, by_form, of_rules)
 
-    def _report_sounds(self, first: Parse, second: Parse, by_form: bool) -> None:
+    def _report_sounds(self, first: Parse, second: Parse, by_form: bool, of_rules: bool) -> None:
         one, other = difference(first.spoken, second.spoken)
         place = self._place(second, other[0])
         meanings = f"{describe(self._automaton, first)} and {describe(self._automaton, second)}"
@@ -99,10 +110,13 @@ class Ambiguities:
             )
         elif by_form or not (self._can_say(one, other) or self._can_say(other, one)):
             self._problems.warn(place, f"{both} can sound the same, but mean {meanings}")
+        elif of_rules and first.intent != second.intent:
+            self._problems.error(place, f"{both} sound the same, but mean {meanings}. Reword one")
         else:
-            cure = "" if first.intent != second.intent else ", or give both one value: {slot=value}"
-            self._problems.error(
-                place, f"{both} sound the same, but mean {meanings}. Reword one{cure}"
+            self._problems.warn(
+                place,
+                f"{both} sound the same, but mean {meanings}. The program gets one, unsure, "
+                "with the other in its alternatives; ask which, or reword one",
             )
 
     def _can_say(self, words: list[str], usual: list[str]) -> bool:

@@ -1,22 +1,21 @@
-"""Static analysis of rules, without expanding them: recursion, size, and which slots repeat."""
+"""Static analysis of rules, without expanding them: their size, and which slots repeat."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from harklet_host.compiler.grammar import limits
-from harklet_host.compiler.grammar.digraph import components, shortest_path
+from harklet_host.compiler.grammar.digraph import components
 from harklet_host.compiler.grammar.modules import FREE_SPEECH, Linked, is_list
 from harklet_host.compiler.grammar.problems import Problems
 from harklet_host.compiler.grammar.syntax import (
     NULL,
     Choice,
     Node,
-    Range,
     Reference,
     Repeat,
     Rule,
     Sequence,
     Tag,
+    Value,
     children,
 )
 
@@ -33,30 +32,6 @@ class Summary(NamedTuple):
 _NOTHING = Summary(True, True, 0, {})
 _WORD = Summary(False, False, 1, {})
 _NUMBER = Summary(False, True, 1, {})
-
-
-def _inner_references(node: Node, last: bool) -> Iterator[Reference]:
-    """Those that something may follow."""
-    if isinstance(node, Reference) and not last:
-        yield node
-    items = children(node)
-    for at, item in enumerate(items):
-        ends = at == len(items) - 1 if isinstance(node, Sequence) else not isinstance(node, Repeat)
-        yield from _inner_references(item, last and ends)
-
-
-def check_recursion(linked: Linked, problems: Problems) -> None:
-    for group in components(linked.uses, linked.uses.__getitem__):
-        members = set(group)
-        for rule, reference in ((r, n) for r in group for n in _inner_references(r.body, True)):
-            if (target := linked.targets.get(reference)) in members:
-                cycle = [rule, *shortest_path(target, rule, linked.uses.__getitem__)]
-                problems.error(
-                    reference.place,
-                    f"left or embedded recursion: {' -> '.join(f'<{r.name}>' for r in cycle)}. "
-                    "A rule may come back to itself only as its last item; or repeat with + or *",
-                )
-                break
 
 
 def check_size(linked: Linked, intents: list[Rule], problems: Problems) -> None:
@@ -130,6 +105,6 @@ class Summaries(dict[Node, Summary]):
         elif isinstance(node, Repeat):
             summary = _combine(parts * MANY, in_turn=True)
         else:
-            summary = _NUMBER if isinstance(node, Range) else _WORD
+            summary = _NUMBER if isinstance(node, Value) else _WORD
         self[node] = summary
         return summary

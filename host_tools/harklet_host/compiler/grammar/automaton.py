@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from harklet import meaning
+from harklet_host.compiler.grammar.syntax import Given
 from harklet_host.compiler.lexicon.phones import Phones
 
 # One step in filling a slot, as the firmware's `meaning` module reads it.
-Action = tuple[str | int, ...]
+Action = tuple[Given, ...]
 # An arc whose word has this as `spoken` stands for one or more free words. A language model's
 # graph takes its place, and each of those words gets the arc's actions.
 DICTATION = "<DICTATION>"

@@ -1,11 +1,12 @@
 """The stages from text to automaton, in order."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from harklet_host.compiler.grammar import checks, limits
 from harklet_host.compiler.grammar.ambiguity import Ambiguities
-from harklet_host.compiler.grammar.analysis import check_recursion, check_size
+from harklet_host.compiler.grammar.analysis import check_size
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.grammar.determinise import determinise
 from harklet_host.compiler.grammar.gc_control import no_collection
@@ -14,6 +15,7 @@ from harklet_host.compiler.grammar.minimise import minimise
 from harklet_host.compiler.grammar.modules import link, read_source
 from harklet_host.compiler.grammar.nfa import Nfa
 from harklet_host.compiler.grammar.problems import Problem, Problems, Source
+from harklet_host.compiler.grammar.recursion import remove_recursion
 from harklet_host.compiler.grammar.syntax import Rule
 from harklet_host.compiler.grammar.ties import break_ties
 from harklet_host.compiler.grammar.vocabulary import Vocabulary
@@ -34,29 +36,33 @@ class Grammar:
         return ", ".join(f"<{name}> ({size:,} word{'s' * (size != 1)})" for name, size in largest)
 
 
-def load(path: FilePath, *, as_written: bool = False) -> Grammar:
+def load(path: FilePath, *, as_written: bool = False, own_words: Collection[str] = ()) -> Grammar:
     """Raises GrammarError, with every fault that was found.
 
     `as_written` is for a model of a user's own words: each token is then one spoken word.
+    `own_words` are those that it knows, by which the parts of a compound number are chosen.
     """
-    return _compile(read_source(path), as_written)
+    return _compile(read_source(path), as_written, own_words)
 
 
-def loads(text: str, name: str = "grammar", *, as_written: bool = False) -> Grammar:
+def loads(
+    text: str, name: str = "grammar", *, as_written: bool = False, own_words: Collection[str] = ()
+) -> Grammar:
     """`name` is the file that messages name, and beside which imports are looked for."""
-    return _compile(Source(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))), as_written)
+    source = Source(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
+    return _compile(source, as_written, own_words)
 
 
 @no_collection()
-def _compile(source: Source, as_written: bool) -> Grammar:
+def _compile(source: Source, as_written: bool, own_words: Collection[str]) -> Grammar:
     problems = Problems()
     linked = link(source, problems)
-    check_recursion(linked, problems)
     chosen = choose_intents(linked, problems)
+    remove_recursion(linked, problems)
     rules, intents = list(chosen), list(chosen.values())
     problems.stop_on_errors()
     check_size(linked, rules, problems)
-    vocabulary = Vocabulary(linked, as_written, problems)
+    vocabulary = Vocabulary(linked, as_written, own_words, problems)
     try:
         nfa = Nfa(linked, rules, vocabulary, problems)
         if not as_written:
@@ -71,7 +77,7 @@ def _compile(source: Source, as_written: bool) -> Grammar:
     names = [intent.name for intent in intents]
     lists = {name: slots for name, slots in zip(names, nfa.list_slots, strict=True) if slots}
     automaton = Automaton(states, start, anywhere, intents, lists, vocabulary.respellings)
-    _check(automaton, rules, nfa, vocabulary, problems)
+    _check(automaton, rules, nfa, vocabulary, linked.modules[0].is_jsgf, problems)
     slots = dict(zip(names, nfa.slots, strict=True))
     sizes = dict(nfa.rule_sizes.most_common())
     return Grammar(source.name, automaton, slots, sizes, vocabulary, problems.warnings)
@@ -82,6 +88,7 @@ def _check(
     rules: list[Rule],
     nfa: Nfa,
     vocabulary: Vocabulary,
+    is_jsgf: bool,
     problems: Problems,
 ) -> None:
     checks.check_intents_can_fire(automaton, rules, problems)
@@ -92,7 +99,7 @@ def _check(
     ambiguities = Ambiguities(automaton, nfa, vocabulary, problems)
     ambiguities.check_words()
     if not vocabulary.as_written:
-        ambiguities.check_sounds()
+        ambiguities.check_sounds(of_rules=is_jsgf)
         if automaton.intents[0].wake:
             checks.check_wake_phrase(automaton, rules[0], vocabulary, problems)
     problems.stop_on_errors()

@@ -58,7 +58,7 @@ def choose_intents(linked: Linked, problems: Problems) -> dict[Rule, Intent]:
     unused = _unused([wake, *ordinary] if wake else ordinary, linked)
     chosen = {*([rule for rule in ordinary if rule.public] or unused), *always, *careful}
     for rule in unused:
-        if rule.name.upper() in (WAKE, ALWAYS, CAREFUL) and rule is not wake and not rule.public:
+        if rule.name.upper() in (WAKE, ALWAYS, CAREFUL) and rule is not wake:
             problems.warn(rule.place, f"did you mean <{rule.name.upper()}>, in capitals?")
         elif rule not in chosen and rule is not wake:
             problems.warn(rule.place, f"<{rule.name}> is never used; is it meant to be public?")

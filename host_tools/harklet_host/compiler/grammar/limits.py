@@ -7,6 +7,9 @@ MAX_NESTING = 100  # groups, tags and repeats within one rule
 MAX_EXPANDED = 100_000  # words, with every rule written out where it is used
 MAX_GUESSED = 10_000  # different words that the dictionary lacks
 MAX_NUMBER = 999_999_999  # fits a MicroPython small integer
+MAX_DECIMALS = 3
+MAX_SPELLED = 20_000  # numbers of a range that is not in English
+MAX_DIGITS = 32  # in <DIGITS:n>
 MAX_STEPS = 1_000_000  # of one stage of compiling, each about a microsecond
 
 

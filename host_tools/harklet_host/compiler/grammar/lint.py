@@ -5,13 +5,23 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from harklet_host.compiler.grammar.problems import Place, Problems
-from harklet_host.compiler.grammar.syntax import Node, Range, Sequence, Tag, Token, children
+from harklet_host.compiler.grammar.syntax import (
+    Choice,
+    Node,
+    Range,
+    Reference,
+    Sequence,
+    Tag,
+    Token,
+    children,
+)
 from harklet_host.compiler.lexicon.word_lists import FUNCTION_WORDS, POLITE_WORDS
 
 _COMMA = (
     "a comma is only punctuation, so all of these must be said; "
     "alternatives are parted by |, as in (on | off)"
 )
+_NOT_COLUMNS = re.compile(r'"[^"]*"|\{[^{}]*\}|\([^()]*\)|\[[^][]*\]|^[^=]*=.*')
 
 
 def check_word(token: Token, problems: Problems) -> None:
@@ -36,6 +46,11 @@ def check_sequence(items: list[Node], problems: Problems) -> None:
         group = item.item if isinstance(item, Tag) and item.value is None else item
         if isinstance(group, Sequence) and (group is not item or len(items) > 1):
             _check_group(group, problems)
+    for item, after, size in zip(items, items[1:], items[2:], strict=False):
+        words = [each.written.lower() for each in (after, size) if isinstance(each, Token)]
+        if isinstance(item, Range) and re.fullmatch(r"(step|by) [-.,]?\d[\d.,/]*", " ".join(words)):
+            assert isinstance(after, Token)
+            problems.error(after.place, "a range's step is written as in (15..28 step 0.5)")
     for item, after in pairwise(items):
         word = _word_in_slot(after)
         if isinstance(item, Token) and item.written.endswith("?"):
@@ -72,12 +87,48 @@ def check_outer_choice(alternatives: list[list[Node]], problems: Problems) -> No
         )
 
 
+def check_count(item: Node, tag: str, place: Place, problems: Problems) -> None:
+    """In a regular expression {4} repeats. On a word or two, as in `four {4}`, it is a slot."""
+    if not (count := re.fullmatch(r"(\d+) ?(?:(,|\.\.) ?(\d*))?", tag)):
+        return
+    is_many = isinstance(item, Choice) and len(item.items) > 3
+    touches = not place.source.text[place.offset - 1].isspace()
+    inner = item.item if isinstance(item, Tag) else item
+    if count[2] or isinstance(inner, Range) or is_many or (isinstance(item, Reference) and touches):
+        span = f"{count[1]}..{count[3]}" if count[3] else count[1]
+        problems.error(
+            place,
+            f"{{{tag}}} would name a slot, not repeat. For digits write <DIGITS:{span}>; "
+            "anything else is written out that many times, or repeated with +",
+        )
+
+
 def check_optional_range(written: str, place: Place, problems: Problems) -> None:
     """For a range that stands bare in [ ]."""
     problems.warn(
         place,
         f"[ ] makes the number optional; write ({written}), or [({written})] if it may be left out",
     )
+
+
+def check_columns(phrases: list[tuple[str, Place]], problems: Problems) -> None:
+    """A list that was saved from a spreadsheet, with more than its phrases."""
+    filled = [(text.strip(" \t,;"), place) for text, place in phrases if text.strip(" \t,;")]
+    is_table = bool(filled) and filled[0][1].source.name.lower().endswith((".csv", ".tsv"))
+    parting = re.compile(r"[\t,;]" if is_table else r"\t|;|,(?! |\d{3}\b)")
+    split = [
+        (found, place)
+        for text, place in filled
+        if (found := parting.search(_NOT_COLUMNS.sub(lambda part: "x" * len(part[0]), text)))
+    ]
+    if split and (is_table or 2 * len(split) > len(filled)):
+        found, place = split[0]
+        kind = "tabs (TSV)" if found[0] == "\t" else f"'{found[0]}' (CSV)"
+        problems.refuse(
+            Place(place.source, place.offset + found.start()),
+            f"this list has columns, parted by {kind}, and all of them would have to be said. "
+            "Save only the column of phrases, one on each line",
+        )
 
 
 def check_phrase(phrase: str, place: Place, problems: Problems) -> None:

@@ -7,6 +7,7 @@ from os.path import isfile, realpath
 from pathlib import Path
 
 from harklet_host import files
+from harklet_host.compiler.grammar import built_in
 from harklet_host.compiler.grammar.parser import Parser
 from harklet_host.compiler.grammar.problems import Problems, Source, nearest
 from harklet_host.compiler.grammar.syntax import NULL, VOID, Module, Node, Reference, Rule, children
@@ -19,7 +20,7 @@ _ENDINGS = (".gram", ".jsgf", ".jgram")
 _RANGES = {
     **dict.fromkeys(("number", "num", "integer", "int"), "(0..100)"),
     "digit": "(0..9)",
-    "digits": "(0..9)+",
+    "digits": "(0..9)+, or <DIGITS:4>",
 }
 
 
@@ -119,10 +120,15 @@ class _Linker:
         if len(found := imported.get(name, [])) > 1:
             places = " and ".join(rule.place.source.name for rule in found)
             self._problems.error(reference.place, f"<{name}> is in {places}; write <file.{name}>")
+        elif not found and built_in.NAME.fullmatch(name):
+            found = [built_in.rule(reference, self._problems)]
+            self.linked.uses[found[0]] = []
         elif not found and grammar and simple != "*":
             found = self._import(module, reference)
         elif not found:
-            cure = _cure_for_missing(name, [*own, *imported, *BUILT_IN, *FREE_SPEECH])
+            cure = _cure_for_missing(
+                name, [*own, *imported, *BUILT_IN, *FREE_SPEECH, "DURATION", "TIME"]
+            )
             self._problems.error(reference.place, f"there is no rule <{name}>; {cure}")
         return found[0] if found else None
 

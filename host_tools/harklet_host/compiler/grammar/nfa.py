@@ -13,14 +13,13 @@ from harklet import meaning
 from harklet.table.graph_format import NAT
 from harklet_host.compiler.grammar.analysis import MANY, Summaries
 from harklet_host.compiler.grammar.automaton import DICTATION, Action, Word
-from harklet_host.compiler.grammar.english_numbers import verbalise_range
 from harklet_host.compiler.grammar.limits import Budget
 from harklet_host.compiler.grammar.modules import BUILT_IN, Linked, is_list
 from harklet_host.compiler.grammar.problems import Place, Problems
 from harklet_host.compiler.grammar.syntax import (
     Choice,
+    Given,
     Node,
-    Range,
     Reference,
     Repeat,
     Rule,
@@ -29,6 +28,7 @@ from harklet_host.compiler.grammar.syntax import (
     SpokenWord,
     Tag,
     Token,
+    Value,
 )
 from harklet_host.compiler.grammar.vocabulary import Vocabulary
 
@@ -38,7 +38,7 @@ _DICTATED = SpokenWord(DICTATION, "", "")
 
 
 class Scope(NamedTuple):
-    """An open tag, or with no tag the inside of a range."""
+    """An open tag, or with no tag the inside of a range or another value."""
 
     tag: Tag | None
     numeric: bool  # nothing but ranges is within it, so far
@@ -81,7 +81,6 @@ class Nfa:
         self._problems = problems
         self._budget = Budget()
         self._entered: dict[tuple[Node, int, tuple[Scope, ...]], int] = {}
-        self._ranges: dict[tuple[range, int], Node] = {}
         self.nfa_states: list[NfaState] = []
         self.starts: list[int] = []  # by intent, as are the next two
         self.slots = [list(self._summaries[rule.body].slots) for rule in rules]
@@ -133,12 +132,10 @@ class Nfa:
             return self._reference(node, job)
         if isinstance(node, Tag):
             return self._tag(node, job)
-        if isinstance(node, Range):
-            key = node.values, node.width
-            if key not in self._ranges:
-                self._ranges[key] = verbalise_range(*key, self._budget)
+        if isinstance(node, Value):
+            said = self._vocabulary.value(node, self._budget)
             inside = (*scopes, Scope(None, True))
-            return [_Job(self._ranges[key], source, target, inside, rule, node.place, cost)]
+            return [_Job(said, source, target, inside, rule, node.place, cost)]
         if scopes and node in self._summaries and not self._summaries[node].numeric:
             scopes = tuple(Scope(scope.tag, False) for scope in scopes)
         if isinstance(node, Repeat):
@@ -181,7 +178,7 @@ class Nfa:
     def _tag(self, tag: Tag, job: _Job) -> list[_Job]:
         summary = self._summaries[tag.item]
         if summary.empty and tag.value is not None:
-            actions: tuple[Action, ...] = ((meaning.VALUE, tag.slot, tag.value),)
+            actions: tuple[Action, ...] = (_giving(tag.slot, tag.value),)
             if tag.slot in self.list_slots[self._intent]:
                 actions = ((meaning.NEXT, tag.slot), *actions)
             after = self._new_state(job.scopes)
@@ -220,7 +217,7 @@ class Nfa:
             tags = ((level, scopes[level].tag) for level in its_levels)
             given = [(level, tag.value) for level, tag in tags if tag and tag.value is not None]
             if given and lowest <= given[-1][0]:
-                actions.append((meaning.VALUE, slot, given[-1][1]))
+                actions.append(_giving(slot, given[-1][1]))
             elif given:
                 if slot in self.list_slots[intent]:  # where a word outside the item would end it
                     actions.append((meaning.WORDS, slot, ""))
@@ -231,6 +228,12 @@ class Nfa:
             else:
                 actions.append((meaning.WORDS, slot))
         return Word(said.spoken, said.text, tuple(actions))
+
+
+def _giving(slot: str, value: Given) -> Action:
+    """To Python, True and 1.0 are both 1. Their kinds keep such actions apart."""
+    kind = () if type(value) in (str, int) else (type(value).__name__,)
+    return (meaning.VALUE, slot, value, *kind)
 
 
 def _costs(weights: tuple[float, ...]) -> list[int]:

@@ -3,17 +3,23 @@
 import re
 
 from harklet_host.compiler import lexicon
-from harklet_host.compiler.grammar import limits, lint
+from harklet_host.compiler.grammar import built_in, limits, lint
 from harklet_host.compiler.grammar.problems import Place, Problems, Source
 from harklet_host.compiler.grammar.statements import Statements
-from harklet_host.compiler.grammar.syntax import NULL, Module, Rule, Sequence
+from harklet_host.compiler.grammar.syntax import NULL, Module, Rule, Sequence, Token
 from harklet_host.compiler.grammar.tree_builder import TreeBuilder
 
 _WAKE_LINE = re.compile(r"^[ \t]*<WAKE> *=[^;<\n]*;[ \t]*(?=$|//|#)", re.M)
 _JSGF = re.compile(r"<[^<>\n]{1,200}>|/\*|^[ \t]*(?:#JSGF|grammar [\w.]+;|public \w+ ?=)", re.M)
+_LANGUAGE = re.compile(
+    r"^[ \t]*#JSGF[ \t]+[^\s;]+[ \t]+"
+    r"(?:[^\s;]+[ \t]+([a-z][\w-]*)|([a-z]{2}(?:[-_][a-z]{2})?))[ \t]*(?:;|$)",
+    re.I | re.M,
+)
+_VALUE = re.compile(rf"<(?:{built_in.NAME.pattern})>(?!\s*=)")
 _PHRASE = re.compile(r"^[ \t]*(?:[-*\u2022][ \t]+|\d{1,5}[.)][ \t]+)?(.*)", re.M)
 _PHRASE_COMMENT = re.compile(r"(?<!\S)(?://|#+(?!\S))|^#(?!\d)")
-_PHRASE_SYNTAX = re.compile(r"[][|{}]|\d ?\.\. ?-?\d|^(?:[^\s=]+|\"[^\"]*\") *=")
+_PHRASE_SYNTAX = re.compile(r"[][|{}]|<[A-Z]|\w\(e?s\)|\d ?\.\. ?-?\d|^(?:[^\s=]+|\"[^\"]*\") *=")
 _RESERVED = ("WAKE", "ALWAYS", "CAREFUL", "NULL", "VOID")
 
 
@@ -25,7 +31,11 @@ class Parser:
     def parse(self, source: Source) -> Module:
         self._check_is_text(source)
         builder = TreeBuilder(source, self._problems)
-        if _JSGF.search(_WAKE_LINE.sub("", source.text)):
+        if _JSGF.search(_VALUE.sub("", _WAKE_LINE.sub("", source.text))):
+            builder.module.is_jsgf = True
+            if named := _LANGUAGE.search(source.text):
+                at = named.lastindex or 1
+                builder.module.language = Token(named[at], Place(source, named.start(at)))
             for tree in self._statements.of_file(source):
                 builder.add(tree)
         else:
@@ -53,9 +63,12 @@ class Parser:
     def _phrases(self, builder: TreeBuilder) -> None:
         source = builder.module.source
         seen = set()
-        for line in _PHRASE.finditer(source.text):
-            phrase = _PHRASE_COMMENT.split(line[1], maxsplit=1)[0]
-            place = Place(source, line.start(1))
+        phrases = [
+            (_PHRASE_COMMENT.split(line[1], maxsplit=1)[0], Place(source, line.start(1)))
+            for line in _PHRASE.finditer(source.text)
+        ]
+        lint.check_columns(phrases, self._problems)
+        for phrase, place in phrases:
             lint.check_phrase(phrase, place, self._problems)
             if _PHRASE_SYNTAX.search(phrase):
                 tree = self._statements.of_line(source, place.offset, place.offset + len(phrase))

@@ -9,6 +9,7 @@ from itertools import islice
 from lark import Lark, Token, Tree, UnexpectedToken
 
 from harklet_host.compiler.grammar import limits
+from harklet_host.compiler.grammar.affixes import join_affixes
 from harklet_host.compiler.grammar.problems import Place, Problems, Source
 
 _CLOSERS = {"(": ")", "[": "]"}
@@ -67,7 +68,7 @@ class Statements:
             tokens.append(token)
         if tokens:
             self.count_symbols(len(tokens), place_of(source, tokens[-1]))
-        return tokens
+        return join_affixes(tokens)
 
     def _parse(self, source: Source, tokens: list[Token], start: str) -> Tree[Token] | None:
         if any(token.type == "STRAY" for token in tokens):

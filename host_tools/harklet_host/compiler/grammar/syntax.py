@@ -1,8 +1,12 @@
 """A grammar as a tree. Nodes compare by identity."""
 
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from harklet_host.compiler.grammar.problems import Place, Source
+
+Arithmetic = tuple[int | str, ...]  # a word's action in a value, less the slot
+Given = str | int | float | bool | tuple[str | int | float | bool, ...]  # a tag's own value
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,25 @@ class Range:
     values: range
     width: int  # (00..59) has 2: its numbers may be said with leading zeros
     place: Place
+    unit: int = 1  # the value of a spoken "one": 10 for (15..28 step 0.5)
+    factor: Fraction = Fraction(1)  # by which a slot's number is multiplied
+
+
+@dataclass(frozen=True, eq=False)
+class Digits:
+    fewest: int
+    most: int
+    place: Place
+
+
+@dataclass(frozen=True, eq=False)
+class Duration:
+    place: Place
+
+
+@dataclass(frozen=True, eq=False)
+class Time:
+    place: Place
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +56,7 @@ class SpokenWord:
     spoken: str
     text: str
     written: str  # what it adds to a slot of words
-    arithmetic: tuple[tuple[int, ...], ...] = ()  # its actions in a number, less the slot
+    arithmetic: tuple[Arithmetic, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +88,12 @@ class Shared:
 class Tag:
     item: "Node"
     slot: str
-    value: str | int | None
+    value: Given | None
     place: Place
 
 
-Node = Token | Reference | Range | SpokenWord | Sequence | Choice | Repeat | Shared | Tag
+Value = Range | Digits | Duration | Time
+Node = Token | Reference | Value | SpokenWord | Sequence | Choice | Repeat | Shared | Tag
 NULL = Sequence(())
 VOID = Choice(())
 
@@ -84,7 +108,7 @@ def children(node: Node) -> tuple[Node, ...]:
     return (node.item,) if isinstance(node, Repeat | Tag) else ()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Rule:
     name: str
     body: Node
@@ -104,6 +128,8 @@ class Module:
 
     source: Source
     name: str = ""
+    language: Token | None = None  # as its header names it
+    is_jsgf: bool = False
     imports: list[Reference] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
     respellings: list[Respelling] = field(default_factory=list)

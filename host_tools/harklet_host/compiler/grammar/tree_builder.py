@@ -6,12 +6,13 @@ from typing import Any
 
 import lark
 
-from harklet_host.compiler.grammar import limits, lint
+from harklet_host.compiler import lexicon
+from harklet_host.compiler.grammar import built_in, limits, lint
 from harklet_host.compiler.grammar.problems import Place, Problems, Source
 from harklet_host.compiler.grammar.statements import place_of
 from harklet_host.compiler.grammar.syntax import (
-    NULL,
     Choice,
+    Given,
     Module,
     Node,
     Range,
@@ -53,7 +54,9 @@ class TreeBuilder:
         if isinstance(tree, lark.Token):
             if tree.type == "RULE":
                 return self._reference(tree)
-            return self._range(tree) if tree.type == "RANGE" else self._token(tree)
+            if tree.type == "RANGE":
+                return built_in.numbers(tree, self._place(tree), self._problems)
+            return self._token(tree)
         if depth > limits.MAX_NESTING:
             self._problems.refuse(
                 rule, f"this rule passes the limit of {limits.MAX_NESTING} levels of nesting"
@@ -81,6 +84,7 @@ class TreeBuilder:
             lint.check_sequence(sequences[-1], self._problems)
         if depth == 1:
             lint.check_outer_choice(sequences, self._problems)
+        sequences = list(map(_with_punctuation, sequences))
         items = [parts[0] if len(parts) == 1 else Sequence(tuple(parts)) for parts in sequences]
         given = [alternative.children[0] for alternative in alternatives]
         if not any(given):
@@ -106,7 +110,9 @@ class TreeBuilder:
         if token.type == "QUOTED":
             return self.word(_unescape(token[1:-1]), place)
         if re.search(r"\w\.\.(?!\.[^\d])|^\.\.\d", token) and not token.endswith("..."):
-            self._problems.error(place, "a range is two whole numbers, as in (0..100) percent")
+            self._problems.error(
+                place, "a range is two numbers, as in (0..100) percent or (15..28 step 0.5)"
+            )
         word = self.word(str(token), place)
         lint.check_word(word, self._problems)
         return word
@@ -118,28 +124,12 @@ class TreeBuilder:
             )
         return Token(written, place)
 
-    def _range(self, token: lark.Token) -> Node:
-        place = self._place(token)
-        plain = re.sub("[\u2212\u2013]", "-", token.replace(",", ""))
-        low, high, step = [*re.findall(r"-?\d+", plain), "1"][:3]
-        if any(len(n.lstrip("-")) > len(str(limits.MAX_NUMBER)) for n in (low, high, step)):
-            self._problems.error(place, f"a range passes the limit of {limits.MAX_NUMBER:,}")
-        elif int(low) > int(high):
-            self._problems.error(place, f"a range goes upwards; did you mean ({high}..{low})?")
-        elif int(step) < 1:
-            self._problems.error(place, "a range's step is 1 or more")
-        else:
-            values = range(int(low), int(high) + 1, int(step))
-            if values[-1] != int(high):
-                self._problems.warn(place, f"in steps of {step}, this range ends at {values[-1]}")
-            return Range(values, len(low) if low.startswith("0") else 1, place)
-        return NULL
-
     def _tag(self, item: Node, token: lark.Token) -> Node:
         place = self._place(token)
         text = _unescape(token[1:-1]).strip()
         if not text:
             return item
+        lint.check_count(item, text, place, self._problems)
         given = re.fullmatch(r"""([\w.$-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^=;"]+?))\s*;?""", text)
         if not given:
             if not re.fullmatch(r"[\w.$ -]+", text):
@@ -148,9 +138,33 @@ class TreeBuilder:
                 )
             return Tag(item, text, None, place)
         slot, double_quoted, single_quoted, bare = given.groups()
-        if bare and re.fullmatch(r"[-+]?[0-9]+", bare):
-            return Tag(item, slot, int(bare), place)
-        return Tag(item, slot, bare or double_quoted or single_quoted or "", place)
+        return Tag(
+            item, slot, _typed(bare) if bare else double_quoted or single_quoted or "", place
+        )
+
+
+def _typed(bare: str) -> Given:
+    if re.fullmatch(r"[-+]?[0-9]+", bare):
+        return int(bare)
+    if re.fullmatch(r"[-+]?[0-9]{0,30}\.[0-9]+", bare):
+        return float(bare)
+    return {"true": True, "false": False}.get(bare.lower(), bare)
+
+
+def _with_punctuation(items: list[Node]) -> list[Node]:
+    """A sign that nobody says joins the word beside it, so that a slot keeps it."""
+    joined: list[Node] = []
+    for item in items:
+        last = joined[-1] if joined else None
+        if (
+            isinstance(item, Token)
+            and isinstance(last, Token)
+            and not (lexicon.trim(item.written) and lexicon.trim(last.written))
+        ):
+            joined[-1] = Token(f"{last.written} {item.written}", last.place)
+        else:
+            joined.append(item)
+    return joined
 
 
 def _unescape(text: str) -> str:

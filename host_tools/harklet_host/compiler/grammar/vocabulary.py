@@ -1,16 +1,20 @@
 """A grammar's words: how each token is read aloud, and how each spoken word sounds."""
 
 import re
+import unicodedata
+from collections.abc import Collection
 from itertools import chain, islice
 
 from anyascii import anyascii
 
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.grammar.automaton import is_placeholder
-from harklet_host.compiler.grammar.limits import MAX_GUESSED
+from harklet_host.compiler.grammar.limits import MAX_GUESSED, Budget
 from harklet_host.compiler.grammar.modules import Linked, nodes_in
 from harklet_host.compiler.grammar.problems import Place, Problems, nearest
-from harklet_host.compiler.grammar.syntax import NULL, Choice, Node, Sequence, SpokenWord, Token
+from harklet_host.compiler.grammar.syntax import Choice, Node, Sequence, SpokenWord, Token, Value
+from harklet_host.compiler.grammar.values import verbalise
+from harklet_host.compiler.grammar.values.languages import ENGLISH, language_of
 from harklet_host.compiler.lexicon import Phones
 from harklet_host.compiler.lexicon.pronunciation import possessive
 from harklet_host.errors import HarkletError
@@ -18,16 +22,29 @@ from harklet_host.errors import HarkletError
 
 def _key(written: str) -> str:
     """What a respelled token is called, whatever its case and accents."""
-    key = " ".join(map(lexicon.trim, written.split())).casefold()
+    key = " ".join(filter(None, map(lexicon.trim, written.split()))).casefold()
     return key if key.isascii() or lexicon.is_foreign(key) else anyascii(key)
 
 
 class Vocabulary:
     """With `as_written`, each token is one word of any language, and has no English sound."""
 
-    def __init__(self, linked: Linked, as_written: bool, problems: Problems) -> None:
+    def __init__(
+        self, linked: Linked, as_written: bool, own_words: Collection[str], problems: Problems
+    ) -> None:
         self.as_written = as_written
+        self._own_words = own_words
         self._problems = problems
+        named = linked.modules[0].language
+        self.language = language_of(named.written) if named else ENGLISH
+        if named and self.language != ENGLISH and not as_written:
+            problems.refuse(
+                named.place,
+                f"the grammar's language is '{named.written}', but the model hears English. Teach "
+                "it your words (harklet record, then harklet train) and give --model; or, if the "
+                "words are English, name the language en",
+            )
+        self._values: dict[object, Node] = {}
         self._nodes: dict[str, Node] = {}
         self.respellings: dict[str, list[Phones]] = {}  # by spoken word
         self.readings: dict[str, list[tuple[str, ...]]] = {}  # by written word
@@ -52,13 +69,37 @@ class Vocabulary:
         if token.written not in self._nodes:
             whole = _key(token.written) in self.respellings
             words = [" ".join(token.written.split())] if whole else token.written.split()
-            parts = tuple(self._word(lexicon.trim(word)) for word in words)
+            parts = tuple(self._word(*each) for each in self._spellings(words, token.written))
             self._nodes[token.written] = parts[0] if len(parts) == 1 else Sequence(parts)
         return self._nodes[token.written]
 
-    def _word(self, written: str) -> Node:
+    def value(self, value: Value, budget: Budget) -> Node:
+        key = type(value), *(field for name, field in vars(value).items() if name != "place")
+        if key not in self._values:
+            try:
+                self._values[key] = verbalise(value, self.language, self._own_words, budget)
+            except HarkletError as error:
+                self._problems.refuse(value.place, str(error))
+        return self._values[key]
+
+    def _spellings(self, words: list[str], whole: str) -> list[tuple[str, str]]:
+        """Each word that is said, and what it adds to a slot. Joined, those are all of `whole`."""
+        trimmed = [lexicon.trim(word) for word in words]
+        said = [word for word in trimmed if word and self._is_said(word)]
+        exact = "".join(c for c in whole.strip() if c not in "\u200b\u2060\ufeff\xad")
+        exact = unicodedata.normalize("NFC", exact.replace("\xa0", " "))
+        pieces = exact.split(" ")
+        if not len(pieces) == len(said) == len(words):
+            pieces = [exact, *[""] * len(said)]
+        return list(zip(said, pieces, strict=False))
+
+    def _is_said(self, word: str) -> bool:
+        plain = self.as_written or word.isalnum() or _key(word) in self.respellings
+        return plain or any(lexicon.readings(word, self.cased))
+
+    def _word(self, written: str, exact: str) -> Node:
         if self.as_written:
-            return SpokenWord(written.casefold(), written.lower(), written) if written else NULL
+            return SpokenWord(written.casefold(), written.lower(), exact)
         key = _key(written)
         if key.endswith("'s") and key[:-2] in self.respellings and key not in self.respellings:
             self.respellings[key] = [possessive(stem) for stem in self.respellings[key[:-2]]]
@@ -72,7 +113,7 @@ class Vocabulary:
             texts = [re.sub(r"(?<![a-z]{2})\.(?!\d)", "", word) for word in reading]
             if reading == (key,) and key[-1] != ".":
                 texts = [written.lower().replace("\u2019", "'")]  # with its accents
-            spellings = chain([written], [""] * len(reading))
+            spellings = chain([exact], [""] * len(reading))
             said = tuple(map(SpokenWord, reading, texts, spellings))
             ways.append(said[0] if len(said) == 1 else Sequence(said))
         return ways[0] if len(ways) == 1 else Choice(tuple(ways))

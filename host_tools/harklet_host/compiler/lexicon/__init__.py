@@ -1,6 +1,6 @@
 """English: text normalisation, pronunciations, and the words that are treated specially.
 
-Only the grammar of spoken numbers is elsewhere, in `grammar.english_numbers`.
+Only the grammar of spoken numbers is elsewhere, in `grammar.values`.
 """
 
 from harklet_host.compiler.lexicon.accents import accent_variants, th_stopped

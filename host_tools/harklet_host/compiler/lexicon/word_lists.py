@@ -26,3 +26,9 @@ CORRECTIONS = {"no": 3.0, "wait": 4.0, "cancel": 3.0, "later": 3.0, "tomorrow": 
 BEFORE_NUMBERS = {"minus": 3.0, "negative": 3.0}
 AFTER_NUMBERS = {"point": 3.0, "hundred": 3.0, "thousand": 3.0}
 AMOUNTS = ("full", "half", "max")  # in a number's place
+
+# In brackets that touch a word, the first are a part of it, and the second are not.
+ENDINGS = {"s", "es", "'s", "\u2019s", "ed", "er", "ers", "est", "ing", "ly", "n't", "y", "ies"}
+SHORT_WORDS = set(
+    "a an at by down in is it me my no of off ok on or out pm am so to tv up us".split()  # noqa: SIM905
+)
