@@ -175,8 +175,8 @@ def test_a_filler_does_not_part_an_item_of_a_list():
         ("3rd", "third", "3rd"),
         ("café", "cafe", "café"),
         ("cafe\u0301", "cafe", "café"),
-        ("lights, please!", "lights please", "lights please"),
-        ("up - down", "up down", "up down"),
+        ("lights, please!", "lights please", "lights, please!"),
+        ("up - down", "up down", "up - down"),
     ],
 )
 def test_written_forms_are_spoken_and_slots_keep_the_spelling(written, said, value):

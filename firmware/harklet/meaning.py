@@ -44,7 +44,7 @@ class _Item:
             self.number += self.number % 1000 * (action[2] - 1)
         elif verb == MINUS:
             self.sign = -1
-        else:
+        elif verb > MINUS:
             from .values import apply
 
             apply(self, action)

@@ -113,10 +113,11 @@ class Ambiguities:
         elif of_rules and first.intent != second.intent:
             self._problems.error(place, f"{both} sound the same, but mean {meanings}. Reword one")
         else:
+            cure = "" if first.intent != second.intent else ", or give both one value: {slot=value}"
             self._problems.warn(
                 place,
                 f"{both} sound the same, but mean {meanings}. The program gets one, unsure, "
-                "with the other in its alternatives; ask which, or reword one",
+                f"with the other in its alternatives; ask which, or reword one{cure}",
             )
 
     def _can_say(self, words: list[str], usual: list[str]) -> bool:

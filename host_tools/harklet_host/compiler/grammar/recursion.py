@@ -72,9 +72,13 @@ def _solve(group: list[Rule], linked: Linked) -> dict[Rule, Node]:
     for rule in group:
         solved = equations[rule] = _without_itself(rule, equations[rule])
         for other, terms in equations.items():
-            choices = ([solved if item is rule else [(item,)] for item in term] for term in terms)
-            equations[other] = _few(chain.from_iterable(map(_in_turn, choices)))
+            equations[other] = _few(new for term in terms for new in _put(solved, rule, term))
     return {rule: _node(terms) for rule, terms in equations.items()}
+
+
+def _put(solved: list[_Term], rule: Rule, term: _Term) -> list[_Term]:
+    parts: list[list[_Term]] = [solved if item is rule else [(item,)] for item in term]
+    return _in_turn(parts)
 
 
 def _terms(node: Node, group: list[Rule], linked: Linked) -> list[_Term]:

@@ -55,7 +55,7 @@ def verbalise(budget: Budget) -> Node:
     seconds = _unit("second")
     some_seconds = Shared(smaller(seconds))
     some_minutes = smaller(Shared(any_of(all_of(_unit("minute"), optional(some_seconds)), seconds)))
-    after = {
+    after: dict[str, Node] = {
         "day": optional(_and_a_part("day")),
         "hour": Shared(any_of(_and_a_part("hour"), some_minutes, NULL)),
         "minute": Shared(any_of(_and_a_part("minute"), some_seconds, NULL)),
