@@ -13,9 +13,9 @@ from pathlib import Path
 
 import click
 
-from harklet.table import table_format
 from harklet_host import audio
 from harklet_host.compiler import building, lexicon, profiles
+from harklet_host.compiler.migration import GRAPH_SECTIONS
 from harklet_host.compiler.ngram import arpa
 from harklet_host.compiler.ngram.backoff import LanguageModel
 from harklet_host.compiler.ngram.language import Dictation
@@ -125,8 +125,9 @@ def adapted_models(task: Task, model: Model, sentences: int) -> dict[str | None,
 
 def with_model(table: bytes, model: Model) -> bytes:
     """Adapting leaves a model's units as they were, so the graph still holds."""
-    graph = (table_format.GRAMMAR, table_format.PAGE, table_format.LABELS)
-    return pack(model.table_sections() + [each for each in unpack(table) if each[0] in graph])
+    return pack(
+        model.table_sections() + [each for each in unpack(table) if each[0] in GRAPH_SECTIONS]
+    )
 
 
 def scores(name: str, outcomes: Sequence[Outcome]) -> Iterator[tuple[str, str]]:

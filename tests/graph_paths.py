@@ -5,10 +5,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from graph_states import States
 from harklet.table import graph_format
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
-from harklet_host.compiler.graph.reader import read_nodes
 from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.compiler.table_writer import write_table
 from harklet_host.model.acoustic import Model
@@ -30,7 +30,9 @@ MODEL = Model({"senones": int(UNITS.second.max()) + 1}, [(b"FAKE", b"weights!")]
 
 
 def table_of(graph):
-    return write_table(MODEL.table_sections(), graph.description, graph.pages, graph.labels)
+    return write_table(
+        MODEL.table_sections(), graph.description, graph.pages, graph.labels, graph.ties
+    )
 
 
 def phrases(*texts, **flags):
@@ -62,16 +64,16 @@ def senones_of(text):
     return senones
 
 
-def walk(graph, senones, entry="start", disabled=()):
+def walk(graph, senones, entry="start", disabled=(), units=UNITS):
     """The least cost in nats of each reading that takes exactly these senones to a TAIL.
 
     A reading is its words, with <intent> for each END and the TAIL's value last. None among
     the senones stands for a sound that only GARBAGE takes.
     """
-    graph_nodes = read_nodes(graph)
+    graph_nodes = States(graph, units)
     labels = [json.loads(label) for label in graph.labels]
     found = defaultdict(lambda: float("inf"))
-    stack = [(graph.description[entry], 0, None, (), 0)]
+    stack = [(graph_nodes.entries[entry], 0, None, (), 0)]
     while stack:
         cell, at, caller, said, cost = stack.pop()
         kind, value, links = graph_nodes[cell]

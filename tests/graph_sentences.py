@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harklet.table import graph_format
 from harklet_host.compiler.graph import Graph
-from harklet_host.compiler.graph.reader import Node, read_nodes
+from harklet_host.compiler.graph.reader import Node, read_inlined
 from harklet_host.compiler.graph.store import Link
 
 
@@ -27,7 +27,7 @@ class Sentence(NamedTuple):
 
 def sentences(graph: Graph, max_words: int = 50) -> Iterator[Sentence]:
     """Every sentence of up to `max_words` words, shortest first, without fillers."""
-    graph_nodes = read_nodes(graph)
+    graph_nodes = read_inlined(graph)
     labels = [json.loads(label) for label in graph.labels]
     intents = graph.description["intents"]
     for entry in ("start", "anywhere"):

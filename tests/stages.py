@@ -85,6 +85,6 @@ def random_features(seed, count, extreme=False):
 
 def load(sections, senones=48):
     """A table of those sections, through all of the loader's checks."""
-    about = {"start": 1, "anywhere": 0, "choices": 0, "cells": 2, "intents": []}
+    about = {"start": 1, "anywhere": 0, "choices": 0, "cells": 2, "tokens": 128, "intents": []}
     model = Model({"senones": senones}, sections, None)
     return Table(write_table(model.table_sections(), about, [bytes(8)], [b"[]"]))

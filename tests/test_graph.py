@@ -1,6 +1,7 @@
 import itertools
 import json
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -8,20 +9,20 @@ from hypothesis import strategies as st
 
 from graph_paths import UNITS, phrases, senones_of, table_of, walk
 from graph_sentences import sentences
+from harklet import meaning
 from harklet.table import Table, graph_format, table_format
 from harklet_host.compiler import grammar
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
 from harklet_host.compiler.grammar.sentences import Sentences
-from harklet_host.compiler.graph import GraphTooLarge, compile_graph
+from harklet_host.compiler.graph import GraphTooLarge, compile_graph, shared_words
 from harklet_host.compiler.graph.readback import read_automaton
 from harklet_host.compiler.graph.reader import read_nodes
-from harklet_host.compiler.lexicon.phones import CONSONANTS, PHONES, VOWELS
-from harklet_host.compiler.lexicon.word_lists import FILLERS
+from harklet_host.compiler.lexicon.phones import CONSONANTS, VOWELS
 from harklet_host.errors import HarkletError
 
 
 def heard(automaton, speech, units=UNITS, **options):
-    return walk(compile_graph(automaton, units), senones_of(speech), **options)
+    return walk(compile_graph(automaton, units), senones_of(speech), units=units, **options)
 
 
 LIGHTS = phrases("lights on", "lights off", "lights on now")
@@ -99,11 +100,14 @@ def test_an_ending_tells_whether_the_grammar_can_go_on():
 
 def test_costs_are_paid_at_the_start_of_the_tree():
     arcs = [Arc(Word("stop", "stop"), 1, 3.0), Arc(Word("stay", "stay"), 1, 5.0)]
-    automaton = Automaton([State(arcs), State(endings=[Ending(0)])], None, 0, [Intent("a")])
+    automaton = Automaton([State(arcs), State(endings=[Ending(0)])], 0, None, [Intent("a")])
     graph = compile_graph(automaton, UNITS)
-    entry = read_nodes(graph)[graph.description["anywhere"]]
-    assert {cost for _, cost in entry.links} == {3 * graph_format.NAT}
-    assert walk(graph, senones_of("stay"), "anywhere") == {"stay <0> 0": 5}
+    nodes = read_nodes(graph)
+    links = nodes[graph.description["start"]].links
+    assert [cost for to, cost in links if nodes[to].kind == graph_format.PHONE] == [
+        3 * graph_format.NAT
+    ]
+    assert walk(graph, senones_of("stay")) == {"stay <0> 0": 5}
 
 
 def test_where_pronunciations_come_from():
@@ -132,20 +136,9 @@ def test_the_fillers_before_a_sentence_are_those_between_its_words():
     fillers = [
         word for word in _kinds(graph, graph_format.WORD) if graph.labels[word.value] == b'["",[]]'
     ]
-    assert len(fillers) == 2 * len(FILLERS)
+    assert len(fillers) == 2
     assert heard(LIGHTS, "AH AH _ lights on") == {}  # a filler's contexts are silence
     assert heard(LIGHTS, "AH _ AH.M _ lights _ ER _ on") == {"lights on <0> 0": 6}
-
-
-def test_a_last_phone_has_one_state_for_contexts_that_sound_alike():
-    second = UNITS.second.copy()
-    senone = second[PHONES.index("OW")] = second[PHONES.index("OW"), 0]
-    graph = compile_graph(phrases("go left"), replace(UNITS, second=second))
-    assert [node.value for node in _kinds(graph, graph_format.BRIEF)].count(senone) == 1
-    for speech in ("go left", "go _ left"):
-        senones = senones_of(speech)
-        senones[3] = senone
-        assert walk(graph, senones) == {"go left <0> 0": 0}
 
 
 def test_states_that_offer_the_same_words_share_the_arcs_to_them():
@@ -174,6 +167,51 @@ def test_a_table_is_read_back_without_a_copy_of_the_words_for_each_back_off():
     assert short[0] == short[1] and len(short[0]) == len(words) * (1 + len(words))
 
 
+NAMES = ["anna", "benjamin", "carlos", "dorothy", "fiona", "gustav", "harriet", "ivan"]
+
+
+def _compiled(source):
+    return compile_graph(grammar.loads(source, "test").automaton, UNITS)
+
+
+def _in_places(count, rule):
+    verbs = ["call", "find", "page", "block", "greet", "ring"][:count]
+    uses = [f"public <{verb}> = {verb} <who> {{{verb}}} {verb};" for verb in verbs]
+    return _compiled(f"{' '.join(uses)} <who> = {rule};")
+
+
+@pytest.mark.parametrize("rule", [" | ".join(NAMES), "(0..100)"])
+def test_a_rule_that_is_used_in_many_places_is_in_the_graph_once(rule):
+    once, often = (_in_places(count, rule) for count in (1, 6))
+    verbs = _in_places(6, "a")
+    phones = [len(_kinds(graph, graph_format.PHONE)) for graph in (once, often, verbs)]
+    assert phones[1] < 1.5 * phones[0] + phones[2]
+
+
+def test_a_called_word_has_its_callers_contexts_slot_and_way_on():
+    graph = _in_places(3, " | ".join(NAMES))
+    assert _kinds(graph, graph_format.RULE)
+    assert walk(graph, senones_of("find carlos find")) == {"find carlos find <1> 0": 0}
+    assert walk(graph, senones_of("page _ anna _ page")) == {"page anna page <2> 0": 0}
+    assert walk(graph, senones_of("find carlos page")) == {}
+    assert walk(graph, senones_of("find") + senones_of("carlos find")) == {}
+    for said in sentences(graph):
+        verb, name, _ = said.text.split()
+        assert meaning.read(said.labels, [])[1] == {verb: name}
+
+
+def test_more_called_words_than_a_rule_has_exits():
+    automaton = _syllables(600, 2)
+    words = [arc.word for arc in automaton.states[0].arcs]
+    automaton.states[1].arcs = [Arc(replace(word, text=word.text.upper()), 2) for word in words]
+    automaton.states.append(State(endings=[Ending(0)]))
+    graph = compile_graph(automaton, UNITS)
+    Table(table_of(graph))
+    assert len(_kinds(graph, graph_format.RULE)) == 6
+    first, last = (".".join(automaton.respellings[word][0]) for word in ("w3", "w599"))
+    assert walk(graph, senones_of(f"{first} {last}"))["w3 W599 <0> 0"] == 0
+
+
 def _syllables(count, length):
     sounds = itertools.product(CONSONANTS, VOWELS, CONSONANTS)
     words = {f"w{n}": [next(sounds) + ("IY", "N") * length] for n in range(count)}
@@ -182,7 +220,7 @@ def _syllables(count, length):
 
 
 def test_many_pages_and_long_lists_of_arcs():
-    automaton = _syllables(600, 3)
+    automaton = _syllables(600, 6)
     automaton.states[0].arcs += [Arc(Word("w0", f"same{n}"), 1) for n in range(600)]
     graph = compile_graph(automaton, UNITS)
     assert len(Table(table_of(graph)).pages) > 2
@@ -191,7 +229,7 @@ def test_many_pages_and_long_lists_of_arcs():
 
 def test_a_graph_past_the_format_is_refused():
     with pytest.raises(GraphTooLarge, match="262,144 bytes"):
-        compile_graph(_syllables(3000, 8), UNITS)
+        compile_graph(_syllables(4000, 8), UNITS)
 
 
 @st.composite
@@ -223,8 +261,13 @@ def _paths(automaton, state, words_left):
 
 
 @settings(max_examples=60)
-@given(automata())
-def test_a_graph_has_its_automatons_sentences_costs_and_sounds(automaton):
+@given(automata(), st.booleans())
+def test_a_graph_has_its_automatons_sentences_costs_and_sounds(automaton, shares_everything):
+    with patch.object(shared_words, "_LEAST_SAVING", -99 if shares_everything else 12):
+        _check_sentences(automaton)
+
+
+def _check_sentences(automaton):
     expected = {}
     for said, intent, cost in _paths(automaton, 0, 3):
         key = (" ".join(said), str(intent))

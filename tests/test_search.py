@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from graph_states import States
 from harklet.kernels import search as k
 from harklet.portable import address, allocate
 from harklet.search.lattice import readings
@@ -16,17 +17,19 @@ from harklet_host import api
 from harklet_host.compiler import grammar
 from harklet_host.compiler.building import compile_automaton
 from harklet_host.compiler.graph import compile_graph
-from harklet_host.compiler.graph.reader import read_nodes
 from harklet_host.model.acoustic import Model
 
 MODEL = Model.load("small")
 CHOICES = "public <a> = (sue | fee) (me | law) [key];"
-FILLER = 0  # its label, in a grammar with no slots
+SHARED = (
+    "public <a> = <w> {x} <w> {y} [key]; <w> = sue | fee | law | shoe | thigh | mow | joy | chow;"
+)
 
 
 def searched(source, costs, dictation=False):
     """The search after those steps, and its tail. Sentences begin in the first step alone."""
     table = Table(compile_automaton(grammar.loads(source, "test").automaton, MODEL, (), dictation))
+    table.grammar["tokens"] = 400
     given_costs = allocate(costs.shape[1])
     search = Search(table, address(given_costs))
     search.enabled[0] = 1
@@ -42,7 +45,7 @@ def searched(source, costs, dictation=False):
 def best_by_sentence(source, costs, skip_cost):
     """Every sentence's least cost, by Viterbi over (node, return, labels) with no pruning."""
     graph = compile_graph(grammar.loads(source, "test").automaton, MODEL.units)
-    graph_nodes = read_nodes(graph)
+    graph_nodes = States(graph, MODEL.units)
 
     def arrive(node, back, labels, cost):
         kind, value, _ = graph_nodes[node]
@@ -62,7 +65,7 @@ def best_by_sentence(source, costs, skip_cost):
         for target, further in graph_nodes[node][2]:
             yield from arrive(target, back, labels, cost + further)
 
-    moves = list(arrive(graph.description["start"], 0, (), 0))
+    moves = list(arrive(graph_nodes.entries["start"], 0, (), 0))
     for step in costs:
         paths = {}
         for key, cost in moves:
@@ -81,19 +84,21 @@ def random_costs(seed, steps):
 
 def words_of(search, records):
     labels = (search.get(record, k.LABEL) for record in records)
-    return tuple(label for label in labels if FILLER < label < k.ENDED)
+    return tuple(label for label in labels if label < k.ENDED and search._table.label(label)[0])
 
 
-@pytest.mark.parametrize("dictation", [False, True])
+@pytest.mark.parametrize(
+    ("source", "dictation"), [(CHOICES, False), (CHOICES, True), (SHARED, False)]
+)
 @settings(max_examples=15)
 @given(st.integers(0, 10**6), st.integers(6, 11))
-def test_the_best_reading_is_that_of_exhaustive_search(dictation, seed, steps):
+def test_the_best_reading_is_that_of_exhaustive_search(source, dictation, seed, steps):
     costs = random_costs(seed, steps)
     costs[:, 0] = 40
     skip_cost = graph_format.HURRIED_SKIP_COST if dictation else graph_format.SKIP_COST
-    expected = best_by_sentence(CHOICES, costs, skip_cost)
+    expected = best_by_sentence(source, costs, skip_cost)
     least, second = sorted(expected.values())[:2]
-    search, tail = searched(CHOICES, costs, dictation)
+    search, tail = searched(source, costs, dictation)
     (_, best), (margin, runner_up) = readings(search, search.follow(tail), tail, 2, 254)
     assert expected[words_of(search, best)] == least
     # A runner-up is a real path, though not always its sentence's best. Margins are rounded down.

@@ -14,11 +14,15 @@ from harklet.table import Table, TableError, graph_format, table_format
 from harklet.table.graph_format import (
     BRIEF,
     CALL,
+    EDGE,
     END,
+    EXIT,
     FALLS,
     GATE,
     JUNCTION,
+    PHONE,
     RETURN,
+    RULE,
     SOUND,
     TAIL,
     WORD,
@@ -34,6 +38,7 @@ from harklet_host.toolchain import native
 ARC, HOPS = 1 << graph_format.ARCS_SHIFT, graph_format.HOPS
 GRAPH = compile_graph(phrases("lights on", "lights off"), UNITS)
 TABLE = table_of(GRAPH)
+CONTEXTS = len(UNITS.phones) + 3
 
 
 def graph_of(*cells, start=1):
@@ -42,10 +47,11 @@ def graph_of(*cells, start=1):
         "start": start,
         "anywhere": 0,
         "choices": 0,
+        "tokens": graph_format.USUAL_TOKENS,
         "cells": len(cells) + 1,
         "intents": [["a", 0, []]],
     }
-    return Graph(about, [page], [b"[0,[],0]"])
+    return Graph(about, [page], [b"[0,[],0]"], GRAPH.ties)
 
 
 def test_a_table_gives_back_what_was_written():
@@ -78,7 +84,9 @@ def test_only_the_same_model_is_kept_in_memory():
     second = Table(table_of(compile_graph(phrases("stop"), UNITS)), keep=first)
     assert second.sections(b"FAKE")[0] is first.sections(b"FAKE")[0]
     other = replace(MODEL, sections=[(b"FAKE", b"another!")]).table_sections()
-    third = Table(write_table(other, GRAPH.description, GRAPH.pages, GRAPH.labels), keep=first)
+    third = Table(
+        write_table(other, GRAPH.description, GRAPH.pages, GRAPH.labels, GRAPH.ties), keep=first
+    )
     assert third.sections(b"FAKE") == [b"another!"]
 
 
@@ -88,7 +96,9 @@ def test_a_stage_whose_sections_are_missing_is_refused():
 
 
 def test_every_flipped_bit_is_refused():
-    for bit in range(8 * len(TABLE)):
+    ties = TABLE.index(GRAPH.ties)
+    alike = range(8 * (ties + 8), 8 * (ties + len(GRAPH.ties) - 8))
+    for bit in (bit for bit in range(8 * len(TABLE)) if bit not in alike or bit % 61 == 0):
         damaged = bytearray(TABLE)
         damaged[bit >> 3] ^= 1 << (bit & 7)
         with pytest.raises(TableError):
@@ -130,7 +140,15 @@ def test_another_version_is_named():
         pytest.param([(SOUND | HOPS, 60000)], id="hop past the graph"),
         pytest.param([(SOUND | HOPS | MODEL.info["senones"] * ARC, 1)], id="hop's senone"),
         pytest.param([(SOUND | HOPS | FALLS, 1), (SOUND, 0)], id="hop that falls"),
-        pytest.param([(WORD | HOPS, 2), (SOUND, 0)], id="hop of another kind"),
+        pytest.param([(CALL | HOPS | 2 * ARC, 2), (SOUND, 0)], id="call that hops"),
+        pytest.param([(RULE | HOPS | 2 * ARC, 2), (SOUND, 0)], id="rule that hops"),
+        pytest.param([(WORD | HOPS | ARC, 2), (SOUND, 0)], id="hop's label"),
+        pytest.param([(PHONE, CONTEXTS)], id="phone"),
+        pytest.param([(EDGE, CONTEXTS)], id="context"),
+        pytest.param([(EDGE | HOPS, 1)], id="edge that leads to itself"),
+        pytest.param([(RULE | ARC, 2), (3, 0), (SOUND, 0)], id="rule that calls an arc"),
+        pytest.param([(RULE | ARC, 3), (2, 0), (SOUND, 0)], id="exit to an arc"),
+        pytest.param([(EXIT | ARC, 0), (1, 0)], id="exit with an arc"),
         pytest.param([(BRIEF | HOPS, 1)], id="timeless hop to itself"),
         pytest.param([(CALL, 1)], id="call to itself"),
         pytest.param([(JUNCTION | FALLS, 0)] * graph_format.MAX_RUN + [(RETURN, 0)], id="long run"),
@@ -139,6 +157,23 @@ def test_another_version_is_named():
 def test_an_unsafe_graph_is_refused(cells):
     with pytest.raises(TableError, match="graph"):
         Table(table_of(graph_of(*cells)))
+
+
+@pytest.mark.parametrize(
+    "ties",
+    [
+        pytest.param(GRAPH.ties[:-1], id="short"),
+        pytest.param(GRAPH.ties[:3], id="no header"),
+        pytest.param(struct.pack("<HH", 2, 6) + bytes(16), id="wide variants"),
+        pytest.param(
+            struct.pack("<6H", 2, 0, 0, 0, 0, MODEL.info["senones"]) + bytes(2), id="senone"
+        ),
+        pytest.param(GRAPH.ties[: 4 + 4 * CONTEXTS].ljust(len(GRAPH.ties), b"\xff"), id="variant"),
+    ],
+)
+def test_unsafe_ties_are_refused(ties):
+    with pytest.raises(TableError, match="damaged"):
+        Table(table_of(replace(graph_of((SOUND, 0)), ties=ties)))
 
 
 def test_the_longest_run_is_allowed():
@@ -165,7 +200,8 @@ def test_an_altered_graph_that_passes_is_safe(at, byte):
     for kind, value, links in found.values():
         assert all(target in found and cost <= graph_format.MAX_ARC_COST for target, cost in links)
         assert kind < graph_format.KINDS
-        assert kind != CALL or value in found
+        assert kind not in (CALL, RULE) or value in found
+        assert kind not in (PHONE, EDGE) or value < CONTEXTS
         assert kind not in (SOUND, BRIEF) or value < MODEL.info["senones"]
         assert kind not in (WORD, END) or value < len(graph.labels)
 

@@ -12,7 +12,6 @@ from .search import (
     WIDEST_BEAM,
     SearchState,
     Token,
-    copy_entry,
     records_of,
     tokens_of,
 )
@@ -93,7 +92,8 @@ def begin_sentence(state: SearchState, anywhere: int, cost: int, previous: int, 
 
     token = tokens_of(state)[state.token_count]
     state.token_count += 1
-    token.node, token.caller, token.cost, token.history = node, 0, cost, number
+    token.node, token.cost, token.history = node, cost, number
+    token.caller = token.sound = 0
     token.runner_up = token.tally = token.phone_sum = token.phone_cost = token.age = 0
     token.margin = NO_RUNNER_UP
 
@@ -123,7 +123,9 @@ def rank(state: SearchState) -> None:
     for token in walk(count, tokens):
         nats = token[0].cost >> 3
         if nats < _BINS:
-            copy_entry(Array[i32](ranked + histogram[nats]), Array[i32](token))
+            copy = Array[u16](ranked + histogram[nats])
+            for field in unrolled(Token.SIZE // 2):
+                copy[field] = Array[u16](token)[field]
             histogram[nats] += 1
 
 

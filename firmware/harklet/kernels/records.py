@@ -1,6 +1,6 @@
 """Looks up, drops and reclaims the tokens and records that `search` describes."""
 
-from ..kernel_language import Array, i32, kernel, u16
+from ..kernel_language import Array, i32, kernel, u16, unrolled
 from .search import (
     BEGUN,
     DROPPED,
@@ -9,7 +9,6 @@ from .search import (
     Record,
     SearchState,
     Token,
-    copy_entry,
     records_of,
     tokens_of,
 )
@@ -91,12 +90,12 @@ def collect(state: SearchState, keep_runners_up: int) -> int:
     """
     moved = Array[u16](state, state.ranked)  # first a mark, then the record's new number
     records, count = records_of(state), state.record_count
-    tokens = Array[Record](tokens_of(state))
+    tokens = tokens_of(state)
     for n in range(count):
         moved[n] = 0
     for n in range(count + state.token_count - 1, 0, -1):
         if n >= count or moved[n]:
-            entry = tokens[n - count] if n >= count else records[n]
+            entry = Record(tokens + (n - count)) if n >= count else records[n]
             if not keep_runners_up:
                 entry.runner_up, entry.margin = 0, NO_RUNNER_UP
             moved[entry.history] = moved[entry.runner_up] = 1
@@ -104,10 +103,11 @@ def collect(state: SearchState, keep_runners_up: int) -> int:
     moved[0], kept = 0, 1
     for n in range(1, count + state.token_count):
         if n >= count:
-            entry = tokens[n - count]
+            entry = Record(tokens + (n - count))
         elif moved[n]:
             entry = records[kept]
-            copy_entry(Array[i32](entry), Array[i32](records + n))
+            for word in unrolled(Record.SIZE // 4):
+                Array[i32](entry)[word] = Array[i32](records + n)[word]
             moved[n] = kept
             kept += 1
         else:

@@ -7,8 +7,8 @@ Costs are in 1/8 nat, less that of the best path, so none passes 2**16 however l
 
 from typing import Annotated
 
-from ..kernel_language import Array, Struct, i32, u8, u16, unrolled
-from ..table.graph_format import Cell
+from ..kernel_language import Array, Struct, i32, u8, u16
+from ..table.graph_format import Cell, Ties
 
 PAUSE_STEPS = 7
 WIDEST_BEAM = 255
@@ -27,7 +27,7 @@ ENDED = 0x8000  # set in the label of an END
 
 class Token(Struct):
     node: u16
-    caller: u16  # the CALL node to go back to, or 0
+    caller: u16  # the CALL or RULE node to go back to, or 0
     cost: u16
     history: u16  # its last record's number. The next four fields count from that record
     runner_up: u16  # the best history with other words that lost to this one
@@ -36,6 +36,7 @@ class Token(Struct):
     phone_sum: u8  # of each phone's mean cost, in quarter nats
     phone_cost: u8  # the present phone's running mean, so that its length does not count
     age: u8  # steps since the sentence began or, in a tail, ended. 0 before the node is entered
+    sound: u16  # the half of a phone that it is in << `Ties.bits` | its variant; or 0
 
 
 class Record(Struct):
@@ -65,11 +66,12 @@ class SearchState(Struct):
     tails: Annotated[Array[i32], 2]  # for each kind of tail, its token's offset or 0
     ranked_count: i32  # how many tokens are within the widest beam
     is_open: i32  # whether a pause is enough to enter `start`
+    rapid_match: i32  # 1, or 0 to measure without it: see `advance`
 
     tokens: i32  # an offset in bytes, like the next three
     records: i32
     ranked: i32  # within a step, the last step's tokens, cheapest first
-    slots: i32  # a hash table from (node, caller) to a token's number + 1; 0 if on the stack
+    slots: i32  # a hash table from (node, caller, sound) to a token's number + 1; 0 if on the stack
     slot_mask: i32
     token_room: i32
     record_room: i32
@@ -82,7 +84,8 @@ class SearchState(Struct):
     costs: Array[u8]  # of each senone, in this step
     enabled: Array[u8]  # for each intent
     pages: Array[Array[Cell]]  # each less its first cell's index, so that it takes any index
-    blank: Token  # the account of a word that has just begun
+    ties: Array[Ties]
+    blank: Record  # the account of a word that has just begun
     entropies: Annotated[Array[u8], 256]  # see `beam.note_entropy`
 
 
@@ -92,12 +95,6 @@ def tokens_of(state: SearchState) -> Array[Token]:
 
 def records_of(state: SearchState) -> Array[Record]:
     return Array[Record](state, state.records)
-
-
-def copy_entry(to: Array[i32], source: Array[i32]) -> None:
-    """A token or a record."""
-    for word in unrolled(Token.SIZE // 4):
-        to[word] = source[word]
 
 
 # For `Search.get` and `Search.put`, in 16-bit halves.
@@ -112,7 +109,7 @@ HASH = Record.hash // 2
 MARGIN = Token.margin
 LED_BY = Token.phone_sum
 AGE = Token.age
-BLANK_MARGIN = int(SearchState.blank) + Token.margin
+BLANK_MARGIN = int(SearchState.blank) + Record.margin
 # In words.
 IS_OPEN = SearchState.is_open // 4
 LEAD = SearchState.lead // 4

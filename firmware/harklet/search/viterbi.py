@@ -17,8 +17,10 @@ from ..kernels.search import (
 )
 from ..portable import POINTER_BYTES, address, allocate, const, set_up
 from ..table import Table
-from ..table.graph_format import HURRIED_SKIP_COST, LARGE_GRAPH, PAGE_SHIFT, SKIP_COST, Cell
+from ..table.graph_format import HURRIED_SKIP_COST, PAGE_SHIFT, SKIP_COST, USUAL_TOKENS, Cell
+from ..table.table_format import TIES
 
+_USUAL_RECORDS = const(204)
 _BURST = const(64)  # records that a step may need
 _FREED = const(40)  # at least, so that it is not done in every step
 _NARROWEST_BEAM = const(24)  # that is worth keeping, where records run out
@@ -30,13 +32,14 @@ class Search:
     Until then, other stages may work in the `scratch_bytes` at `scratch_at`.
     """
 
-    large_graph = LARGE_GRAPH  # cells, above which more tokens are kept
-
     @set_up
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
-        large = grammar["cells"] > self.large_graph
-        tokens, records, slots = (400, 800, 1024) if large else (128, 204, FEW_SLOTS)
+        tokens = grammar["tokens"] & ~1  # which keeps the records aligned
+        large = tokens > USUAL_TOKENS
+        records, slots = 2 * tokens if large else _USUAL_RECORDS, FEW_SLOTS
+        while slots < 2 * tokens:
+            slots *= 2
         self._most_records = records - _BURST
         tokens_bytes = (tokens + 2) * Token.SIZE  # each step enters two more
         first = SearchState.SIZE + POINTER_BYTES * len(table.pages)
@@ -46,20 +49,21 @@ class Search:
         self.at = address(self.work)
         self.scratch_at = self.at + ranked
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
-        self._pages = table.pages
+        self._table = table  # whose buffers the kernels read
 
         # Dictation pays for its language, so a cheap background would outrun it.
         dictation = grammar.get("dictation")
         costs = (HURRIED_SKIP_COST, 255) if dictation else (SKIP_COST, tuning["garbage_cost"])
         self._narrowest_beam = WIDEST_BEAM if dictation else _NARROWEST_BEAM  # it is cut instead
-        fields = [1, first, self.records, ranked, (ranked + tokens_bytes) * large]
+        fields = [1, 1, first, self.records, ranked, (ranked + tokens_bytes) * large]
         fields += (slots - 1, tokens, records)
         fields += (grammar["start"], grammar["anywhere"], tuning["word_cost"])
         fields += costs
         fields += (table.model["senones"], costs_at, address(self.enabled))
         fields.append(self.at + SearchState.SIZE)  # the pages' addresses
-        pack_into("<14I3Q", self.work, SearchState.is_open, *fields)
-        for number, page in enumerate(self._pages):
+        fields.append(address(table.sections(TIES)[0]))
+        pack_into("<15I4Q", self.work, SearchState.is_open, *fields)
+        for number, page in enumerate(table.pages):
             at = address(page) - (number * Cell.SIZE << PAGE_SHIFT)
             pack_into("<Q", self.work, SearchState.SIZE + POINTER_BYTES * number, at)
         self.work[BLANK_MARGIN] = NO_RUNNER_UP

@@ -3,18 +3,22 @@
 from ..kernel_language import Array, i32, kernel, u8
 from .graph_format import (
     ARCS_SHIFT,
-    BRIEF,
     CALL,
+    EXIT,
     FALLS,
     GARBAGE,
     HOPS,
     KIND_MASK,
     MAX_ARC_COST,
     MAX_ARCS,
+    PHONE,
     RETURN,
+    RULE,
     SOUND,
     TAIL,
     Cell,
+    Ties,
+    variants_between,
 )
 
 
@@ -40,15 +44,15 @@ def sweep(
     while at < length:
         head, value = page[at].head, page[at].value
         kind, arcs = head & KIND_MASK, head >> ARCS_SHIFT
-        arc = at if kind == CALL else at + 1  # the first cell that names a node
+        arc = at if kind in (CALL, RULE) else at + 1  # the first cell that names a node
         if head >= HOPS:
-            if head & (KIND_MASK | FALLS) > BRIEF:
+            if head & FALLS or arc == at:
                 return -1
             value, arcs, arc = head - HOPS >> ARCS_SHIFT, 0, at
         after = at + 1 + arcs
         if value >= limits[kind] or arcs > MAX_ARCS or after > length:
             return -1
-        if head != kind and kind in (TAIL, RETURN):
+        if head != kind and kind in (TAIL, RETURN, EXIT):
             return -1
         ready = _bit(settled, 0)  # cell 0 reads as a sound, so this is 0 only in the first sweep
         if head & FALLS:
@@ -65,11 +69,23 @@ def sweep(
                 return -1
             ready &= _bit(settled, target)
         unsettled += 1 - ready
-        if kind in (SOUND, GARBAGE, TAIL):
+        if kind in (SOUND, GARBAGE, TAIL, PHONE, RULE):  # what a RULE calls is made of phones
             ready = 1
         found[first + at >> 3] |= ready << (at & 7)
         at = after
     return unsettled
+
+
+@kernel
+def highest_senone(ties: Ties) -> int:
+    highest, mask = 0, (1 << ties.bits) - 1
+    for phone in range(ties.contexts):
+        for context in range(ties.contexts if mask else 1):
+            first = variants_between(ties, context, phone) >> ties.bits & mask
+            second = variants_between(ties, phone, context) & mask
+            highest = max(highest, ties.senones[2 * phone] + first)
+            highest = max(highest, ties.senones[2 * phone + 1] + second)
+    return highest
 
 
 def _bit(bitmap: Array[u8], index: int) -> int:

@@ -3,12 +3,21 @@
 import io
 import json
 import struct
+import sys
 from binascii import crc32
 
 from ..portable import address, allocate
 from . import graph_format, table_format
-from .graph_checks import sweep
+from .graph_checks import highest_senone, sweep
 from .model_checks import is_classic, is_front_end, is_network
+
+if sys.implementation.name == "micropython":
+
+    def open_table(path: "str | bytes") -> "Any":
+        return io.BytesIO(path) if isinstance(path, bytes) else open(path, "rb")
+
+else:
+    from ..desktop import open_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +37,13 @@ def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, A
     If the model has the hash `kept_hash`, its sections are those of `kept`.
     """
     try:
-        with io.BytesIO(path) if isinstance(path, bytes) else open(path, "rb") as file:
+        with open_table(path) as file:
             entries = read_directory(file)
             model = _read_json(file, entries, table_format.MODEL)
             grammar = _read_json(file, entries, table_format.GRAMMAR)
             sections = _read_buffers(file, entries, kept if model["hash"] == kept_hash else {})
         labels = _count_labels(sections[table_format.LABELS])
-        _check_graph(grammar, model["senones"], sections[table_format.PAGE], labels)
+        _check_graph(grammar, model["senones"], sections, labels)
         front_end = sections.get(table_format.FRONT_END)
         is_new = front_end is not kept.get(table_format.FRONT_END)
         check_model(sections, model["senones"], is_new)
@@ -65,14 +74,14 @@ def _require(sound: object, part: str) -> None:
         raise Unusable("damaged (" + part + ")")
 
 
-def read_directory(file: "BinaryIO") -> "list[Entry]":
+def read_directory(file: "BinaryIO", oldest: int = table_format.VERSION) -> "list[Entry]":
     length = file.seek(0, 2)
     file.seek(0)
     header = file.read(table_format.HEADER_BYTES)
     if len(header) < table_format.HEADER_BYTES or header[:4] != table_format.MAGIC:
         raise Unusable("not made by harklet")
     _, version, count, checksum = struct.unpack(table_format.HEADER, header)
-    if version != table_format.VERSION:
+    if not oldest <= version <= table_format.VERSION:
         raise Unusable(f"format version {version}, but this harklet reads {table_format.VERSION}")
     _require(count <= table_format.MAX_SECTIONS, "header")
     end = table_format.HEADER_BYTES + count * table_format.ENTRY_BYTES
@@ -109,9 +118,8 @@ def _read_json(file: "BinaryIO", entries: "list[Entry]", tag: bytes) -> "Any":
 
 
 def _read_buffers(file: "BinaryIO", entries: "list[Entry]", kept: "Sections") -> "Sections":
-    sections = {
-        tag: kept[tag] for tag in kept if tag not in (table_format.PAGE, table_format.LABELS)
-    }
+    of_graph = (table_format.PAGE, table_format.TIES, table_format.LABELS)
+    sections = {tag: kept[tag] for tag in kept if tag not in of_graph}
     skipped = (table_format.MODEL, table_format.GRAMMAR)
     wanted = [entry for entry in entries if entry[0] not in skipped and entry[0] not in sections]
     # Largest first, while the heap still has large blocks.
@@ -131,17 +139,28 @@ def _count_labels(sections: list[bytearray]) -> int:
     return total
 
 
-def _check_graph(grammar: "Any", senones: int, pages: list[bytearray], labels: int) -> None:
-    intents = len(grammar["intents"])
+def _count_contexts(ties: bytearray, senones: int) -> int:
+    contexts, bits = ties[0] | ties[1] << 8, ties[2] | ties[3] << 8
+    _require(bits <= graph_format.MAX_VARIANT_BITS and contexts << bits <= 32768, "ties")
+    _require(len(ties) == 6 + 4 * contexts + contexts * contexts * bits // 4, "ties")
+    _require(highest_senone(address(ties)) < senones, "ties")
+    return contexts
+
+
+def _check_graph(grammar: "Any", senones: int, sections: "Sections", labels: int) -> None:
+    intents, pages = len(grammar["intents"]), sections[table_format.PAGE]
+    _require(graph_format.USUAL_TOKENS <= grammar["tokens"] <= graph_format.MAX_TOKENS, "tokens")
     cells = ((len(pages) - 1) << graph_format.PAGE_SHIFT) + len(pages[-1]) // 4
     _require(cells == grammar["cells"] <= graph_format.MAX_CELLS, "graph's size")
     _require(isinstance(senones, int) and 0 < senones < 65536, "senones")
+    contexts = _count_contexts(sections[table_format.TIES][0], senones)
     _require(not any(memoryview(pages[0])[:4]), "graph")
     _require(0 <= grammar["choices"] <= labels, "labels")
     bounds = allocate(16 * 4)
     # In the order of the kinds.
     limits = (senones, senones, 1, 2, 1, labels, intents, labels, cells, 1)
-    struct.pack_into("<10I", bounds, 0, *limits)
+    of_phones = (cells, graph_format.MAX_ARCS, contexts, contexts)
+    struct.pack_into("<14I", bounds, 0, *(limits + of_phones))
     size = len(pages) << (graph_format.PAGE_SHIFT - 3)
     settled, found = allocate(size), allocate(size)
     for _ in range(graph_format.MAX_RUN + 1):

@@ -6,7 +6,7 @@ A header, a directory of sections, then the sections. Everything is little-endia
 from ..portable import const
 
 MAGIC = const(b"HARK")
-VERSION = const(5)
+VERSION = const(6)
 HEADER = const("<4sHHI")  # magic, version, number of sections, CRC-32 of the directory
 HEADER_BYTES = const(12)
 ENTRY = const("<4sIII")  # tag, offset in the file, size, CRC-32
@@ -21,6 +21,7 @@ NETWORK = const(b"NETW")  # a model has one of these two scorers
 CLASSIC = const(b"CLSC")
 GRAMMAR = const(b"GRAM")  # JSON
 PAGE = const(b"PAGE")  # cells of the graph
+TIES = const(b"TIES")  # see `graph_format.Ties`
 LABELS = const(b"LABL")  # a 16-bit count, count + 1 16-bit offsets, and that many labels
 
 # The shapes of a network.

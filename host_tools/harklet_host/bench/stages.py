@@ -19,7 +19,7 @@ _NAMES = {
     CAPTURE: "__init__ capture listener report narrow stream stages recognizer",
     FRONT_END: "frontend gate samples fft spectrum features",
     SCORER: "scorers network dense classic",
-    SEARCH: "search beam advance records",
+    SEARCH: "search beam advance recombination records",
     TABLE: "table",
 }
 _STAGE = {name: stage for stage, names in _NAMES.items() for name in names.split()}

@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
-from harklet.table import Table, TableError, graph_format, table_format
+from harklet.table import Table, TableError, table_format
 from harklet_host.compiler import profiles
 from harklet_host.compiler.grammar import Grammar, load
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.graph import GraphTooLarge, compile_graph
 from harklet_host.compiler.graph.pronunciations import Pronouncer
+from harklet_host.compiler.migration import upgraded_table
 from harklet_host.compiler.ngram.backoff import LanguageModel
 from harklet_host.compiler.ngram.language import Dictation, Language
 from harklet_host.compiler.ngram.replacement import (
@@ -30,7 +31,6 @@ from harklet_host.model.acoustic import Model
 
 Report = Callable[[str], None]
 
-_WIDE_SEARCH_BYTES = 15_000  # beyond what a profile reserves
 _INTENT_BYTES = 100  # a board keeps each intent as objects, which are larger than their text
 _DICTATION_SHARE = 0.815  # of a board's heap. Dictation fills what it is given
 
@@ -46,7 +46,8 @@ def build(
 ) -> bytes:
     """The table for a grammar's file, or with no grammar for free `dictation`.
 
-    A file that is already a table is checked and given back. `model` is a shipped model's name
+    A file that is already a table is checked and given back, in the newest format.
+    `model` is a shipped model's name
     or a file, by default the board's. `usage` is a monitor's log. `report` is told of warnings.
     """
     profile = profiles.load(board)
@@ -100,8 +101,6 @@ def table_for(
             f"{profile.max_table_bytes - model.size_bytes:,} beside the model. {advice}"
         ) from error
     needed = len(table) + _INTENT_BYTES * len(automaton.intents)
-    if not takes_dictation(automaton) and Table(table).grammar["cells"] > graph_format.LARGE_GRAPH:
-        needed += _WIDE_SEARCH_BYTES  # dictation has already left room for it
     if needed > profile.max_table_bytes:
         larger = [n for n in profiles.names() if profiles.load(n).max_table_bytes >= needed]
         raise HarkletError(
@@ -163,7 +162,7 @@ def _write(
 ) -> bytes:
     graph = compile_graph(automaton, model.units, free)
     description = graph.description | ({"dictation": True} if only_dictation else {})
-    return write_table(model.table_sections(), description, graph.pages, graph.labels)
+    return write_table(model.table_sections(), description, graph.pages, graph.labels, graph.ties)
 
 
 def _validated(table: bytes) -> bytes:
@@ -194,7 +193,7 @@ def _built_table(path: FilePath, model: FilePath | None) -> bytes:
         raise HarkletError(f"cannot use {path}: {error}. Build it from its grammar") from error
     if model is not None and Model.load(model).hash != own:
         raise HarkletError(f"{path} holds another model than {model}; give its grammar instead")
-    return table
+    return upgraded_table(table)
 
 
 def _text_beside(grammar: Grammar | None) -> Dictation:

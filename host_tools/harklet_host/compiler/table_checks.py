@@ -5,10 +5,9 @@ from functools import lru_cache
 from harklet import meaning, values
 from harklet.table import Table, TableError, graph_format, table_format
 from harklet_host.compiler.graph.reader import read_nodes
+from harklet_host.compiler.migration import GRAPH_SECTIONS
 from harklet_host.model.acoustic import model_hash
 from harklet_host.model.container import unpack
-
-_GRAPH_SECTIONS = (table_format.GRAMMAR, table_format.PAGE, table_format.LABELS)
 
 
 @lru_cache(maxsize=4)  # an evaluation starts a recogniser for each recording
@@ -29,9 +28,11 @@ def check_table(content: bytes) -> str:
         raise
     except (ValueError, RecursionError):
         sound = False
-    if not sound or not all(type(table.grammar[key]) is int for key in ("cells", "choices")):
+    if not sound or not all(
+        type(table.grammar[key]) is int for key in ("cells", "choices", "tokens")
+    ):
         raise TableError("damaged (its description)")
-    others = (table_format.MODEL, *_GRAPH_SECTIONS)
+    others = (table_format.MODEL, *GRAPH_SECTIONS)
     found = model_hash(table.model, [each for each in unpack(content) if each[0] not in others])
     if found != table.model["hash"]:
         raise TableError("damaged (its model)")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from harklet import meaning
 from harklet.table import table_format
+from harklet_host.compiler.graph.ties import NO_TIES
 from harklet_host.errors import HarkletError
 from harklet_host.model.container import Section, pack, to_json
 
@@ -16,6 +17,7 @@ def write_table(
     grammar: Mapping[str, object],
     pages: Sequence[bytes],
     labels: Sequence[bytes],
+    ties: bytes = NO_TIES,
 ) -> bytes:
     description = to_json(grammar)
     if len(description) > table_format.MAX_SECTION:
@@ -28,6 +30,7 @@ def write_table(
         [
             *model,
             (table_format.GRAMMAR, description),
+            (table_format.TIES, ties),
             *((table_format.PAGE, page) for page in pages),
             *((table_format.LABELS, _label_section(batch)) for batch in _batches(labels)),
         ]

@@ -15,7 +15,8 @@ from harklet.table.loader import Unusable, check_model
 from harklet_host import resources
 from harklet_host.errors import HarkletError
 from harklet_host.files import FilePath, read_bytes, write_atomically
-from harklet_host.model.container import Section, pack, to_json, unpack
+from harklet_host.model.container import OLDEST_VERSION, Section, pack, to_json, unpack
+from harklet_host.model.migration import upgraded_info
 from harklet_host.model.units import Units
 
 
@@ -58,7 +59,7 @@ class Model:
         rest = [section for section in sections if section[0] not in described]
         if info["hash"] != model_hash(info, rest):
             raise Unusable("damaged (its model)")
-        return cls(info, rest, _units_from_json(json.loads(units), info["senones"]))
+        return cls(upgraded_info(info), rest, _units_from_json(json.loads(units), info["senones"]))
 
     def save(self, path: FilePath, *, overwrite: bool = True) -> None:
         units = _units_to_json(self.units)
@@ -88,8 +89,9 @@ class Model:
 
 
 def model_hash(info: dict[str, Any], sections: list[Section]) -> str:
+    """It does not change with the format's version."""
     unhashed = {key: value for key, value in info.items() if key != "hash"}
-    content = pack([(table_format.MODEL, to_json(unhashed)), *sections])
+    content = pack([(table_format.MODEL, to_json(unhashed)), *sections], OLDEST_VERSION)
     return hashlib.sha256(content).hexdigest()[:16]
 
 

@@ -12,13 +12,15 @@ from harklet_host.errors import HarkletError
 
 Section = tuple[bytes, bytes]  # tag, content
 
+OLDEST_VERSION = 5  # that the host reads. A board reads only the newest
+
 
 def to_json(value: object) -> bytes:
     """The same value gives the same bytes, and few of them."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
 
 
-def pack(sections: Sequence[Section]) -> bytes:
+def pack(sections: Sequence[Section], version: int = table_format.VERSION) -> bytes:
     if len(sections) > table_format.MAX_SECTIONS:
         raise HarkletError(
             f"a table holds at most {table_format.MAX_SECTIONS} sections; use fewer words"
@@ -33,7 +35,7 @@ def pack(sections: Sequence[Section]) -> bytes:
     header = struct.pack(
         table_format.HEADER,
         table_format.MAGIC,
-        table_format.VERSION,
+        version,
         len(sections),
         crc32(directory),
     )
@@ -43,4 +45,7 @@ def pack(sections: Sequence[Section]) -> bytes:
 def unpack(data: bytes) -> list[Section]:
     """Raises the firmware's `loader.Unusable`."""
     file = io.BytesIO(data)
-    return [(entry[0], bytes(read_section(file, entry))) for entry in read_directory(file)]
+    return [
+        (entry[0], bytes(read_section(file, entry)))
+        for entry in read_directory(file, OLDEST_VERSION)
+    ]

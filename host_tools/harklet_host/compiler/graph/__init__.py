@@ -9,11 +9,13 @@ from harklet_host.compiler.grammar.gc_control import no_collection
 from harklet_host.compiler.graph.cells import lay_out
 from harklet_host.compiler.graph.expansion import Expansion
 from harklet_host.compiler.graph.junctions import add_junctions, dissolve_junctions
-from harklet_host.compiler.graph.merging import merge_equivalent_states
 from harklet_host.compiler.graph.store import GraphTooLarge
+from harklet_host.compiler.graph.ties import NO_TIES, write_ties
 from harklet_host.model.units import Units
 
-__all__ = ["Graph", "GraphTooLarge", "compile_graph"]
+__all__ = ["WIDE_SEARCH", "Graph", "GraphTooLarge", "compile_graph"]
+
+WIDE_SEARCH = 400  # tokens, for dictation, in which any word may follow any other
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Graph:
     description: dict[str, object]
     pages: list[bytes]
     labels: list[bytes]
+    ties: bytes = NO_TIES
 
 
 @no_collection()
@@ -32,19 +35,19 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
     entries = {"start": expansion.start, "anywhere": expansion.anywhere}
     roots = [node for node in entries.values() if node is not None]
     dissolve_junctions(expansion.store, roots)
-    merge_equivalent_states(expansion.store, roots)
     add_junctions(expansion.store, roots)
     pages, cells = lay_out(expansion.store, roots)
     description = {
         **{name: 0 if node is None else cells[node] for name, node in entries.items()},
         "cells": (len(pages) - 1 << graph_format.PAGE_SHIFT) + len(pages[-1]) // 4,
         "choices": expansion.choices,
+        "tokens": WIDE_SEARCH if free else graph_format.USUAL_TOKENS,
         "intents": [
             [intent.name, _flags(intent), automaton.list_slots.get(intent.name, [])]
             for intent in automaton.intents
         ],
     }
-    return Graph(description, pages, [label for label, _ in expansion.labels])
+    return Graph(description, pages, [label for label, _ in expansion.labels], write_ties(units))
 
 
 def _flags(intent: Intent) -> int:

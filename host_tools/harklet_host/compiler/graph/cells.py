@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from harklet.table import graph_format
-from harklet_host.compiler.graph.store import EMITTING, NodeStore, too_many_cells
+from harklet_host.compiler.graph.store import CALLING, EMITTING, NodeStore, too_many_cells
 
 _PAGE_CELLS = 1 << graph_format.PAGE_SHIFT
 
@@ -26,22 +26,22 @@ def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[i
             pages[-1] += struct.pack("<HH", head, cells[links[0][0]])
             continue
         head = kind | graph_format.FALLS * (node in falls) | len(links) << graph_format.ARCS_SHIFT
-        pages[-1] += struct.pack("<HH", head, cells[value] if kind == graph_format.CALL else value)
+        pages[-1] += struct.pack("<HH", head, cells[value] if kind in CALLING else value)
         for target, cost in links:
             pages[-1] += struct.pack("<HH", cells[target], cost)
     return [bytes(page) for page in pages], cells
 
 
 def _hops(store: NodeStore, node: int) -> bool:
-    is_emitting = (
-        store.kinds[node] in EMITTING and store.values[node] <= graph_format.MAX_HOP_SENONE
-    )
-    return is_emitting and len(store.links[node]) == 1 and store.links[node][0][1] == 0
+    fits = store.kinds[node] not in CALLING and store.values[node] <= graph_format.MAX_HOP_VALUE
+    return fits and len(store.links[node]) == 1 and store.links[node][0][1] == 0
 
 
 def _may_fall(store: NodeStore, node: int) -> list[int]:
     """A fall-through is free and is tried first, so it may pass only arcs of no set order."""
-    links = () if _hops(store, node) else store.links[node]
+    links = (
+        () if _hops(store, node) or store.kinds[node] == graph_format.RULE else store.links[node]
+    )
     first = next((target for target, _ in links if store.kinds[target] not in EMITTING), None)
     return [to for to, cost in links if cost == 0 and (to == first or store.kinds[to] in EMITTING)]
 

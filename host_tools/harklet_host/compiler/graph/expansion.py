@@ -1,20 +1,21 @@
-"""Expands an automaton of words into nodes, with cross-word phonetic context."""
+"""Expands an automaton of words into nodes: trees of phones, with pauses between the words."""
 
-from collections.abc import Callable, Collection
+import itertools
+from collections import defaultdict
+from collections.abc import Collection
 
 from harklet.table import graph_format, table_format
-from harklet_host.compiler.grammar.automaton import Automaton, Ending
-from harklet_host.compiler.graph.context import (
-    ANY,
-    SILENCE,
-    Branch,
-    ContextExpander,
-    Tree,
-    least_cells,
-)
+from harklet_host.compiler.grammar.automaton import Aside, Automaton, Ending, refuses
 from harklet_host.compiler.graph.decisive_words import before_any_gate, find_decisive_words
-from harklet_host.compiler.graph.pauses import Pauses
+from harklet_host.compiler.graph.pauses import Filler, Pauses
 from harklet_host.compiler.graph.pronunciations import Pronouncer
+from harklet_host.compiler.graph.shared_words import (
+    Entry,
+    Offer,
+    Outcome,
+    build_calls,
+    find_shared_words,
+)
 from harklet_host.compiler.graph.store import (
     GraphTooLarge,
     Link,
@@ -22,12 +23,17 @@ from harklet_host.compiler.graph.store import (
     to_cost,
     too_many_cells,
 )
+from harklet_host.compiler.graph.ties import unknown_contexts
+from harklet_host.compiler.graph.trees import Branch, Sounds, edge, prefix_tree, tree_size
 from harklet_host.compiler.lexicon.word_lists import FILLERS, FILLERS_IN_DICTATION
 from harklet_host.model.container import to_json
 from harklet_host.model.units import Units
 
 # In nats, for a dictated word's rarer pronunciations, or "our" would often stand in for "are".
 VARIANT_COST = 2.0
+# In nats. What a shared word costs beyond a multiple of this is paid at its end, so that weights
+# which differ a little from place to place do not keep it from being shared.
+_SHARED_COST_STEP = 3.0
 
 
 class Expansion:
@@ -42,32 +48,37 @@ class Expansion:
         self._automaton = automaton
         self._states = automaton.states
         self._free = free
-        self._context = ContextExpander(self.store, units)
+        self._unknown = unknown_contexts(units)
         self._pronouncer = Pronouncer(automaton.respellings, units)
-        self._trees: dict[int, Tree] = {}
         self._unguarded = before_any_gate(automaton)
         self._decisive = find_decisive_words(self._states, self._unguarded, free)
         for _, word in self._decisive:
             self._label([word.text, word.actions], is_decisive=True)
         self.choices = len(self.labels)
-        self._pauses = self._pauses_with(FILLERS)
+        self._fillers = self._fillers_of(FILLERS)
+        self._pauses: dict[tuple[Aside, ...], Pauses] = {}
         free_words = {arc.word.spoken for n in free for arc in self._states[n].arcs if arc.word}
         self._pronouncer.prepare(sorted(free_words))
-        self._free_pauses = self._pauses_with(
-            {word: cost for word, cost in FILLERS_IN_DICTATION.items() if word not in free_words}
-        )
+        costs = {
+            word: cost for word, cost in FILLERS_IN_DICTATION.items() if word not in free_words
+        }
+        self._free_pauses = Pauses(self.store, self._fillers_of(costs))
         # People hesitate before a command's free words, and some free word fits any mumble.
-        self._opening_pauses = self._pauses_with(FILLERS, reduced=True)
+        self._opening_pauses = Pauses(self.store, self._fillers_of(FILLERS, reduced=True))
         fixed = (state for number, state in enumerate(self._states) if number not in free)
         self._after_fixed_words = {arc.target for state in fixed for arc in state.arcs}
 
+        self._calls: dict[int, list[Link]] = defaultdict(list)
+        self._called: dict[int, set[Sounds]] = defaultdict(set)
+        self._share_words()
+
         self.start = self.anywhere = None
         if automaton.start is not None:
-            words = self._onset(automaton.start, SILENCE)
+            words = self._words(automaton.start)
             words += self._pauses_at(automaton.start).before(words)
             self.start = self._entry(automaton.start, words)
         if automaton.anywhere is not None:
-            words = self._onset(automaton.anywhere, ANY)
+            words = self._after_any(automaton.anywhere)
             self.anywhere = self._entry(automaton.anywhere, words)
         self.store.resolve_deferred()
 
@@ -77,28 +88,58 @@ class Expansion:
             return self.store.junction(links)
         return self.store.add(graph_format.GATE, intent, links)
 
-    def _tree(self, state: int) -> Tree:
-        if state in self._trees:
-            return self._trees[state]
+    def _share_words(self) -> None:
+        """Dictation's words are left out, as they have other costs in every state."""
+        fixed = (state for state in range(len(self._states)) if state not in self._free)
+        offers = {state: self._offer(state) for state in fixed}
+        for shared in find_shared_words(offers):
+            for state, link in build_calls(self.store, shared, offers, self._after_word):
+                self._calls[state].append(link)
+                self._called[state].update(entry.phones for entry in shared.entries)
+
+    def _offer(self, state: int) -> Offer:
+        """A pronunciation has one entry, so that its homophones keep their order."""
+        ways = self._ways(state)
+        offer = {}
+        for phones, found in ways.items():
+            paid = min(to_cost(own + cost - cost % _SHARED_COST_STEP) for _, _, cost, own in found)
+            offer[Entry(phones, paid)] = tuple(
+                Outcome(label, target, to_cost(own + cost) - paid)
+                for label, target, cost, own in found
+            )
+        return offer
+
+    def _ways(self, state: int) -> dict[Sounds, list[tuple[int, int, float, float]]]:
+        """For each word that is said so: its label, target and cost, and the pronunciation's."""
         arcs = [(arc, arc.word) for arc in self._states[state].arcs if arc.word]
         usual = {self._pronouncer.numbered(word.spoken)[0][0] for _, word in arcs}
-        if least_cells(usual) > graph_format.MAX_CELLS:  # sooner than the store would find out
+        if tree_size(usual) + len(usual) > graph_format.MAX_CELLS:  # sooner than the store finds
             raise too_many_cells()
-        branches = []
+        ways = defaultdict(list)
         for arc, word in arcs:
             label = self._label([word.text, word.actions], (state, word) in self._decisive)
             for rank, (phones, cost) in enumerate(self._pronouncer.numbered(word.spoken)):
                 if rank and state in self._free:
                     cost += VARIANT_COST
-                node = self.store.chain(
-                    graph_format.WORD, label, self._after_word(arc.target, phones[-1])
-                )
-                branches.append(Branch(phones, node, to_cost(arc.cost + cost)))
-        self._trees[state] = self._context.tree(branches)
-        return self._trees[state]
+                ways[phones].append((label, arc.target, max(arc.cost, 0), cost))
+        return ways
 
-    def _after_word(self, state: int, phone: int) -> int:
-        """All that may follow the first half of `phone`, which ends a word into `state`."""
+    def _tree(self, state: int) -> list[Link]:
+        """Into the words that the state shares with no other."""
+        branches = [
+            Branch(
+                phones,
+                self.store.chain(graph_format.WORD, label, self._after_word(target)),
+                to_cost(cost + own),
+            )
+            for phones, found in self._ways(state).items()
+            if phones not in self._called[state]
+            for label, target, cost, own in found
+        ]
+        return prefix_tree(self.store, branches)
+
+    def _after_word(self, state: int) -> int:
+        """All that may follow the first half of the last phone of a word into `state`."""
 
         def links() -> list[Link]:
             at_once = self._endings(state, need_pause=False)
@@ -106,43 +147,41 @@ class Expansion:
             pauses = self._pauses_at(state)
             endings = self._endings(state, need_pause=True)
             quiet = endings + at_once + pauses.after(endings)
-            quiet += pauses.between(self._onset(state, SILENCE) + self._garbage(state))
-            return self._gated(
-                state,
-                self._across(state, phone)
-                + self._context.leave(phone, SILENCE, quiet)
-                + self._context.leave(phone, ANY, at_once),
-            )
+            quiet += pauses.between(self._words(state) + self._garbage(state))
+            onward = self._words(state) + edge(self.store, graph_format.SILENCE, quiet)
+            return self._gated(state, onward + self._beside_speech(at_once))
 
-        return self.store.deferred(("after", state, phone), links)
+        return self.store.deferred(("after", state), links)
 
-    def _across(self, state: int, phone: int) -> list[Link]:
-        """Straight on from `phone` into the next word."""
-        return self._words(state, self._context.join, phone)
-
-    def _onset(self, state: int, before: int) -> list[Link]:
-        """Into the next word, after silence or unknown speech."""
-        return self._words(state, self._context.enter, before)
-
-    def _words(self, state: int, into: Callable[[int, Tree], list[Link]], phone: int) -> list[Link]:
-        """From `phone` `into` the words of `state`, and of those that its epsilon arcs reach."""
+    def _words(self, state: int) -> list[Link]:
+        """Into the words of `state`, and of those that its epsilon arcs reach."""
 
         def links() -> list[Link]:
-            own = into(phone, self._tree(state))
+            own = self._tree(state) + self._calls[state]
             for target, cost in self._epsilon_arcs(state):
-                own += self._gated(target, self._words(target, into, phone), cost)
+                own += self._gated(target, self._words(target), cost)
             return own
 
         if not self._states[state].arcs:
             return []
-        return [(self.store.deferred((into, state, phone), links), 0)]
+        return [(self.store.deferred(("words", state), links), 0)]
+
+    def _after_any(self, state: int) -> list[Link]:
+        """Into the next word, after silence or unknown speech."""
+        return self._words(state) + self._beside_speech(self._words(state))
+
+    def _beside_speech(self, links: list[Link]) -> list[Link]:
+        """To `links`, with each of the contexts that stand for unknown speech."""
+        if len(links) > 1:
+            links = [(self.store.junction(links), 0)]
+        return [link for context in self._unknown for link in edge(self.store, context, links)]
 
     def _garbage(self, state: int) -> list[Link]:
         """Into any speech, and through it to the next word."""
 
         def links() -> list[Link]:
-            pause = self._pauses.between(self._onset(state, SILENCE) + self._garbage(state))
-            return [(self.store.add(graph_format.GARBAGE, 0, self._onset(state, ANY) + pause), 0)]
+            pause = self._pauses_with(()).between(self._words(state) + self._garbage(state))
+            return [(self.store.add(graph_format.GARBAGE, 0, self._after_any(state) + pause), 0)]
 
         own = []
         if self._states[state].garbage and self._states[state].arcs:
@@ -187,20 +226,41 @@ class Expansion:
         return [(a.target, to_cost(a.cost)) for a in self._states[state].arcs if a.word is None]
 
     def _has_words(self, state: int) -> bool:
-        return any(arc.word or self._has_words(arc.target) for arc in self._states[state].arcs)
+        """Other than those that are there to be refused."""
+        return any(
+            not refuses(arc.word.actions) if arc.word else self._has_words(arc.target)
+            for arc in self._states[state].arcs
+        )
 
     def _pauses_at(self, state: int) -> Pauses:
         if state not in self._free:
-            return self._pauses
+            return self._pauses_with(self._states[state].asides)
         return self._opening_pauses if state in self._after_fixed_words else self._free_pauses
 
-    def _pauses_with(self, costs: dict[str, float], reduced: bool = False) -> Pauses:
-        fillers = {
-            phones: to_cost(cost)
+    def _pauses_with(self, asides: tuple[Aside, ...]) -> Pauses:
+        if asides not in self._pauses:
+            more = [filler for aside in asides for filler in self._aside(aside)]
+            self._pauses[asides] = Pauses(self.store, self._fillers + more)
+        return self._pauses[asides]
+
+    def _fillers_of(self, costs: dict[str, float], reduced: bool = False) -> list[Filler]:
+        label = self._label(["", []])
+        return [
+            Filler(phones, label, to_cost(cost))
             for word, cost in costs.items()
             for phones in self._pronouncer.filler(word, reduced)
-        }
-        return Pauses(self.store, self._context, fillers, self._label(["", []]))
+        ]
+
+    def _aside(self, aside: Aside) -> list[Filler]:
+        """In its words' usual pronunciations alone."""
+        label = self._label([aside.word.text, aside.word.actions])
+        usual = [
+            [phones for phones, cost in self._pronouncer.numbered(word) if not cost]
+            for word in aside.word.spoken.split()
+        ]
+        return [
+            Filler(sum(way, ()), label, to_cost(aside.cost)) for way in itertools.product(*usual)
+        ]
 
     def _label(self, content: list[object], is_decisive: bool = False) -> int:
         number = self.labels.setdefault((to_json(content), is_decisive), len(self.labels))

@@ -5,19 +5,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from graphlib import TopologicalSorter
 
 from harklet.table import graph_format
-from harklet_host.compiler.graph.store import EMITTING, Link, NodeStore, cheapest_links, push_cost
+from harklet_host.compiler.graph.store import (
+    CALLING,
+    EMITTING,
+    Link,
+    NodeStore,
+    cheapest_links,
+    push_cost,
+)
 
 
 def dissolve_junctions(store: NodeStore, roots: Sequence[int]) -> None:
     """Give a junction's links to its parents, unless that takes more cells."""
     reachable = store.reachable(roots)
     parents = Counter(target for node in reachable for target, _ in store.links[node])
+    rules = {node for node in reachable if store.kinds[node] == graph_format.RULE}
     named = {
         *roots,
-        *(store.values[node] for node in reachable if store.kinds[node] == graph_format.CALL),
+        *(store.values[node] for node in reachable if store.kinds[node] in CALLING),
+        *(target for rule in rules for target, _ in store.links[rule]),  # one arc for each exit
     }
     inner_first = TopologicalSorter[int]()
     for node in reachable:
+        if node in rules:
+            continue
         if inner := [to for to, _ in store.links[node] if store.kinds[to] == graph_format.JUNCTION]:
             inner_first.add(node, *inner)
     dissolved: set[int] = set()
@@ -39,6 +50,8 @@ def add_junctions(store: NodeStore, roots: Sequence[int]) -> None:
     """Also sorts each node's links, cheapest first: a crowded search drops what it meets last."""
     _share_links(store, roots)
     for node in store.reachable(roots):
+        if store.kinds[node] == graph_format.RULE:
+            continue
         links = sorted(cheapest_links(store.links[node]), key=lambda link: link[1])
         while len(links) > graph_format.MAX_ARCS:
             pieces = (
@@ -52,8 +65,8 @@ def add_junctions(store: NodeStore, roots: Sequence[int]) -> None:
 def _share_links(store: NodeStore, roots: Sequence[int]) -> None:
     """Links that always stand together, as into a rule that several states offer, go in one."""
     owners: dict[Link, list[int]] = defaultdict(list)
-    # Every gap between words has tokens in a subroutine, and each would have to visit a junction.
-    for node in store.reachable(roots, subroutines=False):
+    # Every gap between words has tokens in a pause, and each would have to visit a junction.
+    for node in store.reachable(roots, pauses=False):
         if len(store.links[node]) > 1:
             for link in store.links[node]:
                 if store.kinds[link[0]] in EMITTING:

@@ -1,25 +1,26 @@
 """The subroutines for what may stand before, between and after words: silence and fillers."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 from harklet.table import graph_format
-from harklet_host.compiler.graph.context import SILENCE, Branch, ContextExpander
 from harklet_host.compiler.graph.store import Link, NodeStore
+from harklet_host.compiler.graph.trees import Branch, Sounds, edge, prefix_tree
 
-Fillers = Mapping[tuple[int, ...], int]  # phones: cost
+
+class Filler(NamedTuple):
+    phones: Sounds
+    label: int
+    cost: int
 
 
 class Pauses:
     """Each method gives a link to a CALL that goes on to `links`, or none if it cannot be taken."""
 
-    def __init__(
-        self, store: NodeStore, context: ContextExpander, fillers: Fillers, label: int
-    ) -> None:
+    def __init__(self, store: NodeStore, fillers: Sequence[Filler]) -> None:
         self._store = store
-        self._context = context
         self._fillers = fillers
-        self._label = label
         self._return = (store.add(graph_format.RETURN, 0, []), 0)
         self._spoken = cache(self._into_fillers)
 
@@ -51,10 +52,9 @@ class Pauses:
         onward = self._store.deferred(
             (self, may_end), lambda: [*self._pause(may_end), self._return]
         )
-        branches = []
-        for phones, cost in self._fillers.items():
-            rest = self._context.leave(phones[-1], SILENCE, [(onward, 0)])
-            branches.append(
-                Branch(phones, self._store.add(graph_format.WORD, self._label, rest), cost)
-            )
-        return self._context.enter(SILENCE, self._context.tree(branches))
+        rest = edge(self._store, graph_format.SILENCE, [(onward, 0)])
+        branches = [
+            Branch(phones, self._store.add(graph_format.WORD, label, rest), cost)
+            for phones, label, cost in self._fillers
+        ]
+        return prefix_tree(self._store, branches)

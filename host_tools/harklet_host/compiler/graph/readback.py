@@ -13,7 +13,7 @@ from harklet_host.compiler.grammar.automaton import (
     Word,
     refuses,
 )
-from harklet_host.compiler.graph.reader import Node, read_nodes
+from harklet_host.compiler.graph.reader import Node, read_inlined
 
 
 def read_automaton(table: Table) -> Automaton:
@@ -21,7 +21,7 @@ def read_automaton(table: Table) -> Automaton:
 
     A junction stays an epsilon arc, or each state of a language model would list every word again.
     """
-    graph = read_nodes(table)
+    graph = read_inlined(table)
     label_of = cache(table.label)
     places: list[frozenset[int]] = []
     numbers: dict[frozenset[int], int] = {}

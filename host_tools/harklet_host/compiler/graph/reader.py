@@ -35,3 +35,23 @@ def read_nodes(graph: Graph | Table) -> dict[int, Node]:
                 found[first + at] = Node(kind, value, fall + cells[at + 1 : after])
             at = after
     return found
+
+
+def read_inlined(graph: Graph | Table) -> dict[int, Node]:
+    """The same, but each RULE leads to a copy of its words, and each EXIT of those leads on."""
+    nodes = read_nodes(graph)
+    found = dict(nodes)
+    for rule, (kind, callee, exits) in nodes.items():
+        if kind == graph_format.RULE:
+            base = rule * graph_format.MAX_CELLS
+            found[rule] = Node(kind, callee, [(base + callee, 0)])
+            waiting = [callee]
+            for cell in waiting:
+                if base + cell not in found:
+                    own = nodes[cell]
+                    links = [(base + target, cost) for target, cost in own.links]
+                    if own.kind == graph_format.EXIT:
+                        links = exits[own.value : own.value + 1]
+                    found[base + cell] = own._replace(links=links)
+                    waiting += (target for target, _ in own.links)
+    return found

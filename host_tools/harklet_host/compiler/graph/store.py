@@ -9,7 +9,8 @@ Link = tuple[int, int]  # target node, cost in 1/NAT of a nat
 
 # Order decides only between equal paths, and those into different HMM states are never equal.
 # So a link to one of these kinds may stand anywhere among its node's links.
-EMITTING = (graph_format.SOUND, graph_format.BRIEF)
+EMITTING = (graph_format.SOUND, graph_format.PHONE)
+CALLING = (graph_format.CALL, graph_format.RULE)  # their values are nodes
 
 
 class GraphTooLarge(HarkletError):
@@ -42,7 +43,7 @@ def cheapest_links(links: Iterable[Link]) -> tuple[Link, ...]:
 
 
 class NodeStore:
-    """A node is an index into `kinds`, `values` and `links`. A CALL's value is such an index."""
+    """A node is an index into `kinds`, `values` and `links`. A call's value is such an index."""
 
     def __init__(self) -> None:
         self.kinds: list[int] = []
@@ -86,7 +87,7 @@ class NodeStore:
             node, links = self._unresolved.pop()
             self.links[node] = tuple(links())
 
-    def reachable(self, roots: Iterable[int], subroutines: bool = True) -> list[int]:
+    def reachable(self, roots: Iterable[int], pauses: bool = True) -> list[int]:
         """Each node comes after those that it leads to, except around a loop."""
         order = []
         seen = set()
@@ -99,6 +100,6 @@ class NodeStore:
                 seen.add(node)
                 stack.append((node, True))
                 stack.extend((target, False) for target, _ in self.links[node])
-                if subroutines and self.kinds[node] == graph_format.CALL:
+                if self.kinds[node] in (CALLING if pauses else (graph_format.RULE,)):
                     stack.append((self.values[node], False))
         return order
