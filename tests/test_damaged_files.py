@@ -63,7 +63,18 @@ def test_a_tables_description(table, hear, tag):
     assert count_refusals(hear, damaged(table, tag)) > 50
 
 
-@pytest.mark.parametrize("label", [b"[", b"\xff", b'["a",[[3,"b"]]]', b"[99,[],0]", b"[null,1]"])
+@pytest.mark.parametrize(
+    "label",
+    [
+        b"[",
+        b"\xff",
+        b'["a",[[3,"b"]]]',
+        b"[99,[],0]",
+        b"[null,1]",
+        b"\xff\0\0\0\0",
+        b"\xff\1\0\xff\xff",
+    ],
+)
 def test_a_tables_labels(cli, table, tmp_path, label):
     sections = [each for each in unpack(table) if each[0] != table_format.LABELS]
     offsets = (400, *range(804, 804 + 401 * len(label), len(label)))

@@ -16,7 +16,7 @@ from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Inte
 from harklet_host.compiler.grammar.sentences import Sentences
 from harklet_host.compiler.graph import GraphTooLarge, compile_graph, shared_words
 from harklet_host.compiler.graph.readback import read_automaton
-from harklet_host.compiler.graph.reader import read_nodes
+from harklet_host.compiler.graph.reader import read_inlined, read_nodes
 from harklet_host.compiler.lexicon.phones import CONSONANTS, VOWELS
 from harklet_host.errors import HarkletError
 
@@ -102,7 +102,7 @@ def test_costs_are_paid_at_the_start_of_the_tree():
     arcs = [Arc(Word("stop", "stop"), 1, 3.0), Arc(Word("stay", "stay"), 1, 5.0)]
     automaton = Automaton([State(arcs), State(endings=[Ending(0)])], 0, None, [Intent("a")])
     graph = compile_graph(automaton, UNITS)
-    nodes = read_nodes(graph)
+    nodes = read_inlined(graph)
     links = nodes[graph.description["start"]].links
     assert [cost for to, cost in links if nodes[to].kind == graph_format.PHONE] == [
         3 * graph_format.NAT
@@ -148,7 +148,7 @@ def test_states_that_offer_the_same_words_share_the_arcs_to_them():
     states = [State([Arc(Word(word, word), 2 + n) for n, word in enumerate(own)])]
     states += [State(endings=[Ending(0)]), *(State([*arcs, Arc(Word(w, w), 1)]) for w in own)]
     graph = compile_graph(Automaton(states, 0, None, [Intent("a")]), UNITS)
-    assert max(len(call.links) for call in _kinds(graph, graph_format.CALL)) < len(names)
+    assert sum(len(node.links) > len(names) - 1 for node in read_nodes(graph).values()) == 1
     assert walk(graph, senones_of("up _ dora")) == {"up dora <0> 0": 0}
     assert walk(graph, senones_of("up _ left")) == {}
 
@@ -184,7 +184,10 @@ def _in_places(count, rule):
 def test_a_rule_that_is_used_in_many_places_is_in_the_graph_once(rule):
     once, often = (_in_places(count, rule) for count in (1, 6))
     verbs = _in_places(6, "a")
-    phones = [len(_kinds(graph, graph_format.PHONE)) for graph in (once, often, verbs)]
+    phones = [
+        len(_kinds(graph, graph_format.PHONE)) + 2 * len(_kinds(graph, graph_format.PAIR))
+        for graph in (once, often, verbs)
+    ]
     assert phones[1] < 1.5 * phones[0] + phones[2]
 
 
@@ -220,7 +223,7 @@ def _syllables(count, length):
 
 
 def test_many_pages_and_long_lists_of_arcs():
-    automaton = _syllables(600, 6)
+    automaton = _syllables(600, 12)
     automaton.states[0].arcs += [Arc(Word("w0", f"same{n}"), 1) for n in range(600)]
     graph = compile_graph(automaton, UNITS)
     assert len(Table(table_of(graph)).pages) > 2
@@ -263,7 +266,7 @@ def _paths(automaton, state, words_left):
 @settings(max_examples=60)
 @given(automata(), st.booleans())
 def test_a_graph_has_its_automatons_sentences_costs_and_sounds(automaton, shares_everything):
-    with patch.object(shared_words, "_LEAST_SAVING", -99 if shares_everything else 12):
+    with patch.object(shared_words, "_LEAST_SAVING", -99 if shares_everything else 6):
         _check_sentences(automaton)
 
 

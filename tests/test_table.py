@@ -20,6 +20,8 @@ from harklet.table.graph_format import (
     FALLS,
     GATE,
     JUNCTION,
+    PAIR,
+    PAUSE,
     PHONE,
     RETURN,
     RULE,
@@ -56,7 +58,7 @@ def graph_of(*cells, start=1):
 
 def test_a_table_gives_back_what_was_written():
     table = Table(TABLE)
-    assert table.grammar == GRAPH.description
+    assert json.dumps(table.grammar) == json.dumps(GRAPH.description, sort_keys=True)
     assert table.pages == GRAPH.pages
     assert table.sections(b"FAKE") == [b"weights!"]
     assert [table.label(n) for n in range(len(GRAPH.labels))] == list(map(json.loads, GRAPH.labels))
@@ -70,6 +72,34 @@ def test_a_word_and_its_slot_come_back_whatever_their_characters(text, slot):
     label = [text, [] if slot is None else [[meaning.WORDS, slot]]]
     labels = [json.dumps(label).encode()] * len(GRAPH.labels)
     assert Table(table_of(replace(GRAPH, labels=labels))).label(1) == label
+
+
+_SLOTS = st.sampled_from(["", "hours", "minutes"])
+_ACTIONS = st.tuples(st.just(meaning.WORDS), _SLOTS) | st.tuples(
+    st.just(meaning.DIGITS), _SLOTS, st.just(1), st.integers(1, 2)
+)
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["one", "two"]), st.lists(_ACTIONS, max_size=2)), max_size=20
+    )
+)
+def test_words_that_differ_in_their_slots_come_back(words):
+    labels = GRAPH.labels + [json.dumps(word).encode() for word in words]
+    table = Table(table_of(replace(GRAPH, labels=labels)))
+    assert [table.label(n) for n in range(len(labels))] == list(map(json.loads, labels))
+
+
+def test_a_word_in_another_slot_takes_seven_bytes():
+    def size(slots):
+        words = [[f"w{n}", [[meaning.DIGITS, slot, 1, n]]] for slot in slots for n in range(21)]
+        labels = GRAPH.labels + [json.dumps(word).encode() for word in words]
+        return len(table_of(replace(GRAPH, labels=labels)))
+
+    assert size("ab") - size("a") == 20 * 7 + 2 + len(
+        json.dumps(["w0", [[meaning.DIGITS, "b", 1, 0]]])
+    )
 
 
 def test_labels_fill_several_sections():
@@ -119,7 +149,6 @@ def test_another_version_is_named():
 @pytest.mark.parametrize(
     "cells",
     [
-        pytest.param([(graph_format.KINDS, 0)], id="unknown kind"),
         pytest.param([(SOUND, MODEL.info["senones"])], id="senone"),
         pytest.param([(WORD, 1)], id="word's label"),
         pytest.param([(END, 1)], id="end's label"),
@@ -144,6 +173,9 @@ def test_another_version_is_named():
         pytest.param([(RULE | HOPS | 2 * ARC, 2), (SOUND, 0)], id="rule that hops"),
         pytest.param([(WORD | HOPS | ARC, 2), (SOUND, 0)], id="hop's label"),
         pytest.param([(PHONE, CONTEXTS)], id="phone"),
+        pytest.param([(PAIR, CONTEXTS | 1 << 8)], id="pair's first phone"),
+        pytest.param([(PAIR, 1 | CONTEXTS << 8)], id="pair's second phone"),
+        pytest.param([(PAUSE, 1)], id="pause's context"),
         pytest.param([(EDGE, CONTEXTS)], id="context"),
         pytest.param([(EDGE | HOPS, 1)], id="edge that leads to itself"),
         pytest.param([(RULE | ARC, 2), (3, 0), (SOUND, 0)], id="rule that calls an arc"),
@@ -199,7 +231,7 @@ def test_an_altered_graph_that_passes_is_safe(at, byte):
     found = read_nodes(graph)
     for kind, value, links in found.values():
         assert all(target in found and cost <= graph_format.MAX_ARC_COST for target, cost in links)
-        assert kind < graph_format.KINDS
+        assert kind != PAIR or max(divmod(value, 256)) < CONTEXTS
         assert kind not in (CALL, RULE) or value in found
         assert kind not in (PHONE, EDGE) or value < CONTEXTS
         assert kind not in (SOUND, BRIEF) or value < MODEL.info["senones"]

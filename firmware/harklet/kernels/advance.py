@@ -26,6 +26,9 @@ from ..table.graph_format import (
     HOPS,
     KIND_MASK,
     PAGE_SHIFT,
+    PAIR,
+    PAUSE,
+    PHONE,
     RETURN,
     RULE,
     SILENCE,
@@ -92,9 +95,10 @@ def _spread(state: SearchState, beam: Beam, token: Token, stack: Array[Path]) ->
     path.node, path.caller = token.node, token.caller
     path.cost, path.history = token.cost, token.history
     path.context, path.variant = SILENCE, _SETTLED
+    source = 0  # the node before the path's
     while beam.effort > 0:
         beam.effort -= _NODE_EFFORT
-        _visit(state, beam, token, path, staying)
+        _visit(state, beam, token, path, staying, source)
         staying = 0
         while True:
             path = top[0]
@@ -104,6 +108,7 @@ def _spread(state: SearchState, beam: Beam, token: Token, stack: Array[Path]) ->
             if top == stack:
                 return
             top += -1
+        source = path.node
         if path.arc != path.end and top != stack + (_STACK_DEPTH - 1):
             top += 1
             parent, path = path, top[0]
@@ -112,7 +117,9 @@ def _spread(state: SearchState, beam: Beam, token: Token, stack: Array[Path]) ->
         path.node, path.cost = node, cost
 
 
-def _visit(state: SearchState, beam: Beam, token: Token, path: Path, staying: int) -> None:
+def _visit(
+    state: SearchState, beam: Beam, token: Token, path: Path, staying: int, source: int
+) -> None:
     """Do what the path's node asks, and list the arcs that it may then take."""
     cell = _cell(state, path.node)
     head = cell.head
@@ -123,14 +130,19 @@ def _visit(state: SearchState, beam: Beam, token: Token, path: Path, staying: in
         half, variant = sound >> beam.bits, sound & beam.mask
         _emit_half(state, beam, path, path.node, half, variant, path.cost, 0)
         path.context, path.variant = half >> 1, variant if half & 1 else _PENDING
+        if kind == PAIR and half >> 1 == value & 255:
+            path.free = path.node  # which stands for its second phone
+            return
     elif kind <= TAIL:
         _emit(state, beam, token, path, kind, value, staying)
         if not staying:
             if kind != BRIEF:
                 return
             path.cost += state.skip_cost
-    elif kind == EDGE:
+    elif kind in (EDGE, PAUSE):
         path.context, path.variant = value, _SETTLED
+        if kind == PAUSE:
+            path.caller = source
     elif kind == GATE:
         if not state.enabled[value]:
             return
@@ -144,7 +156,8 @@ def _visit(state: SearchState, beam: Beam, token: Token, path: Path, staying: in
         if not path.caller:
             return
         path.node, path.caller = path.caller, 0
-        head = _cell(state, path.node).head
+        cell = _cell(state, path.node)
+        head = cell.head
     if head & HOPS:
         path.free = cell.value
         return
@@ -189,6 +202,10 @@ def _take_arcs(state: SearchState, beam: Beam, path: Path) -> tuple[int, int]:
             return target if cost < beam.bound else 0, cost
 
         phone = _value(cell, head)
+        if kind == PAIR:
+            phone = phone >> 8 if target == path.node else phone & 255
+        elif kind == PAUSE and leaving == _SETTLED:
+            continue
         pair = variants_between(beam.ties[0], path.context, phone)
         variant = pair & beam.mask
         if leaving >= 0:
@@ -205,7 +222,7 @@ def _take_arcs(state: SearchState, beam: Beam, path: Path) -> tuple[int, int]:
                 path.seen = seen | 1 << variant
                 _emit_half(state, beam, path, path.node, 2 * path.context + 1, variant, cost, 1)
             cost += state.skip_cost
-        if kind == EDGE:
+        if kind < PHONE:
             return target, cost
         _emit_half(state, beam, path, target, 2 * phone, pair >> beam.bits & beam.mask, cost, 1)
 
@@ -268,7 +285,8 @@ def _close_word(
 
     records = records_of(state)
     record, words_hash = records[number], records[path.history].hash
-    if _cell(state, path.caller).head & KIND_MASK != CALL:  # fillers and pauses change no sentence
+    # Fillers and pauses do not make a sentence another one.
+    if not path.caller or _cell(state, path.caller).head & KIND_MASK == RULE:
         words_hash = words_hash * 4513 + label + 1
     record.label, record.history, record.hash = label, path.history, words_hash
     record.when, record.voiced = state.step, state.voice - state.costs[SILENCE]

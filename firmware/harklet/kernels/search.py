@@ -27,7 +27,7 @@ ENDED = 0x8000  # set in the label of an END
 
 class Token(Struct):
     node: u16
-    caller: u16  # the CALL or RULE node to go back to, or 0
+    caller: u16  # the node to go back to from a pause or from shared words, or 0
     cost: u16
     history: u16  # its last record's number. The next four fields count from that record
     runner_up: u16  # the best history with other words that lost to this one

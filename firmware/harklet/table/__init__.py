@@ -45,14 +45,22 @@ class Table:
 
     def label(self, number: int) -> "Any":
         """A WORD's [text, actions], or an END's [intent, actions, flags]."""
+        at = number
         for section in self._sections[table_format.LABELS]:
             count = section[0] | section[1] << 8
-            if number < count:
-                start, end = struct.unpack_from("<HH", section, 2 + 2 * number)
-                label = str(memoryview(section)[start:end], "utf-8")
+            if at < count:
+                start, end = struct.unpack_from("<HH", section, 2 + 2 * at)
+                content = memoryview(section)[start:end]
+                if end > start and content[0] == table_format.DERIVED:
+                    _, word, slot = struct.unpack("<BHH", content)
+                    found, slot = self.label(number - word), self.label(number - slot)[1][0][1]
+                    for action in found[1]:
+                        action[1] = slot
+                    return found
+                label = str(content, "utf-8")
                 if label[:1] == "[":
                     return json.loads(label)
                 parts = label.split("\t")
                 return [parts[0], [[WORDS, parts[1]]] if parts[1:] else []]
-            number -= count
+            at -= count
         raise IndexError

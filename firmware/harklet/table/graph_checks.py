@@ -11,6 +11,7 @@ from .graph_format import (
     KIND_MASK,
     MAX_ARC_COST,
     MAX_ARCS,
+    PAIR,
     PHONE,
     RETURN,
     RULE,
@@ -49,6 +50,8 @@ def sweep(
             if head & FALLS or arc == at:
                 return -1
             value, arcs, arc = head - HOPS >> ARCS_SHIFT, 0, at
+        if kind == PAIR:
+            value = max(value & 255, value >> 8)
         after = at + 1 + arcs
         if value >= limits[kind] or arcs > MAX_ARCS or after > length:
             return -1
@@ -69,7 +72,7 @@ def sweep(
                 return -1
             ready &= _bit(settled, target)
         unsettled += 1 - ready
-        if kind in (SOUND, GARBAGE, TAIL, PHONE, RULE):  # what a RULE calls is made of phones
+        if kind in (SOUND, GARBAGE, TAIL, PHONE, PAIR, RULE):  # what a RULE calls is made of phones
             ready = 1
         found[first + at >> 3] |= ready << (at & 7)
         at = after

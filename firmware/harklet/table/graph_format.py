@@ -44,9 +44,10 @@ RETURN = 9  # no arcs
 RULE = 10  # value: a node of shared words. Goes there, until an EXIT. Calls are not nested
 EXIT = 11  # value: which of its RULE's arcs to take. No arcs
 EDGE = 12  # value: a context that is no phone, for the phone before it and the phone after it
-# And one that takes at least a step.
-PHONE = 13  # value: a phone. Its first state is as a SOUND, and its second as a BRIEF
-KINDS = 14
+PAUSE = 13  # an EDGE of silence, reached only from a phone. A RETURN goes back to the node before
+# And those that take at least a step.
+PHONE = 14  # value: a phone. Its first state is as a SOUND, and its second as a BRIEF
+PAIR = 15  # value: a phone, and in the high byte a different one that follows it
 
 MAX_RUN = 32
 SKIP_COST = 12

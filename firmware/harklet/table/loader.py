@@ -44,6 +44,10 @@ def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, A
             sections = _read_buffers(file, entries, kept if model["hash"] == kept_hash else {})
         labels = _count_labels(sections[table_format.LABELS])
         _check_graph(grammar, model["senones"], sections, labels)
+        # Tuples take a third less of a board's heap.
+        grammar["intents"] = [
+            (name, flags, slots or ()) for name, flags, slots in grammar["intents"]
+        ]
         front_end = sections.get(table_format.FRONT_END)
         is_new = front_end is not kept.get(table_format.FRONT_END)
         check_model(sections, model["senones"], is_new)
@@ -159,8 +163,8 @@ def _check_graph(grammar: "Any", senones: int, sections: "Sections", labels: int
     bounds = allocate(16 * 4)
     # In the order of the kinds.
     limits = (senones, senones, 1, 2, 1, labels, intents, labels, cells, 1)
-    of_phones = (cells, graph_format.MAX_ARCS, contexts, contexts)
-    struct.pack_into("<14I", bounds, 0, *(limits + of_phones))
+    of_phones = (cells, graph_format.MAX_ARCS, contexts, 1, contexts, contexts)
+    struct.pack_into("<16I", bounds, 0, *(limits + of_phones))
     size = len(pages) << (graph_format.PAGE_SHIFT - 3)
     settled, found = allocate(size), allocate(size)
     for _ in range(graph_format.MAX_RUN + 1):

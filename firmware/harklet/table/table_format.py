@@ -23,6 +23,8 @@ GRAMMAR = const(b"GRAM")  # JSON
 PAGE = const(b"PAGE")  # cells of the graph
 TIES = const(b"TIES")  # see `graph_format.Ties`
 LABELS = const(b"LABL")  # a 16-bit count, count + 1 16-bit offsets, and that many labels
+# Starts a label that is an earlier one with the slot of another: two 16-bit distances back follow.
+DERIVED = const(0xFF)
 
 # The shapes of a network.
 FEATURES = const(99)  # of a step

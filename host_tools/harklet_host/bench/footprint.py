@@ -25,7 +25,7 @@ _NAME = 8  # an interned string's entry, beside its text
 _USE = 2  # of a name, in a module's table
 _MODULE = 96
 _OBJECTS = 3_000  # instances, lists, and the table's descriptions
-_INTENT = 100
+_INTENT = 70
 
 
 def start_recognizer(machine: Machine, table: bytes) -> Any:

@@ -31,7 +31,7 @@ from harklet_host.model.acoustic import Model
 
 Report = Callable[[str], None]
 
-_INTENT_BYTES = 100  # a board keeps each intent as objects, which are larger than their text
+_INTENT_BYTES = 70  # a board keeps each intent as objects, which are larger than their text
 _DICTATION_SHARE = 0.815  # of a board's heap. Dictation fills what it is given
 
 
@@ -46,9 +46,9 @@ def build(
 ) -> bytes:
     """The table for a grammar's file, or with no grammar for free `dictation`.
 
-    A file that is already a table is checked and given back, in the newest format.
-    `model` is a shipped model's name
-    or a file, by default the board's. `usage` is a monitor's log. `report` is told of warnings.
+    A file that is already a table is checked and given back, in the newest format. `model` is a
+    shipped model's name or a file, by default the board's. `usage` is a monitor's log. `report` is
+    told of warnings.
     """
     profile = profiles.load(board)
     if grammar is not None and is_table(grammar):

@@ -1,5 +1,6 @@
 """Checks the JSON of a table that comes from outside, which a board takes on trust."""
 
+import struct
 from functools import lru_cache
 
 from harklet import meaning, values
@@ -26,7 +27,7 @@ def check_table(content: bytes) -> str:
         )
     except TableError:
         raise
-    except (ValueError, RecursionError):
+    except (ValueError, LookupError, TypeError, RecursionError, struct.error):
         sound = False
     if not sound or not all(
         type(table.grammar[key]) is int for key in ("cells", "choices", "tokens")

@@ -25,7 +25,7 @@ def write_table(
             f"the intents' names take {len(description):,} bytes, and the limit is "
             f"{table_format.MAX_SECTION:,}; make the phrases the values of a slot in one intent"
         )
-    labels = [_shortened(label) for label in labels]
+    labels = list(_compacted(labels))
     return pack(
         [
             *model,
@@ -35,6 +35,25 @@ def write_table(
             *((table_format.LABELS, _label_section(batch)) for batch in _batches(labels)),
         ]
     )
+
+
+def _compacted(labels: Sequence[bytes]) -> Iterator[bytes]:
+    """A word that differs from an earlier one only in its slot names that one, and the slot's."""
+    words: dict[bytes, int] = {}
+    slots: dict[str, int] = {}
+    for number, label in enumerate(labels):
+        short = _shortened(label)
+        match json.loads(label):
+            case [str(text), [[_, str(slot), *_], *_] as actions] if all(
+                a[1] == slot for a in actions
+            ):
+                word = words.setdefault(to_json([text, [[a[0], *a[2:]] for a in actions]]), number)
+                distances = number - word, number - slots.setdefault(slot, number)
+                if all(distances):
+                    short = min(
+                        short, struct.pack("<BHH", table_format.DERIVED, *distances), key=len
+                    )
+        yield short
 
 
 def _shortened(label: bytes) -> bytes:

@@ -9,6 +9,7 @@ from harklet_host.compiler.grammar.gc_control import no_collection
 from harklet_host.compiler.graph.cells import lay_out
 from harklet_host.compiler.graph.expansion import Expansion
 from harklet_host.compiler.graph.junctions import add_junctions, dissolve_junctions
+from harklet_host.compiler.graph.pairs import pair_phones
 from harklet_host.compiler.graph.store import GraphTooLarge
 from harklet_host.compiler.graph.ties import NO_TIES, write_ties
 from harklet_host.model.units import Units
@@ -36,6 +37,7 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
     roots = [node for node in entries.values() if node is not None]
     dissolve_junctions(expansion.store, roots)
     add_junctions(expansion.store, roots)
+    pair_phones(expansion.store, roots)
     pages, cells = lay_out(expansion.store, roots)
     description = {
         **{name: 0 if node is None else cells[node] for name, node in entries.items()},

@@ -147,8 +147,10 @@ class Expansion:
             pauses = self._pauses_at(state)
             endings = self._endings(state, need_pause=True)
             quiet = endings + at_once + pauses.after(endings)
-            quiet += pauses.between(self._words(state) + self._garbage(state))
-            onward = self._words(state) + edge(self.store, graph_format.SILENCE, quiet)
+            if garbage := self._garbage(state):
+                quiet += pauses.between(self._words(state) + garbage)
+            onward = self._words(state) if garbage else pauses.within(self._words(state))
+            onward += edge(self.store, graph_format.SILENCE, quiet)
             return self._gated(state, onward + self._beside_speech(at_once))
 
         return self.store.deferred(("after", state), links)

@@ -25,6 +25,8 @@ def dissolve_junctions(store: NodeStore, roots: Sequence[int]) -> None:
         *(store.values[node] for node in reachable if store.kinds[node] in CALLING),
         *(target for rule in rules for target, _ in store.links[rule]),  # one arc for each exit
     }
+    # A pause returns to all the arcs of the node before it, so those must not mix with others.
+    alone = {store.links[node][0] for node in reachable if len(store.links[node]) == 1}
     inner_first = TopologicalSorter[int]()
     for node in reachable:
         if node in rules:
@@ -42,7 +44,11 @@ def dissolve_junctions(store: NodeStore, roots: Sequence[int]) -> None:
         store.links[node] = links = cheapest_links(bypassed(store.links[node]))
         # A named junction stays anyway, so its parents need not pay for its cells.
         users = parents[node] + (node in named)
-        if store.kinds[node] == graph_format.JUNCTION and not _saves_cells(users, len(links)):
+        if any(store.kinds[target] == graph_format.PAUSE for target, _ in links):
+            is_needed = users > 1 or (node, 0) not in alone
+        else:
+            is_needed = _saves_cells(users, len(links))
+        if store.kinds[node] == graph_format.JUNCTION and not is_needed:
             dissolved.add(node)
 
 
@@ -54,11 +60,13 @@ def add_junctions(store: NodeStore, roots: Sequence[int]) -> None:
             continue
         links = sorted(cheapest_links(store.links[node]), key=lambda link: link[1])
         while len(links) > graph_format.MAX_ARCS:
+            pauses = [link for link in links if store.kinds[link[0]] == graph_format.PAUSE]
+            links = [link for link in links if link not in pauses]
             pieces = (
                 links[at : at + graph_format.MAX_ARCS]
                 for at in range(0, len(links), graph_format.MAX_ARCS)
             )
-            links = [(store.new(graph_format.JUNCTION, 0, piece), 0) for piece in pieces]
+            links = [(store.new(graph_format.JUNCTION, 0, piece), 0) for piece in pieces] + pauses
         store.links[node] = tuple(links)
 
 
@@ -67,7 +75,7 @@ def _share_links(store: NodeStore, roots: Sequence[int]) -> None:
     owners: dict[Link, list[int]] = defaultdict(list)
     # Every gap between words has tokens in a pause, and each would have to visit a junction.
     for node in store.reachable(roots, pauses=False):
-        if len(store.links[node]) > 1:
+        if len(store.links[node]) > 1 and store.kinds[node] != graph_format.PAUSE:
             for link in store.links[node]:
                 if store.kinds[link[0]] in EMITTING:
                     owners[link].append(node)

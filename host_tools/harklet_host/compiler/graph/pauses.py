@@ -16,7 +16,7 @@ class Filler(NamedTuple):
 
 
 class Pauses:
-    """Each method gives a link to a CALL that goes on to `links`, or none if it cannot be taken."""
+    """Each method gives a link that goes on to `links`, or none if it cannot be taken."""
 
     def __init__(self, store: NodeStore, fillers: Sequence[Filler]) -> None:
         self._store = store
@@ -27,6 +27,13 @@ class Pauses:
     def between(self, links: list[Link]) -> list[Link]:
         """(silence | filler)+"""
         return self._call(self._pause(may_end=True), links)
+
+    def within(self, words: list[Link]) -> list[Link]:
+        """To `words`, at once or after `between`. It takes fewer cells than a CALL."""
+        if not words:
+            return []
+        pause = self._store.add(graph_format.PAUSE, graph_format.SILENCE, self._pause(may_end=True))
+        return [(self._store.junction([*words, (pause, 0)]), 0)]
 
     def before(self, links: list[Link]) -> list[Link]:
         """filler (silence | filler)*, which is `between` entered at its fillers."""

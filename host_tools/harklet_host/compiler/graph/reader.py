@@ -38,12 +38,15 @@ def read_nodes(graph: Graph | Table) -> dict[int, Node]:
 
 
 def read_inlined(graph: Graph | Table) -> dict[int, Node]:
-    """The same, but each RULE leads to a copy of its words, and each EXIT of those leads on."""
-    nodes = read_nodes(graph)
+    """The same, but each RULE leads to a copy of its words, and each EXIT of those leads on.
+
+    A PAIR is two phones, and a PAUSE is an EDGE and a CALL. The new nodes' names are no cells.
+    """
+    nodes = _spelled_out(read_nodes(graph))
     found = dict(nodes)
     for rule, (kind, callee, exits) in nodes.items():
         if kind == graph_format.RULE:
-            base = rule * graph_format.MAX_CELLS
+            base = rule * 4 * graph_format.MAX_CELLS
             found[rule] = Node(kind, callee, [(base + callee, 0)])
             waiting = [callee]
             for cell in waiting:
@@ -54,4 +57,22 @@ def read_inlined(graph: Graph | Table) -> dict[int, Node]:
                         links = exits[own.value : own.value + 1]
                     found[base + cell] = own._replace(links=links)
                     waiting += (target for target, _ in own.links)
+    return found
+
+
+def _spelled_out(nodes: dict[int, Node]) -> dict[int, Node]:
+    found = {}
+    for cell, (kind, value, links) in nodes.items():
+        second, edge, call = (cell + n * graph_format.MAX_CELLS for n in (1, 2, 3))
+        if pauses := [to for to, _ in links if nodes[to].kind == graph_format.PAUSE]:
+            others = [link for link in links if link[0] not in pauses]
+            found[edge] = Node(graph_format.EDGE, graph_format.SILENCE, [(call, 0)])
+            found[call] = Node(graph_format.CALL, pauses[0], others)
+            links = [(edge if to in pauses else to, cost) for to, cost in links]
+        if kind == graph_format.PAIR:
+            found[second] = Node(graph_format.PHONE, value >> 8, links)
+            kind, value, links = graph_format.PHONE, value & 255, [(second, 0)]
+        elif kind == graph_format.PAUSE:
+            kind = graph_format.JUNCTION
+        found[cell] = Node(kind, value, links)
     return found

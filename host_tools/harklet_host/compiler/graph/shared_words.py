@@ -13,7 +13,7 @@ from harklet.table import graph_format
 from harklet_host.compiler.graph.store import Link, NodeStore, push_cost
 from harklet_host.compiler.graph.trees import Branch, Sounds, prefix_tree, tree_size
 
-_LEAST_SAVING = 12  # cells. A call also costs time, and parts words that begin alike
+_LEAST_SAVING = 6  # cells. A call also costs time, and parts words that begin alike
 _CALL_CELLS = 2
 
 

@@ -9,7 +9,7 @@ Link = tuple[int, int]  # target node, cost in 1/NAT of a nat
 
 # Order decides only between equal paths, and those into different HMM states are never equal.
 # So a link to one of these kinds may stand anywhere among its node's links.
-EMITTING = (graph_format.SOUND, graph_format.PHONE)
+EMITTING = (graph_format.SOUND, graph_format.PHONE, graph_format.PAIR)
 CALLING = (graph_format.CALL, graph_format.RULE)  # their values are nodes
 
 
@@ -99,7 +99,8 @@ class NodeStore:
             elif node not in seen:
                 seen.add(node)
                 stack.append((node, True))
-                stack.extend((target, False) for target, _ in self.links[node])
+                if pauses or self.kinds[node] != graph_format.PAUSE:
+                    stack.extend((target, False) for target, _ in self.links[node])
                 if self.kinds[node] in (CALLING if pauses else (graph_format.RULE,)):
                     stack.append((self.values[node], False))
         return order
