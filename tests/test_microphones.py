@@ -54,15 +54,16 @@ QUIET = hiss(512 / audio.RATE).astype(int) << 13
         (QUIET + FLOATING, FLOATING, None),
         (QUIET - (1 << 27), 0, None),  # a large offset, as an SPH0645 has
         (FLOATING, QUIET, "right channel"),
+        (-(QUIET >> 13 & 1), QUIET, "right channel"),  # an RP2350 keeps the last bit's level
         (-1, -1, "pin 12 is always high"),
         (1, -2, "SD and WS are swapped"),
         (RNG.integers(-(1 << 31), 1 << 31, 512), 0, "noise, not sound"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_wiring_faults(left, right, message):
     words = np.stack(np.broadcast_arrays(left, right, np.zeros(512))[:2], axis=1).astype(np.int32)
-    fault = diagnosis.wiring_fault(words, PINS)
+    fault = diagnosis.i2s_fault(words, PINS)
     assert message in fault if message else fault is None
 
 

@@ -55,7 +55,7 @@ def listen(
     pause_ms: "int | None" = None,
     second_core: bool = False,
     report: bool = True,
-    **pins: "int | str",
+    **microphone: "Any",
 ) -> "Listener":
     """Listen for the commands of the table at `path`. Closes the listener before, if any.
 
@@ -65,7 +65,8 @@ def listen(
     pause_ms     how long a sentence that could go on waits for more; by default 1100
     second_core  recognise in a thread of its own
     report       write lines for `harklet monitor` to the serial port
-    pins         sck, ws, sd and bus, where they are not those given to `harklet flash`
+    microphone   where it is not the one given to `harklet flash`: the pins sck, ws and sd (I2S),
+                 clk and dat (PDM) or adc (analogue), and bus; or a source, and its rate
     """
     from .listener import Listener
 
@@ -76,7 +77,7 @@ def listen(
         kind = ThreadedListener
     listener = kind(on_event, report)
     try:
-        listener._start(path, window_ms, sensitivity, pause_ms, pins)
+        listener._start(path, window_ms, sensitivity, pause_ms, microphone)
     except BaseException:
         listener.close()
         raise

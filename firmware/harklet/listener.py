@@ -5,7 +5,7 @@ import json
 import sys
 import time
 
-from .portable import address, const, set_up
+from .portable import const, set_up
 from .report import send
 from .stream import Command, Stages, Stream
 
@@ -23,11 +23,8 @@ _MOST_BLOCKS = const(20)  # in one go, so that a board that cannot keep up still
 _STATUS_BLOCKS = const(167)  # 5 s
 _DEAD_BLOCKS = const(167)  # of unchanging samples
 _DEAD_BLOCKS_AT_START = const(67)  # 2 s. An INMP441 is silent for its first 256 ms
-
-_MIC_FAULT = const(
-    "the microphone gives no signal: its L/R pin selects the other channel (tie it to GND), "
-    "or a wire is off"
-)
+_DEAD_ENERGY = const(72)  # and below. A line that floats gives 0 and -1 at random, which is 64
+_STALL_BLOCKS = const(67)  # 2 s in which none comes
 
 # DMA writes into the open listener's buffers, so it must outlive a program that drops it.
 _open: "list[Listener]" = []
@@ -41,6 +38,7 @@ class Listener:
         self.overruns = 0  # how often audio was lost because the program came back too late
         self._on_event = on_event
         self._report = send if report else None
+        self._sleep: Callable[[int], object] = time.sleep_ms
         self._capture: Any = None
         self._recognizer: Any = None
         self._news: list[tuple[str, Any]] = []
@@ -48,6 +46,7 @@ class Listener:
         self._paused: Pause | None = None
         self._blocks = self._busy_us = 0  # since the last status
         self._dead_blocks = _DEAD_BLOCKS - _DEAD_BLOCKS_AT_START
+        self._fault: str | None = None
 
     @set_up
     def _start(
@@ -56,26 +55,31 @@ class Listener:
         window_ms: int,
         sensitivity: float,
         pause_ms: "int | None",
-        pins: "dict[str, int | str]",
+        pins: "dict[str, Any]",
     ) -> None:
         for earlier in _open:
             earlier.close()
         _open.append(self)
         self._capture = self._open_capture(pins)  # the microphone wakes while the table loads
         self._recognizer = Stream(
-            Stages(), path, _RATE, window_ms, self._post, sensitivity, pause_ms
+            Stages(), path, self._capture.rate, window_ms, self._post, sensitivity, pause_ms
         )
         if self._report:
             self._report("listening", path)
         self._capture.drop()
+        self._heard_ms = time.ticks_ms()  # when the last block came
 
     @set_up
-    def _open_capture(self, pins: "dict[str, int | str]") -> "Any":
+    def _open_capture(self, pins: "dict[str, Any]") -> "Any":
         try:
             with open(__file__.rsplit("/", 1)[0] + "/settings.json") as file:
                 settings = json.load(file)["capture"]
         except OSError:  # not installed by `harklet flash`
             settings = {}
+        if "ws" not in settings or set(pins) - set(settings):
+            from .capture.choice import choose
+
+            return choose(settings, pins)
         settings.update(pins)
         if sys.platform == "rp2":
             from .capture.pio import PioCapture
@@ -99,7 +103,7 @@ class Listener:
                 if left_ms <= 0:
                     break
                 wait_ms = min(wait_ms, left_ms)
-            time.sleep_ms(wait_ms)
+            self._sleep(wait_ms)
         return None
 
     def only(self, *intents: str, **slots: object) -> None:
@@ -176,37 +180,45 @@ class Listener:
             waiting: int = capture.waiting()
             if waiting < _BLOCK:
                 wait_ms = (_BLOCK - waiting) // _SAMPLES_PER_MS + 1
+                if time.ticks_diff(time.ticks_ms(), self._heard_ms) > 30 * _STALL_BLOCKS:
+                    self._complain("no samples come")
+                    self._blocks += _STALL_BLOCKS
+                    self._skip(_STALL_BLOCKS * _BLOCK)
                 break
             if waiting > capture.room:
                 self.overruns += 1
                 self._post("overrun", self._skip() // _SAMPLES_PER_MS)
                 continue
-            block = capture.read()
-            # Three samples of a block stand for all: a live microphone's never agree for long.
-            if block[0] == block[154] == block[666] and block[1] == block[155] == block[667]:
-                self._dead_blocks += 1
-                if self._dead_blocks == _DEAD_BLOCKS:
-                    self._post("mic_fault", _MIC_FAULT)
+            self._heard_ms = time.ticks_ms()
+            self._recognizer.take(capture.read(), _BLOCK * capture.rate // _RATE)
+            if self._recognizer._front.energy > _DEAD_ENERGY:
+                self._dead_blocks, self._fault = 0, None
             else:
-                self._dead_blocks = 0
-            self._recognizer.take(address(block), _BLOCK)
+                self._dead_blocks += 1
+                if self._dead_blocks >= _DEAD_BLOCKS:
+                    self._complain(capture.fault)
             for command in self._recognizer.commands():
                 self._post("command", command)
             self._blocks += 1
         self._busy_us += time.ticks_diff(time.ticks_us(), began)
         if self._blocks >= _STATUS_BLOCKS and not self._news:
             percent = self._busy_us // (self._blocks * 300)
-            fault = _MIC_FAULT if self._dead_blocks >= _DEAD_BLOCKS else None
-            self._post("status", (percent, self.overruns, fault))
+            self._post("status", (percent, self.overruns, self._fault))
             self._blocks = self._busy_us = 0
         return wait_ms
 
-    def _skip(self) -> int:
+    def _complain(self, fault: str) -> None:
+        if not self._fault:
+            self._post("mic_fault", fault)
+        self._fault = fault
+
+    def _skip(self, samples: int = 0) -> int:
         """Drop the audio that waits, and what was heard of a command. Returns the samples."""
-        samples: int = self._capture.drop()
+        samples += self._capture.drop()
+        self._heard_ms = time.ticks_ms()
         if self._paused:
             samples = self._paused.skip(samples)
-        self._recognizer.skip(samples)
+        self._recognizer.skip(samples // (_RATE // self._capture.rate))
         return samples
 
     def _post(self, name: str, detail: "Any") -> None:

@@ -5,6 +5,8 @@ and the program's own state are not safe to share. There is no GIL on rp2, hence
 """
 
 import _thread
+import select
+import sys
 import time
 
 from .backlog import trim
@@ -20,12 +22,21 @@ _POLL_MS = const(10)
 _STACK_BYTES = const(8192)
 
 
+def _spin(duration_ms: int) -> None:
+    began = time.ticks_ms()
+    while time.ticks_diff(time.ticks_ms(), began) < duration_ms:
+        pass
+
+
 class ThreadedListener(Listener):
     def __init__(self, on_event: "Callable[[str, Any], object] | None", report: bool) -> None:
         super().__init__(on_event, report)
         self._hearing = _thread.allocate_lock()  # guards the capture and the recogniser
         self._posting = _thread.allocate_lock()  # guards the news
         self._error: Exception | None = None
+        if sys.platform == "esp32":
+            # There `sleep_ms` spins through its last 10 ms with the GIL held. A poll lets it go.
+            self._sleep = select.poll().poll
 
     def _start(self, *settings: "Any") -> None:
         super()._start(*settings)
@@ -36,13 +47,16 @@ class ThreadedListener(Listener):
             _thread.stack_size(usual)
 
     def _work(self) -> None:
+        # Before 1.25, a sleep on a Pico W's second core can stop its Wi-Fi for good.
+        is_early_rp2 = sys.platform == "rp2" and sys.implementation.version < (1, 25)
+        sleep = _spin if is_early_rp2 else self._sleep
         try:
             while True:
                 with self._hearing:
                     if not self._capture:
                         return
                     wait_ms = Listener._hear(self)
-                time.sleep_ms(wait_ms or 1)  # the lock is not fair: let the program have it
+                sleep(wait_ms or 1)  # the lock is not fair: let the program have it
         except Exception as error:
             self._error = error
 

@@ -8,14 +8,15 @@ from harklet_host import resources
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.memory import in_blocks
 from harklet_host.bench.stages import CAPTURE, DECISION, TABLE, stage_of
+from harklet_host.compiler.microphones import extra_bytes
 from harklet_host.compiler.profiles import Profile
 from harklet_host.errors import HarkletError
 from harklet_host.toolchain import deferring, linking, mpy, native
 
 # A capture's module, and the buffers that it and the I2S driver make.
 _CAPTURE = {
-    "rp2": ("capture_rp2", 9_300),
-    "esp32": ("capture_i2s", 2_000 + 8 * 4096),
+    "rp2": ("capture_rp2", 9_100),
+    "esp32": ("capture_i2s", 2_000 + 8 * 4352),
     "stm32": ("capture_i2s", 2_000 + 8 * 2048),
 }
 # Fitted to the heap of a whole emulated Pico.
@@ -39,6 +40,7 @@ def start_recognizer(machine: Machine, table: bytes) -> Any:
 def footprint(machine: Machine, recognizer: Any, profile: Profile) -> Counter[str]:
     """Bytes by stage."""
     capture, buffers = _CAPTURE[profile.port]
+    buffers += extra_bytes(profile.pins, profile.port)
     table = recognizer._table
     intents = len(table.grammar["intents"])
     sizes = Counter({CAPTURE: buffers, DECISION: _OBJECTS, TABLE: _INTENT * intents})

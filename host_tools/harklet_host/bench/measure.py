@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from harklet.kernel_language import Kernel
+from harklet.kernels import decimation
 from harklet.kernels.narrow import narrow
 from harklet_host.audio import RATE, Samples
 from harklet_host.bench.bytecode import Bytecode
@@ -15,6 +16,7 @@ from harklet_host.bench.floors import Floors
 from harklet_host.bench.footprint import footprint, start_recognizer
 from harklet_host.bench.machine import Machine
 from harklet_host.bench.stages import CAPTURE, STAGES, source_of, stage_of
+from harklet_host.compiler.microphones import ANALOGUE, I2S, PDM, kind_of
 from harklet_host.compiler.profiles import Profile
 from harklet_host.errors import HarkletError
 from harklet_host.toolchain.kernels import handwritten
@@ -26,6 +28,7 @@ _WORST_STEPS = 10
 # driver, which stm32 shares. The ESP32's driver is a guess from its source: 150 a sample.
 _LISTENER = 40_000
 _CAPTURE = {"rp2": 0, "esp32": 72_000, "stm32": 670_000}
+_DECIMATORS = {PDM: decimation.from_bits, ANALOGUE: decimation.from_readings}
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,19 @@ class _Run:
         self.commands: list[Any] = []
         self._block = self.machine.memory.allocate(4 * STEP)
         self._block_at = self.machine.address(self._block)
-        self._narrows = profile.port != "rp2"  # where PIO does it
+        kind = kind_of(profile.pins)
+        self._narrows = kind == I2S and profile.port != "rp2"  # where PIO does it
+        self._decimator = _DECIMATORS.get(kind)
+        if self._decimator:  # it takes as long over any input, so it is given none of the audio
+            self._filters = machine.memory.allocate(decimation.PdmFilters.SIZE)
+            self._raw = machine.memory.allocate(8 * STEP)
         self._capture = _LISTENER + _CAPTURE[profile.port]
 
     def hear(self, step: Samples) -> int:
         """Returns all the cycles so far."""
+        if self._decimator:
+            filters_at, raw_at = map(self.machine.address, (self._filters, self._raw))
+            self.machine.call(self._decimator, filters_at, raw_at, raw_at, STEP)
         if self._narrows:
             self._block[:] = (step.astype("<i4") << 13).tobytes()
             self.machine.call(narrow, self._block_at, self._block_at, STEP)

@@ -16,7 +16,7 @@ CAPTURE, FRONT_END, SCORER, SEARCH, DECISION, TABLE = STAGES = (
 
 # By a folder or a module at the firmware's top, or a module in `kernels`.
 _NAMES = {
-    CAPTURE: "__init__ capture listener report narrow stream stages recognizer",
+    CAPTURE: "__init__ capture listener report narrow decimation framing stream stages recognizer",
     FRONT_END: "frontend gate samples fft spectrum features",
     SCORER: "scorers network dense classic",
     SEARCH: "search beam advance recombination records",

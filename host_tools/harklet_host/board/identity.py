@@ -96,28 +96,3 @@ def _profile(
             f"{platform}; choose a board with the same architecture"
         )
     return wanted
-
-
-def choose_pins(link: Link, identity: Identity, given: Pins) -> Pins:
-    """Those given now, else those given before, else the profile's."""
-    profile = identity.profile
-    before = identity.settings.get("capture", {})
-    pins = {role: before.get(role, pin) for role, pin in profile.pins.items()} | given
-    if pins.keys() != profile.pins.keys():
-        raise HarkletError(f"a {profile.title} has no I2S bus to choose; leave out --bus")
-    wires = [pins["sck"], pins["ws"], pins["sd"]]
-    if len(set(wires)) < len(wires):
-        raise HarkletError("sck={}, ws={} and sd={} must be three different pins".format(*wires))
-    if profile.port == "rp2":
-        sck, ws, sd = wires
-        if not (isinstance(sck, int) and isinstance(ws, int) and isinstance(sd, int)):
-            raise HarkletError("give a Pico's pins as GPIO numbers, as in --sck 10")
-        if ws != sck + 1:
-            raise HarkletError(f"on a Pico WS must be the pin after SCK; use --ws {sck + 1}")
-    link.run("from machine import Pin\ndef check_pin(pin): Pin(pin)")
-    for pin in wires:
-        try:
-            link.call("check_pin", pin)
-        except BoardError as error:
-            raise HarkletError(f"the board has no pin {pin}; see its pinout") from error
-    return pins

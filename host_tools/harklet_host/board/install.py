@@ -10,8 +10,8 @@ from pathlib import Path
 
 from harklet.table import table_format
 from harklet_host import files
-from harklet_host.board import reports, transfer
-from harklet_host.board.identity import PACKAGE, SETTINGS, Identity, Pins, choose_pins, identify
+from harklet_host.board import reports, transfer, wiring
+from harklet_host.board.identity import PACKAGE, SETTINGS, Identity, Pins, identify
 from harklet_host.board.link import Link
 from harklet_host.compiler import profiles
 from harklet_host.compiler.building import Report, build
@@ -55,10 +55,12 @@ def install(
     identity = identify(link, board)
     if transfer.prepare(link):
         identity = identify(link, board)  # the interrupted flash's settings count
-    pins = choose_pins(link, identity, pins or {})
+    pins = wiring.choose_pins(link, identity, pins or {})
     tables = _build_tables(grammars, identity, model, report)
     firmware = {
-        f"lib/{path}": code for path, code in native.compile_firmware(identity.arch).items()
+        f"lib/{path}": code
+        for path, code in native.compile_firmware(identity.arch).items()
+        if wiring.is_usable(path, identity.profile.port)
     }
     installed = link.call("files_in", PACKAGE)
     _check_nothing_is_in_the_way(link, tables, installed)
@@ -66,10 +68,8 @@ def install(
     # `__init__` is moved first, as it finishes an interrupted switch, and main.py last.
     content = {f"{PACKAGE}/__init__.mpy": b"", **firmware, **tables}
     program, whose, backup = _choose_main(link, identity, main, next(iter(tables)))
-    capture = dict(pins)
-    if identity.profile.port == "esp32":  # which starts at 160 MHz
-        capture["clock_hz"] = identity.profile.clock_hz
-    settings = {**identity.settings, "board": identity.profile.name, "capture": capture}
+    settings = {**identity.settings, "board": identity.profile.name}
+    settings |= wiring.settings_for(pins, identity.profile)
     if program is not None:
         settings["main"] = [whose, transfer.digest(program)]
     content[SETTINGS] = json.dumps(settings).encode()

@@ -14,9 +14,12 @@ attached_board = click.option(
 )
 
 _PINS = {
-    "sck": "The pin of the microphone's SCK (or BCLK).",
+    "sck": "The pin of an I2S microphone's SCK (or BCLK).",
     "ws": "The pin of its WS (or LRCL).",
     "sd": "The pin of its SD (or DOUT).",
+    "clk": "The pin of a PDM microphone's CLK.",
+    "dat": "The pin of its DAT.",
+    "adc": "The pin of an analogue microphone's output, on a Pico: 26 to 28.",
     "bus": "The I2S bus, on an ESP32 or a pyboard.",
 }
 

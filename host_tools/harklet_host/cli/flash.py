@@ -31,6 +31,7 @@ def command(
             raise click.UsageError(f"{grammar} is a program; give it as --main {grammar}")
     from harklet_host.board.install import install, startup_failure
     from harklet_host.board.link import connect
+    from harklet_host.board.wiring import describe
 
     with connect(port) as link:
         done = install(
@@ -48,8 +49,7 @@ def command(
     count = len(done.copied)
     copied = f"{count} file{'s' * (count > 1)} copied" if count else "nothing had changed"
     click.echo(f"{done.profile.title} at {link.port} has {', '.join(done.tables)} ({copied}).")
-    wires = ", ".join(f"{role.upper()} {done.pins[role]}" for role in ("sck", "ws", "sd"))
-    notes = [f"Microphone: {wires}, L/R to GND."]
+    notes = [f"Microphone: {describe(done.pins)}."]
     if done.backup:
         notes.append(f"The main.py that was there is now {done.backup}.")
     if done.main == "kept":

@@ -37,7 +37,7 @@ def command(
         raise HarkletError(f"{record} already exists; choose another name, or delete it first")
     with connect(port) as link:
         microphone = BoardMicrophone(link, board, board_options.given_pins(pins))
-        if fault := diagnosis.wiring_fault(microphone.raw_words(), microphone.pins):
+        if fault := microphone.fault():
             raise HarkletError(fault)
         if record:
             samples = microphone.record(seconds, ask)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from harklet_host import files, resources
+from harklet_host.compiler import microphones
 from harklet_host.errors import HarkletError
 
 # The firmware's code and buffers, beside the table: on rp2, those of the large model. An ESP32's
-# I2S driver takes 32 KB of it; a pyboard has room for the classic scorer alone.
-_RUNTIME_BYTES = {"rp2": 72_000, "esp32": 88_000, "stm32": 57_000}
+# I2S driver takes 34 KB of it; a pyboard has room for the classic scorer alone.
+_RUNTIME_BYTES = {"rp2": 72_000, "esp32": 90_000, "stm32": 57_000}
 SPARE_BYTES = 10_000  # the least in which a small program and the collector can work
 _PSRAM_BYTES = 1_000_000  # no chip of these has so much within itself
 _MOST_HEAP_BYTES = 64 << 20
@@ -60,11 +61,13 @@ class Profile:
         for role, pin in self.pins.items():
             if type(pin) not in (int, str):
                 raise ValueError(f"the pin {role} must be a number, or a name in quotes")
+        microphones.check_pins(self.pins, self.port)
 
     @property
     def reserved_bytes(self) -> int:
         """Of the heap, which a table must leave."""
-        return _RUNTIME_BYTES[self.port] + SPARE_BYTES
+        microphone = microphones.extra_bytes(self.pins, self.port)
+        return _RUNTIME_BYTES[self.port] + microphone + SPARE_BYTES
 
     @property
     def max_table_bytes(self) -> int:

@@ -1,4 +1,4 @@
-// A whole Pico on rp2040js, with an I2S microphone on its pins. Its USB serial port is this
+// A whole Pico on rp2040js, with a microphone on its pins. Its USB serial port is this
 // process's standard input and output. pico.py starts it, with the name of a JSON file.
 
 const fs = require("node:fs");
@@ -59,9 +59,11 @@ function clockThePios() {
   });
 }
 
+// Each microphone's tape starts again whenever its clock does. Its function returns a way to ask
+// how many samples it has played.
+
 // An INMP441 on the left channel: 24 bits, the first one clock after WS falls.
-// Its tape starts again whenever its clock does. Returns a way to ask how far it has played.
-function wireMicrophone() {
+function wireI2s() {
   const tape = words(config.tape);
   const [sck, ws, sd] = ["sck", "ws", "sd"].map((role) => chip.gpio[config.pins[role]]);
   let [frame, bit, isRight, lastEdge] = [0, 32, true, -Infinity];
@@ -77,6 +79,38 @@ function wireMicrophone() {
     }
   });
   return () => frame;
+}
+
+// A PDM microphone whose SEL is low: it gives each bit as the clock falls.
+function wirePdm() {
+  const tape = words(config.tape);
+  const [clk, dat] = [chip.gpio[config.pins.clk], chip.gpio[config.pins.dat]];
+  let [bit, lastEdge] = [0, -Infinity];
+  clk.addListener(() => {
+    if (!clk.outputEnable) return;
+    if (clock.nanos - lastEdge > 1e6) bit = 0;
+    lastEdge = clock.nanos;
+    if (clk.outputValue) bit = (bit + 1) % (32 * tape.length);
+    else dat.rawInputValue = ((tape[bit >>> 5] >>> (31 - (bit & 31))) & 1) === 1;
+  });
+  return () => bit >>> 6;
+}
+
+// An amplifier at one of the converter's inputs. Its tape has a reading for each 1/32,000 s, and
+// is played by the time, so that a converter at another rate would not hear it rightly.
+function wireAnalogue() {
+  const tape = new Uint16Array(words(config.tape).buffer);
+  const { adc } = chip;
+  const convert = adc.onADCRead;
+  let [place, began, lastRead] = [0, 0, -Infinity];
+  adc.onADCRead = (channel) => {
+    if (clock.nanos - lastRead > 5e5) began = clock.nanos;
+    lastRead = clock.nanos;
+    place = Math.round(((clock.nanos - began) * 32000) / 1e9) % tape.length;
+    adc.channelValues[config.pins.adc - 26] = tape[place];
+    convert(channel);
+  };
+  return () => place >> 1;
 }
 
 // For each slice of time: the cycles run from each page of RAM, those run from anywhere else,
@@ -98,7 +132,7 @@ chip.loadBootrom(words(config.bootrom));
 chip.flash.set(fs.readFileSync(config.image));
 makeFlashWritable();
 clockThePios();
-const cycles = trace(wireMicrophone());
+const cycles = trace({ I2S: wireI2s, PDM: wirePdm, analogue: wireAnalogue }[config.kind]());
 
 const usb = new USBCDC(chip.usbCtrl);
 let input = Buffer.alloc(0);

@@ -1,4 +1,4 @@
-"""A whole Pico: stock MicroPython on rp2040js, with sound entering at its I2S pins."""
+"""A whole Pico: stock MicroPython on rp2040js, with sound entering at a microphone's pins."""
 
 import importlib
 import json
@@ -8,7 +8,7 @@ import struct
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from harklet_host import files
 from harklet_host.compiler import profiles
-from harklet_host.emulator import tape
+from harklet_host.compiler.microphones import kind_of
+from harklet_host.emulator import microphones, tape
 from harklet_host.emulator.port import VirtualPort
 from harklet_host.errors import HarkletError
 
@@ -43,7 +44,10 @@ class Trace(NamedTuple):
 
 
 class WholePico:
-    """Plugged in within `with`. Several times slower than real time, and with one core."""
+    """Plugged in within `with`. Several times slower than real time, and with one core.
+
+    `pins` are those of its microphone, of any kind; by default the profile's.
+    """
 
     def __init__(
         self,
@@ -51,12 +55,15 @@ class WholePico:
         recordings: Iterable[tape.Recording] = (),
         *,
         port: Path | None = None,
+        pins: Mapping[str, int | str] | None = None,
     ) -> None:
+        pins = dict(pins or profiles.load("pico").pins)
         self.samples = tape.join(recordings)
+        self.signal = microphones.signal_of(kind_of(pins), self.samples)
         contents = {
             "image": _flash_image(uf2),
             "bootrom": _boot_rom(),
-            "tape": tape.i2s_words(self.samples),
+            "tape": self.signal,
             "trace": b"",
         }
         paths = [str(Path.cwd() / "node_modules"), os.environ.get("NODE_PATH", "")]
@@ -74,7 +81,8 @@ class WholePico:
             (self._folder / name).write_bytes(content)
         config = {
             **{name: str(self._folder / name) for name in contents},
-            "pins": profiles.load("pico").pins,
+            "pins": pins,
+            "kind": kind_of(pins),
             "slice_ms": SLICE_MS,
             "page_bits": _PAGE_BITS,
             "pages": _PAGES,

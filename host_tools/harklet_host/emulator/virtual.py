@@ -15,8 +15,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from harklet_host.audio import Samples
 from harklet_host.board.reports import TRACEBACK
-from harklet_host.compiler import profiles
+from harklet_host.compiler import microphones, profiles
 from harklet_host.emulator import tape
 from harklet_host.emulator.port import VirtualPort
 from harklet_host.errors import HarkletError
@@ -34,7 +35,8 @@ _RUNNING, _ASKED_TO_STOP = b"1", b"2"  # in the state file
 _STOPPING_S = 1
 _PYBOARD_DISK_BYTES = 112 * 1024
 _OWN_BYTES = 200_000  # of the heap, for the virtual hardware's code
-_RING_BYTES = 7_300  # by which the buffers of rp2's capture exceed those of the I2S capture
+# By which rp2's capture exceeds the one through `machine.I2S` that stands for it.
+_RING_BYTES = {microphones.I2S: 7_100, microphones.PDM: 32_000, microphones.ANALOGUE: 19_000}
 _ESP32_WIFI_BYTES = 50_000  # estimated. A Pico W's radio has had its share before boot
 
 Input = tuple[float, int | str, float]  # seconds, a pin or "wifi", and its level from then on
@@ -96,7 +98,7 @@ class VirtualBoard:
             **_hardware(self._profile),
         }
         _prepare_disk(self.disk)
-        (self._folder / "tape").write_bytes(tape.i2s_words(self.samples))
+        (self._folder / "tape").write_bytes(_tape_for(self._profile, self.samples))
         (self._folder / "uart").write_bytes(uart)
         self._relay: threading.Thread | None = None
         self._plugged_in = False
@@ -215,6 +217,14 @@ class VirtualBoard:
         )
 
 
+def _tape_for(profile: profiles.Profile, samples: Samples) -> bytes:
+    if microphones.kind_of(profile.pins) != microphones.PDM:
+        return tape.i2s_words(samples)
+    from harklet_host.emulator.microphones import pdm_bits  # numba is slow to import
+
+    return pdm_bits(samples)
+
+
 def _hardware(profile: profiles.Profile) -> dict[str, object]:
     return {
         "title": profile.title,
@@ -226,7 +236,8 @@ def _hardware(profile: profiles.Profile) -> dict[str, object]:
         "disk_bytes": _PYBOARD_DISK_BYTES if profile.port == "stm32" else DISK_BYTES,
         "heap_bytes": profile.heap_bytes,
         "code_bytes": _machine_code_bytes(profile.arch),
-        "ring_bytes": _RING_BYTES * (profile.port == "rp2"),
+        "ring_bytes": _RING_BYTES[microphones.kind_of(profile.pins)] * (profile.port == "rp2"),
+        "is_pdm": microphones.kind_of(profile.pins) == microphones.PDM,
         "wifi_bytes": _ESP32_WIFI_BYTES * (profile.port == "esp32"),
     }
 

@@ -28,6 +28,12 @@ ENTRIES = {
     "second_core": "second_core.py",
     "capture_rp2": "capture/pio.py",
     "capture_i2s": "capture/i2s.py",
+    "capture_choice": "capture/choice.py",
+    "capture_pdm": "capture/pdm.py",
+    "capture_pdm_rp2": "capture/pdm_pio.py",
+    "capture_pdm_i2s": "capture/pdm_i2s.py",
+    "capture_adc": "capture/analogue.py",
+    "capture_source": "capture/source.py",
 }
 
 MODULES = (*ENTRIES, deferring.ENTRY)
@@ -61,7 +67,7 @@ def _link(keep_names: bool) -> tuple[dict[str, Parts], dict[str, str]]:
 
 
 def link_alone(entry: str) -> Parts:
-    """One that imports no other, for a board that need not have the rest."""
+    """A capture, for a board that need have no module but other captures."""
     parts = Linker(resources.firmware()).link(entry)
     deferring.keep_in_place(parts)
     _unpack_in_place(parts)

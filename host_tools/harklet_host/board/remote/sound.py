@@ -10,7 +10,9 @@ import sys
 import time
 from array import array
 
-from machine import I2S, Pin
+import machine
+from machine import Pin
+from uctypes import bytearray_at
 
 _BLOCK = 480
 _RESERVE = 12000  # bytes that a recording leaves for sending it
@@ -22,6 +24,9 @@ class _Lent:
     """A read-only filesystem of the modules that the host has sent."""
 
     def mount(self, readonly: bool, mkfs: bool) -> None:
+        pass
+
+    def umount(self) -> None:
         pass
 
     def stat(self, path: str) -> tuple:
@@ -44,6 +49,7 @@ def probe(pins: dict) -> str:
     frames = bytearray(8 * 512)
     wires = {"sck": Pin(pins["sck"]), "ws": Pin(pins["ws"])}
     wires["sd"] = Pin(pins["sd"], Pin.IN, Pin.PULL_DOWN)
+    I2S = machine.I2S
     i2s = I2S(
         pins.get("bus", 0), mode=I2S.RX, bits=32, format=I2S.STEREO, rate=16000, ibuf=8192, **wires
     )
@@ -57,24 +63,53 @@ def probe(pins: dict) -> str:
     return binascii.b2a_base64(frames).decode()
 
 
+def bias(number: int) -> float:
+    """An analogue pin's mean over 100 ms, from 0 to 1."""
+    converter = machine.ADC(Pin(number))
+    Pin(number, pull=Pin.PULL_DOWN)
+    total = 0
+    for _ in range(100):
+        time.sleep_ms(1)
+        total += converter.read_u16()
+    return total / (100 * 65535)
+
+
 def start(pins: dict) -> None:
     """Open the firmware's own capture."""
     global _capture
     os.mount(_Lent(), "/ram")
     sys.path.insert(0, "/ram")
-    if sys.platform == "rp2":
-        from lent.capture_rp2 import PioCapture as Capture
-    else:
-        from lent.capture_i2s import I2sCapture as Capture
-    _modules.clear()
-    _capture = Capture(**pins)
+    try:
+        from lent.capture_choice import choose
+
+        _capture = choose({}, pins)
+    finally:
+        sys.path.pop(0)
+        os.umount("/ram")
+        _modules.clear()
     time.sleep_ms(500)
 
 
-def _read() -> memoryview:
-    while _capture.waiting() < _BLOCK:
+def stop() -> None:
+    global _capture
+    _capture.close()
+    _capture = None
+
+
+def _read() -> bytearray:
+    for _ in range(200):
+        if _capture.waiting() >= _BLOCK:
+            return bytearray_at(_capture.read(), 2 * _BLOCK)
         time.sleep_ms(5)
-    return _capture.read()
+    raise EOFError("the capture gives no samples")
+
+
+def gives_samples() -> bool:
+    try:
+        extremes(1)
+    except EOFError:
+        return False
+    return True
 
 
 def extremes(blocks: int) -> tuple:

@@ -9,6 +9,7 @@ import sys
 import micropython
 import vfs
 import virtual_clock
+import virtual_i2s
 import virtual_machine
 import virtual_memory
 import virtual_neopixel
@@ -64,6 +65,7 @@ for module, replaced in virtual_clock.REPLACEMENTS + virtual_memory.REPLACEMENTS
 Module(os, uname=Uname, sync=lambda: None)
 Module(micropython, kbd_intr=virtual_repl.kbd_intr)
 sys.modules["machine"] = virtual_machine
+sys.modules["harklet.capture_adc"] = virtual_i2s.Analogue
 builtins.print = virtual_repl.print_cooked
 mount_storage()
 provide("neopixel", virtual_neopixel)
