@@ -24,6 +24,17 @@ def check_intents_can_fire(automaton: Automaton, rules: list[Rule], problems: Pr
             )
 
 
+def check_single_values(automaton: Automaton, rules: list[Rule], problems: Problems) -> None:
+    """For another product's file: there, a slot that is filled twice keeps its last value."""
+    for rule in rules:
+        for slot in automaton.list_slots.get(rule.name, ()):
+            problems.warn(
+                rule.place,
+                f"a sentence of {rule.name} fills '{slot}' twice, so in this intent it is always "
+                "a list. For single values, give the two their own names",
+            )
+
+
 def check_wake_phrase(
     automaton: Automaton, rule: Rule, vocabulary: Vocabulary, problems: Problems
 ) -> None:

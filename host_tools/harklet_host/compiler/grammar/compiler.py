@@ -77,7 +77,7 @@ def _compile(source: Source, as_written: bool, own_words: Collection[str]) -> Gr
     names = [intent.name for intent in intents]
     lists = {name: slots for name, slots in zip(names, nfa.list_slots, strict=True) if slots}
     automaton = Automaton(states, start, anywhere, intents, lists, vocabulary.respellings)
-    _check(automaton, rules, nfa, vocabulary, linked.modules[0].is_jsgf, problems)
+    _check(automaton, rules, nfa, vocabulary, linked.modules[0].kind, problems)
     slots = dict(zip(names, nfa.slots, strict=True))
     sizes = dict(nfa.rule_sizes.most_common())
     return Grammar(source.name, automaton, slots, sizes, vocabulary, problems.warnings)
@@ -88,7 +88,7 @@ def _check(
     rules: list[Rule],
     nfa: Nfa,
     vocabulary: Vocabulary,
-    is_jsgf: bool,
+    kind: str,
     problems: Problems,
 ) -> None:
     checks.check_intents_can_fire(automaton, rules, problems)
@@ -96,10 +96,12 @@ def _check(
         vocabulary.check({word: place for (_, word), place in reversed(nfa.places.items())})
     problems.stop_on_errors()
     checks.check_always_interrupts(automaton, rules, problems)
+    if kind == "imported":
+        checks.check_single_values(automaton, rules, problems)
     ambiguities = Ambiguities(automaton, nfa, vocabulary, problems)
     ambiguities.check_words()
     if not vocabulary.as_written:
-        ambiguities.check_sounds(of_rules=is_jsgf)
+        ambiguities.check_sounds(of_rules=kind == "jsgf")
         if automaton.intents[0].wake:
             checks.check_wake_phrase(automaton, rules[0], vocabulary, problems)
     problems.stop_on_errors()

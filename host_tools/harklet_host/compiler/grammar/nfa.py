@@ -172,7 +172,8 @@ class Nfa:
             )
             return []
         if is_list(node.name):
-            return [job._replace(node=SpokenWord(*[f"<{node.name}>"] * 3), place=node.place)]
+            name = f"<{node.name}>"
+            return [job._replace(node=SpokenWord(name, name, name), place=node.place)]
         return [job._replace(node=BUILT_IN.get(node.name, _DICTATED), place=node.place)]
 
     def _tag(self, tag: Tag, job: _Job) -> list[_Job]:

@@ -1,9 +1,9 @@
-"""Reads one file, as JSGF or as a plain list of phrases."""
+"""Reads one file, as JSGF, as a plain list of phrases, or as another product would."""
 
 import re
 
 from harklet_host.compiler import lexicon
-from harklet_host.compiler.grammar import built_in, limits, lint
+from harklet_host.compiler.grammar import built_in, formats, limits, lint
 from harklet_host.compiler.grammar.problems import Place, Problems, Source
 from harklet_host.compiler.grammar.statements import Statements
 from harklet_host.compiler.grammar.syntax import NULL, Module, Rule, Sequence, Token
@@ -17,6 +17,7 @@ _LANGUAGE = re.compile(
     re.I | re.M,
 )
 _VALUE = re.compile(rf"<(?:{built_in.NAME.pattern})>(?!\s*=)")
+_RULE = re.compile(r"^[ \t]*(?:#JSGF|(?:public[ \t]+)?<[^<>\n]{1,200}>[ \t]*=)", re.M)
 _PHRASE = re.compile(r"^[ \t]*(?:[-*\u2022][ \t]+|\d{1,5}[.)][ \t]+)?(.*)", re.M)
 _PHRASE_COMMENT = re.compile(r"(?<!\S)(?://|#+(?!\S))|^#(?!\d)")
 _PHRASE_SYNTAX = re.compile(r"[][|{}]|<[A-Z]|\w\(e?s\)|\d ?\.\. ?-?\d|^(?:[^\s=]+|\"[^\"]*\") *=")
@@ -30,9 +31,11 @@ class Parser:
 
     def parse(self, source: Source) -> Module:
         self._check_is_text(source)
+        if not _RULE.search(source.text) and (module := formats.read(source, self._problems)):
+            return module
         builder = TreeBuilder(source, self._problems)
         if _JSGF.search(_VALUE.sub("", _WAKE_LINE.sub("", source.text))):
-            builder.module.is_jsgf = True
+            builder.module.kind = "jsgf"
             if named := _LANGUAGE.search(source.text):
                 at = named.lastindex or 1
                 builder.module.language = Token(named[at], Place(source, named.start(at)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Literal
 
 from harklet_host.compiler.grammar.problems import Place, Source
 
@@ -129,7 +130,7 @@ class Module:
     source: Source
     name: str = ""
     language: Token | None = None  # as its header names it
-    is_jsgf: bool = False
+    kind: Literal["jsgf", "phrases", "imported"] = "phrases"  # "imported": another product's
     imports: list[Reference] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
     respellings: list[Respelling] = field(default_factory=list)

@@ -32,3 +32,5 @@ ENDINGS = {"s", "es", "'s", "\u2019s", "ed", "er", "ers", "est", "ing", "ly", "n
 SHORT_WORDS = set(
     "a an at by down in is it me my no of off ok on or out pm am so to tv up us".split()  # noqa: SIM905
 )
+# A phrase that begins with one of these leads up to a command, and never follows it.
+OPENING_WORDS = {"can", "could", "would", "will", "i", "i'd", "let's", "hey"}
