@@ -38,6 +38,7 @@ def _one_number(text: str) -> int | None:
 TASKS: dict[str, Callable[[str], object]] = {
     "((0..9) {n})+": _digit_list,
     "(0..99999) {n}": _one_number,
+    "<DIGITS:1..10> {n}": _digits,
 }
 
 

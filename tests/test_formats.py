@@ -19,6 +19,9 @@ from harklet_host.compiler.grammar.sentences import Sentences
 from home_assistant_house import TOPICS, Wildcard, house, sample
 
 
+BLOCK = "intents:\n  A:\n    data:\n      - sentences:\n          - "
+
+
 def means(loaded, said):
     try:
         meant = match(loaded.automaton, said)
@@ -293,12 +296,20 @@ def test_vosk():
     assert "in any order" in warning.message
 
 
+@pytest.mark.parametrize(
+    "source", [BLOCK + "go", "[A]\ngo", '["go"]', "go", "<a> = (1..2\xa0step\xa0.5);"]
+)
+def test_a_file_as_it_is_copied_from_a_page(source):
+    assert sentences(f"\ufeff```text\r\n{source}\r\n```\r\n") == sentences(
+        source.replace("\xa0", " ")
+    )
+
+
 def test_an_intent_named_wake_is_the_wake_phrase():
     wake, _ = grammar.loads("[Stop]\nstop\n[WAKE]\nhey computer").automaton.intents
     assert wake.wake
 
 
-BLOCK = "intents:\n  A:\n    data:\n      - sentences:\n          - "
 LAUGHS = "".join(f'  r{n}: "<r{n + 1}> <r{n + 1}>"\n' for n in range(40)) + "  r40: ha"
 
 
@@ -336,6 +347,8 @@ LAUGHS = "".join(f'  r{n}: "<r{n + 1}> <r{n + 1}>"\n' for n in range(40)) + "  r
         ("[A]\nset (low){n!int}", 2, "cannot convert 'low'"),
         ("[A]\nset (0..999 0..999 0..999){n}", 2, "too many ways"),
         ('["go",\n "stop",\n]', 3, "not valid JSON"),
+        ('["go", "\\ud800"]', 1, "U+D800 is not text"),
+        (BLOCK + '"go \\e[2J"', 5, "U+001B is not text"),
         ("['go', 'stop']", 1, "not valid JSON"),
         ("go /1e-5/\nstop /1e-5", 2, "is written"),
     ],

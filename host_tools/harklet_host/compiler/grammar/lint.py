@@ -113,6 +113,8 @@ def check_optional_range(written: str, place: Place, problems: Problems) -> None
 
 def check_columns(phrases: list[tuple[str, Place]], problems: Problems) -> None:
     """A list that was saved from a spreadsheet, with more than its phrases."""
+    if phrases and re.fullmatch(r"sep=[,;|\t]?\s*", phrases[0][0]):
+        problems.refuse(phrases[0][1], "this line is a spreadsheet's, of a CSV file; delete it")
     filled = [(text.strip(" \t,;"), place) for text, place in phrases if text.strip(" \t,;")]
     is_table = bool(filled) and filled[0][1].source.name.lower().endswith((".csv", ".tsv"))
     parting = re.compile(r"[\t,;]" if is_table else r"\t|;|,(?! |\d{3}\b)")

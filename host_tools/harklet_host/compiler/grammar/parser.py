@@ -4,7 +4,7 @@ import re
 
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.grammar import built_in, formats, limits, lint
-from harklet_host.compiler.grammar.problems import Place, Problems, Source
+from harklet_host.compiler.grammar.problems import NOT_TEXT, Place, Problems, Source
 from harklet_host.compiler.grammar.statements import Statements
 from harklet_host.compiler.grammar.syntax import NULL, Module, Rule, Sequence, Token
 from harklet_host.compiler.grammar.tree_builder import TreeBuilder
@@ -17,6 +17,7 @@ _LANGUAGE = re.compile(
     re.I | re.M,
 )
 _VALUE = re.compile(rf"<(?:{built_in.NAME.pattern})>(?!\s*=)")
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.M)  # as a chat or a README puts around code
 _RULE = re.compile(r"^[ \t]*(?:#JSGF|(?:public[ \t]+)?<[^<>\n]{1,200}>[ \t]*=)", re.M)
 _PHRASE = re.compile(r"^[ \t]*(?:[-*\u2022][ \t]+|\d{1,5}[.)][ \t]+)?(.*)", re.M)
 _PHRASE_COMMENT = re.compile(r"(?<!\S)(?://|#+(?!\S))|^#(?!\d)")
@@ -31,6 +32,8 @@ class Parser:
 
     def parse(self, source: Source) -> Module:
         self._check_is_text(source)
+        if _FENCE.search(source.text):
+            source = Source(source.name, _FENCE.sub("", source.text))
         if not _RULE.search(source.text) and (module := formats.read(source, self._problems)):
             return module
         builder = TreeBuilder(source, self._problems)
@@ -51,7 +54,7 @@ class Parser:
                 Place(source, limits.MAX_CHARACTERS),
                 f"the file passes the limit of {limits.MAX_CHARACTERS:,} characters",
             )
-        if control := re.search("[\x00-\x08\x0e-\x19\x1b-\x1f\x7f\ufffd]", source.text):
+        if control := NOT_TEXT.search(source.text):
             self._problems.refuse(
                 Place(source, control.start()),
                 f"U+{ord(control[0]):04X} is not text; save the grammar as plain UTF-8 text",

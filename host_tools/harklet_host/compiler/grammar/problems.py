@@ -1,12 +1,14 @@
 """Messages about a grammar, each pointing at a place in its text."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
 from harklet_host.errors import HarkletError
 
+NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f\x7f\ud800-\udfff\ufffd]")
 MAX_SHOWN = 20  # of each kind
 _EXCERPT = 100  # characters of a long line
 
@@ -73,6 +75,12 @@ class Problems:
         problem = Problem("warning", place, message)
         if len(self.warnings) < MAX_SHOWN and problem not in self.warnings:
             self.warnings.append(problem)
+
+    def check_escapes(self, place: Place, text: str) -> str:
+        """For a string of JSON or YAML, which can spell what a file of text may not hold."""
+        if control := NOT_TEXT.search(text):
+            self.refuse(place, f"U+{ord(control[0]):04X} is not text; take it out")
+        return text
 
     def stop_on_errors(self) -> None:
         if self.errors:

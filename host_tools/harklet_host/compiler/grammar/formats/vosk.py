@@ -24,7 +24,7 @@ def read(assembly: Assembly) -> None:
     strings = re.finditer(r'"(?:\\.|[^"\\])*"', source.text)
     for phrase, string in zip(phrases, strings, strict=True):
         place = Place(source, string.start())
-        first, *others = parts = phrase.split(_UNKNOWN)
+        first, *others = parts = problems.check_escapes(place, phrase).split(_UNKNOWN)
         items: list[Node] = [assembly.words(first, place)]
         for part in others:
             items += [Reference("GARBAGE", place), assembly.words(part, place)]

@@ -88,10 +88,12 @@ class Document:
             self.refuse(node, "expected text here; put it in quotes")
         if not node.tag.startswith(_STANDARD):
             self.refuse(node, f"{node.tag} is not followed; put what it stands for here")
-        return str(node.value)
+        return self._problems.check_escapes(self.place(node), str(node.value))
 
     def value(self, node: yaml.Node | None) -> Any:
         """What YAML makes of it, as the file's own product would get it."""
+        if isinstance(node, yaml.ScalarNode):
+            self.text(node)
         try:
             return node and self._constructor.construct_object(node, deep=True)
         except (yaml.YAMLError, ValueError, KeyError, AttributeError):
