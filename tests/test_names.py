@@ -36,12 +36,12 @@ def test_the_file_is_compact_knows_the_dictionary_and_guesses_other_words(held_o
 
 
 def test_training_gives_a_file_that_holds_its_words(held_out):
-    english = English(io.BytesIO(training.train(training.align_words(held_out))))
+    english = English(io.BytesIO(training.train(held_out)))
     assert training.word_error(english, held_out, corrected=True) < 0.02
     assert english.word(b"blit") == [training.numbered(("B", "L", "IH", "T"))]
 
 
-@pytest.mark.parametrize("word", ["Sean", "Geoffrey", "Phoebe", "Stephen", "Andrea", "Leigh"])
+@pytest.mark.parametrize("word", ["Sean", "Geoffrey", "Phoebe", "Stephen", "Andrea", "Jorge"])
 def test_a_name_in_the_dictionary_has_its_first_two_pronunciations(word):
     assert set(map(named, SPELLER.ways(word))) == set(lexicon.pronounce(word)[:2])
 

@@ -11,9 +11,10 @@ from .stream import Command, Stages, Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import AsyncIterator, Callable
+    from collections.abc import AsyncIterator, Callable, Iterable
     from typing import Any
 
+    from .lists.filling import Sounds
     from .pausing import Pause
 
 _BLOCK = const(480)  # samples: 30 ms, as a capture gives them
@@ -133,6 +134,15 @@ class Listener:
     def load(self, path: str) -> None:
         """Change the grammar. The model stays in memory."""
         self._recognizer.load(path)
+        self._news[:] = [entry for entry in self._news if not isinstance(entry[1], Command)]
+        self._skip()
+
+    @set_up
+    def set_list(self, name: str, names: "Iterable[str]", sounds: "Sounds" = None) -> None:
+        """Give `<LIST:name>` these names, as `Recognizer.set_list` does. Meanwhile it is deaf."""
+        from .lists.filling import set_list
+
+        set_list(self._recognizer, name, names, sounds)
         self._news[:] = [entry for entry in self._news if not isinstance(entry[1], Command)]
         self._skip()
 

@@ -56,12 +56,14 @@ def read(
     """Gives the text and the slots.
 
     `labels` are the (text, actions) of each word, then ("", the ending's actions).
-    A filler has neither text nor actions.
+    A filler has neither text nor actions. Actions with no text are for the word before.
     """
     words: list[str] = []
+    said = ""
     items: dict[str, list[_Item]] = {}
     for text, actions in labels:
         if text:
+            said = text
             words.append(text)
         for action in actions:
             slot = action[1]
@@ -71,7 +73,7 @@ def read(
                 action[0] == NEXT or items[slot][-1].last_word < len(words) - 1
             ):
                 items[slot].append(_Item())  # dictated words have no NEXT: a gap parts them
-            items[slot][-1].apply(action, text)
+            items[slot][-1].apply(action, said)
             items[slot][-1].last_word = len(words)
     slots: dict[str, Any] = {}
     for slot, found in items.items():

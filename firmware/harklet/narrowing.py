@@ -2,7 +2,6 @@
 
 from .slot_values import SlotValues
 from .stages import STEP_MS
-from .stream import Command, Stream
 from .table.table_format import ALWAYS, WAKE
 
 TYPE_CHECKING = False
@@ -10,11 +9,14 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from .command import Command
+    from .stream import Stream
+
 
 class Narrowing:
     """Of a stream, for as long as it keeps its table."""
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: "Stream") -> None:
         self._intents = stream._table.grammar["intents"]
         self._enabled = stream._search.enabled
         decider: Any = stream._decider
@@ -22,7 +24,7 @@ class Narrowing:
         decider._reader = self._values = SlotValues(stream._table, decider._reader, spared)
         self._changed = (0, 0.0)
 
-    def choose(self, names: "Sequence[str]", slots: "dict[str, Any]", stream: Stream) -> None:
+    def choose(self, names: "Sequence[str]", slots: "dict[str, Any]", stream: "Stream") -> None:
         """The same choice again changes nothing."""
         now = (stream._days, stream._steps * STEP_MS / 1000)
         known = [intent[0] for intent in self._intents]
@@ -38,7 +40,7 @@ class Narrowing:
                 self._enabled[number] = wanted
                 self._changed = now
 
-    def allows(self, command: Command) -> bool:
+    def allows(self, command: "Command") -> bool:
         """The search checks an intent as its sentence is spoken, which may be before the choice."""
         for number, intent in enumerate(self._intents):
             if intent[0] == command.intent and not intent[1] & (WAKE | ALWAYS):
@@ -48,4 +50,4 @@ class Narrowing:
 
     def sift(self, news: "list[tuple[str, Any]]") -> None:
         """Of a listener's commands and rejections that wait, keep those that it allows."""
-        news[:] = [it for it in news if not isinstance(it[1], Command) or self.allows(it[1])]
+        news[:] = [it for it in news if not hasattr(it[1], "slots") or self.allows(it[1])]

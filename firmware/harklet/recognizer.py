@@ -6,10 +6,11 @@ from .stream import Stages, Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
     from .decision.decider import OnEvent
+    from .lists.filling import Sounds
 
 
 class Recognizer(Stream):
@@ -65,6 +66,16 @@ class Recognizer(Stream):
         self._steps = steps
         self._restart(0)
         return self.commands()
+
+    def set_list(self, name: str, names: "Iterable[str]", sounds: "Sounds" = None) -> None:
+        """Give `<LIST:name>` these names, and forget the sentence so far.
+
+        `sounds` may have a respelling or phones, or several, for any name. On an error the old
+        names stay.
+        """
+        from .lists.filling import set_list
+
+        set_list(self, name, names, sounds)
 
     def reset(self) -> None:
         """Forget the sentence so far. The clock, `only` and the wake window stay as they are."""

@@ -94,6 +94,10 @@ class ThreadedListener(Listener):
         with self._hearing:
             super().load(path)
 
+    def set_list(self, *arguments: "Any", **named: "Any") -> None:
+        with self._hearing:
+            super().set_list(*arguments, **named)
+
     def close(self) -> None:
         with self._hearing:
             super().close()

@@ -4,13 +4,14 @@ The others stay in the search, so that one which is said is refused, and not tak
 that is allowed.
 """
 
-from .stream import Command
 from .table import Table, table_format
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
+
+    from .command import Command
 
 _ROUNDING = 0.015  # two confidences that differ by less were equal
 
@@ -40,7 +41,7 @@ class SlotValues:
     def _is_written(self, text: str) -> bool:
         return any([text.encode() in section for section in self._labels])
 
-    def fits(self, command: Command) -> bool:
+    def fits(self, command: "Command") -> bool:
         for slot, found in command.slots.items():
             if slot in self.allowed and command.intent not in self._spared:
                 for value in found if isinstance(found, list) else (found,):
@@ -48,7 +49,7 @@ class SlotValues:
                         return False
         return True
 
-    def command(self, *sentence: int) -> Command:
+    def command(self, *sentence: int) -> "Command":
         """Of readings that sound just alike, those that fit take the confidence of the others."""
         best: Command = self._reader.command(*sentence)
         readings = [best] + best.alternatives  # noqa: RUF005

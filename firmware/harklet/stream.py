@@ -140,6 +140,10 @@ class Stream:
         scratch_bytes = max(front.scratch_bytes, scorer.scratch_bytes)
         search = stages.search(table, scorer.costs_at, scratch_bytes)
         self._decider = stages.decider(table, search, *self._settings)
+        if "lists" in table.grammar:
+            from .lists.alike import Alike
+
+            self._decider._reader = Alike(self._decider._reader)  # type: ignore[assignment]
         self._table, self._search = table, search
         self._narrowing = None
         self._front: FrontEnd = front

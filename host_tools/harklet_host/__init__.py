@@ -11,9 +11,18 @@ if TYPE_CHECKING:
         build,
         recognize,
         recognize_stream,
+        with_names,
     )
 
-__all__ = ["Command", "Dictation", "HarkletError", "build", "recognize", "recognize_stream"]
+__all__ = [
+    "Command",
+    "Dictation",
+    "HarkletError",
+    "build",
+    "recognize",
+    "recognize_stream",
+    "with_names",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -10,6 +10,7 @@ from harklet.table import TableError
 from harklet_host import audio as audio_files
 from harklet_host.audio import RATE, Samples
 from harklet_host.compiler.building import build, choose_model, compile_grammar
+from harklet_host.compiler.lists.given import with_names
 from harklet_host.compiler.ngram.language import Dictation
 from harklet_host.compiler.table_checks import check_table
 from harklet_host.errors import HarkletError
@@ -25,6 +26,7 @@ __all__ = [
     "recognize",
     "recognize_stream",
     "rejections_to",
+    "with_names",
 ]
 
 

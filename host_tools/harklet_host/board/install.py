@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harklet.table import table_format
-from harklet_host import files
+from harklet.table import Table, table_format
+from harklet_host import files, resources
 from harklet_host.board import reports, transfer, wiring
 from harklet_host.board.identity import PACKAGE, SETTINGS, Identity, Pins, identify
 from harklet_host.board.link import Link
@@ -64,6 +64,9 @@ def install(
     }
     installed = link.call("files_in", PACKAGE)
     _check_nothing_is_in_the_way(link, tables, installed)
+
+    if any("lists" in Table(table).grammar for table in tables.values()):
+        firmware[f"{PACKAGE}/{resources.english().name}"] = resources.english().read_bytes()
 
     # `__init__` is moved first, as it finishes an interrupted switch, and main.py last.
     content = {f"{PACKAGE}/__init__.mpy": b"", **firmware, **tables}

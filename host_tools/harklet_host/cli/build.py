@@ -15,6 +15,7 @@ from harklet_host.files import write_atomically
 @click.option("-o", "--output", metavar="X.hark", help="[default: the input's name, with .hark]")
 @options.board
 @options.model
+@options.lists
 @click.option("--usage", metavar="LOG", help="Favour what a log of `monitor --json` shows is said.")
 @click.option(
     "--text",
@@ -39,6 +40,7 @@ def command(
     output: str | None,
     board: str,
     model: str | None,
+    lists: options.ListFiles,
     usage: str | None,
     texts: Sequence[str],
     weights: Sequence[float],
@@ -55,6 +57,7 @@ def command(
     if not texts and (weights or words or most_words):
         raise click.UsageError("--weight, --words and --most-words need --text")
     from harklet_host.compiler import building, profiles
+    from harklet_host.compiler.lists.given import with_files
     from harklet_host.compiler.ngram.language import MOST_WORDS, Dictation
 
     target = Path(output or Path(grammar or texts[0]).stem + ".hark")
@@ -64,6 +67,7 @@ def command(
     table = building.build(
         grammar, board, model, dictation=dictation, usage=usage, report=options.tell
     )
+    table = with_files(table, lists, board)
     write_atomically(target, table)
     room = profiles.load(board).max_table_bytes
     options.tell(f"Wrote {target}: {len(table):,} bytes, of {room:,} that fit the board {board}.")

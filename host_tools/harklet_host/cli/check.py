@@ -18,15 +18,21 @@ if TYPE_CHECKING:
 @click.option("--sentences", is_flag=True, help="Print just its sentences, one a line.")
 @options.board
 @options.model
-def command(grammar: str, sentences: bool, board: str, model: str | None) -> None:
+@options.lists
+def command(
+    grammar: str, sentences: bool, board: str, model: str | None, lists: options.ListFiles
+) -> None:
     """Explain GRAMMAR: its intents and slots, how its words are heard, what is easy to confuse,
     and whether it fits the board."""
     from harklet_host.compiler import building, profiles
     from harklet_host.compiler.grammar import report
+    from harklet_host.compiler.lists.given import read_lists, with_files
+    from harklet_host.compiler.lists.report import explain_lists
 
     profile = profiles.load(board)
     if building.is_table(grammar):
-        _check_table(grammar, building.build(grammar, board, model), sentences, board)
+        table = with_files(building.build(grammar, board, model), lists, board)
+        _check_table(grammar, table, sentences, board)
         return
     chosen = building.choose_model(board, model)
     loaded = building.load_for(grammar, chosen)
@@ -36,7 +42,10 @@ def command(grammar: str, sentences: bool, board: str, model: str | None) -> Non
         _print_sentences(loaded.automaton)
         return
     _print([*report.explain(loaded), ""])
-    size = len(building.table_for(loaded, chosen, profile, report=options.tell))
+    table = building.table_for(loaded, chosen, profile, report=options.tell)
+    table = with_files(table, lists, board)
+    _print(explain_lists(table, read_lists(lists)[1]))
+    size = len(table)
     _print(
         [
             f"It fits the board {profile.name}: {size:,} of {profile.max_table_bytes:,} bytes, "
@@ -51,12 +60,13 @@ def _check_table(name: str, content: bytes, sentences: bool, board: str) -> None
     from harklet_host.compiler import profiles
     from harklet_host.compiler.grammar.report import explain_intents
     from harklet_host.compiler.graph.readback import read_automaton, slots_of
+    from harklet_host.compiler.lists.report import explain_lists
 
     automaton = read_automaton(Table(content))
     if sentences:
         _print_sentences(automaton)
         return
-    _print([*explain_intents(name, automaton, slots_of(automaton)), ""])
+    _print([*explain_intents(name, automaton, slots_of(automaton)), "", *explain_lists(content)])
     size, room = len(content), profiles.load(board).max_table_bytes
     if size > room:
         raise HarkletError(f"{name} needs {size:,} bytes, and the board {board} has {room:,}")

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from harklet_host.evaluation.noise import Noise
 
 DEFAULT_BOARD = "pico"
+ListFiles = tuple[tuple[str, str], ...]  # a list's name, and a file of its names
 
 
 class Number(click.FloatRange):
@@ -55,6 +57,22 @@ noise = click.option("--noise", metavar="FILE", help="Add a random stretch of th
 snr = click.option("--snr", type=Number(-40, 100), metavar="DB", help="Speech over that noise.")
 
 
+def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> ListFiles:
+    if not all(re.fullmatch("[^=]+=.+", value) for value in values):
+        raise click.BadParameter("write it as NAME=FILE, such as contacts=names.txt")
+    return tuple((name, file) for name, _, file in (value.partition("=") for value in values))
+
+
+lists = click.option(
+    "--list",
+    "lists",
+    multiple=True,
+    metavar="NAME=FILE",
+    callback=_pairs,
+    help="The names for a <LIST:NAME>, one on each line.",
+)
+
+
 def read_noise(file: str | None, snr_db: float | None, seed: int = 0) -> "Noise | None":
     if file is None and snr_db is None:
         return None
@@ -68,26 +86,32 @@ def read_noise(file: str | None, snr_db: float | None, seed: int = 0) -> "Noise 
 
 @dataclass(frozen=True)
 class Target:
-    """What GRAMMAR, --board and --model ask for."""
+    """What GRAMMAR, --board, --model and --list ask for."""
 
     grammar: str
     board: str
     model: str | None
+    lists: ListFiles = ()
 
     def table(self) -> bytes:
         from harklet_host.compiler.building import build
+        from harklet_host.compiler.lists.given import with_files
 
-        return build(self.grammar, self.board, self.model, report=tell)
+        table = build(self.grammar, self.board, self.model, report=tell)
+        return with_files(table, self.lists, self.board, tell)
 
 
 def target(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command those three as its first argument, a Target."""
+    """Gives a command those as its first argument, a Target."""
 
     @grammar
     @board
     @model
+    @lists
     @functools.wraps(command)
-    def gathered(grammar: str, board: str, model: str | None, **others: Any) -> None:
-        command(Target(grammar, board, model), **others)
+    def gathered(
+        grammar: str, board: str, model: str | None, lists: ListFiles, **others: Any
+    ) -> None:
+        command(Target(grammar, board, model, lists), **others)
 
     return gathered

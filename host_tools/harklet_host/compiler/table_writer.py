@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator, Mapping, Sequence
 
 from harklet import meaning
+from harklet.lists.list_format import LIST_LABELS
 from harklet.table import table_format
 from harklet_host.compiler.graph.ties import NO_TIES
 from harklet_host.errors import HarkletError
@@ -25,14 +26,16 @@ def write_table(
             f"the intents' names take {len(description):,} bytes, and the limit is "
             f"{table_format.MAX_SECTION:,}; make the phrases the values of a slot in one intent"
         )
-    labels = list(_compacted(labels))
+    lists = grammar.get("lists", {})
+    assert isinstance(lists, dict)
+    batches = [[b""] * LIST_LABELS] * len(lists) + [*_batches(list(_compacted(labels)))]
     return pack(
         [
             *model,
             (table_format.GRAMMAR, description),
             (table_format.TIES, ties),
             *((table_format.PAGE, page) for page in pages),
-            *((table_format.LABELS, _label_section(batch)) for batch in _batches(labels)),
+            *((table_format.LABELS, _label_section(batch)) for batch in batches),
         ]
     )
 

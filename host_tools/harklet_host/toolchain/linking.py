@@ -25,6 +25,8 @@ ENTRIES = {
     "narrowing": "narrowing.py",
     "pausing": "pausing.py",
     "values": "values.py",
+    "alike": "lists/alike.py",
+    "filling": "lists/filling.py",
     "second_core": "second_core.py",
     "capture_rp2": "capture/pio.py",
     "capture_i2s": "capture/i2s.py",

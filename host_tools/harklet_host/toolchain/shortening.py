@@ -16,7 +16,7 @@ PUBLIC |= {"PioCapture", "I2sCapture"}
 
 _BUILT_IN = {name for kind in (str, bytearray, list, dict, set, int) for name in dir(kind)}
 # A module that imports only these meets no object but the firmware's own and the built-in kinds.
-_PLAIN_LIBRARIES = {"heapq", "math", "micropython", "struct", "uctypes"}
+_PLAIN_LIBRARIES = {"gc", "heapq", "math", "micropython", "struct", "uctypes"}
 
 _Spellings = dict[str, str]
 

@@ -12,6 +12,9 @@ from harklet_host.compiler.graph.junctions import add_junctions, dissolve_juncti
 from harklet_host.compiler.graph.pairs import pair_phones
 from harklet_host.compiler.graph.store import GraphTooLarge
 from harklet_host.compiler.graph.ties import NO_TIES, write_ties
+from harklet_host.compiler.lexicon.phones import PHONES
+from harklet_host.compiler.lists.layout import count_cells, with_empty_lists
+from harklet_host.errors import HarkletError
 from harklet_host.model.units import Units
 
 __all__ = ["WIDE_SEARCH", "Graph", "GraphTooLarge", "compile_graph"]
@@ -39,9 +42,16 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
     add_junctions(expansion.store, roots)
     pair_phones(expansion.store, roots)
     pages, cells = lay_out(expansion.store, roots)
+    lists = {}
+    if names := automaton.lists:
+        if units.phones != PHONES:
+            raise HarkletError("a <LIST> needs an English model, and this has only your own words")
+        calls = {cells[node]: name for node, name in expansion.list_calls.items() if node in cells}
+        pages, lists["lists"] = with_empty_lists(pages, names, calls)
     description = {
+        **lists,
         **{name: 0 if node is None else cells[node] for name, node in entries.items()},
-        "cells": (len(pages) - 1 << graph_format.PAGE_SHIFT) + len(pages[-1]) // 4,
+        "cells": count_cells(pages),
         "choices": expansion.choices,
         "tokens": WIDE_SEARCH if free else graph_format.USUAL_TOKENS,
         "intents": [

@@ -4,8 +4,9 @@ import itertools
 from collections import defaultdict
 from collections.abc import Collection
 
+from harklet.lists.list_format import LIST_LABELS
 from harklet.table import graph_format, table_format
-from harklet_host.compiler.grammar.automaton import Aside, Automaton, Ending, refuses
+from harklet_host.compiler.grammar.automaton import LIST, Aside, Automaton, Ending, refuses
 from harklet_host.compiler.graph.decisive_words import before_any_gate, find_decisive_words
 from harklet_host.compiler.graph.pauses import Filler, Pauses
 from harklet_host.compiler.graph.pronunciations import Pronouncer
@@ -52,9 +53,11 @@ class Expansion:
         self._pronouncer = Pronouncer(automaton.respellings, units)
         self._unguarded = before_any_gate(automaton)
         self._decisive = find_decisive_words(self._states, self._unguarded, free)
+        self.first_label = LIST_LABELS * len(automaton.lists)
         for _, word in self._decisive:
-            self._label([word.text, word.actions], is_decisive=True)
-        self.choices = len(self.labels)
+            if not word.spoken.startswith(LIST):
+                self._label([word.text, word.actions], is_decisive=True)
+        self.choices = self.first_label + len(self.labels)
         self._fillers = self._fillers_of(FILLERS)
         self._pauses: dict[tuple[Aside, ...], Pauses] = {}
         free_words = {arc.word.spoken for n in free for arc in self._states[n].arcs if arc.word}
@@ -71,6 +74,8 @@ class Expansion:
         self._calls: dict[int, list[Link]] = defaultdict(list)
         self._called: dict[int, set[Sounds]] = defaultdict(set)
         self._share_words()
+        self.list_calls: dict[int, str] = {}  # by RULE
+        self._call_lists()
 
         self.start = self.anywhere = None
         if automaton.start is not None:
@@ -97,6 +102,18 @@ class Expansion:
                 self._calls[state].append(link)
                 self._called[state].update(entry.phones for entry in shared.entries)
 
+    def _call_lists(self) -> None:
+        """A list's words have no actions. A word with no text follows each, and has the place's."""
+        for number, state in enumerate(self._states):
+            for arc in state.arcs:
+                if arc.word and arc.word.spoken.startswith(LIST):
+                    label = self._label(["", arc.word.actions])
+                    after = self.store.chain(graph_format.WORD, label, self._after_word(arc.target))
+                    callee = self.store.deferred(arc.word.spoken, list)  # until it has its pages
+                    rule = self.store.add(graph_format.RULE, callee, [(after, 0)])
+                    self.list_calls[rule] = arc.word.spoken[len(LIST) : -1]
+                    self._calls[number].append((rule, to_cost(arc.cost)))
+
     def _offer(self, state: int) -> Offer:
         """A pronunciation has one entry, so that its homophones keep their order."""
         ways = self._ways(state)
@@ -112,6 +129,7 @@ class Expansion:
     def _ways(self, state: int) -> dict[Sounds, list[tuple[int, int, float, float]]]:
         """For each word that is said so: its label, target and cost, and the pronunciation's."""
         arcs = [(arc, arc.word) for arc in self._states[state].arcs if arc.word]
+        arcs = [(arc, word) for arc, word in arcs if not word.spoken.startswith(LIST)]
         usual = {self._pronouncer.numbered(word.spoken)[0][0] for _, word in arcs}
         if tree_size(usual) + len(usual) > graph_format.MAX_CELLS:  # sooner than the store finds
             raise too_many_cells()
@@ -265,7 +283,9 @@ class Expansion:
         ]
 
     def _label(self, content: list[object], is_decisive: bool = False) -> int:
-        number = self.labels.setdefault((to_json(content), is_decisive), len(self.labels))
+        number = self.labels.setdefault(
+            (to_json(content), is_decisive), self.first_label + len(self.labels)
+        )
         if number >= graph_format.MAX_LABELS:
             raise GraphTooLarge(f"there are more than {graph_format.MAX_LABELS:,} words, the limit")
         return number

@@ -1,10 +1,12 @@
 """The words of a built table as an automaton again, so that a table can be explained too."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from typing import Any
 
 from harklet.table import Table, graph_format, table_format
 from harklet_host.compiler.grammar.automaton import (
+    LIST,
     Arc,
     Automaton,
     Ending,
@@ -13,7 +15,7 @@ from harklet_host.compiler.grammar.automaton import (
     Word,
     refuses,
 )
-from harklet_host.compiler.graph.reader import Node, read_inlined
+from harklet_host.compiler.graph.reader import Node, read_inlined, read_nodes
 
 
 def read_automaton(table: Table) -> Automaton:
@@ -22,7 +24,7 @@ def read_automaton(table: Table) -> Automaton:
     A junction stays an epsilon arc, or each state of a language model would list every word again.
     """
     graph = read_inlined(table)
-    label_of = cache(table.label)
+    label_of = cache(_with_placeholders(table, graph))
     places: list[frozenset[int]] = []
     numbers: dict[frozenset[int], int] = {}
 
@@ -56,6 +58,19 @@ def read_automaton(table: Table) -> Automaton:
     return Automaton(
         states, start, anywhere, intents, {name: lists for name, _, lists in described}
     )
+
+
+def _with_placeholders(table: Table, graph: dict[int, Node]) -> Callable[[int], Any]:
+    """Makes each call of a list one WORD, with a label below zero. Gives the labels."""
+    lists = table.grammar.get("lists", {})
+    names = {page << graph_format.PAGE_SHIFT: name for name, (_, page, _) in lists.items()}
+    labels: list[object] = []
+    for cell, node in read_nodes(table).items() if lists else ():
+        if node.kind == graph_format.RULE and node.value in names:
+            word = graph[node.links[0][0]]
+            labels.append([f"{LIST}{names[node.value]}>", table.label(word.value)[1]])
+            graph[cell] = word._replace(value=-len(labels))
+    return lambda number: labels[-1 - number] if number < 0 else table.label(number)
 
 
 def _next_stops(graph: dict[int, Node], cells: frozenset[int]) -> Iterator[Node]:

@@ -30,9 +30,7 @@ def numbered(phones: Phones) -> bytes:
     return bytes(map(PHONES.index, phones))
 
 
-def align_words(entries: Sequence[Entry]) -> Aligned:
-    """A possessive is left out: a board makes it from its stem."""
-    entries = [(word, ways) for word, ways in entries if not word.endswith("'s")]
+def _align(entries: Sequence[Entry]) -> Aligned:
     graphones, alignments = align(entries)
     outputs = [numbered(phones) for _, phones in graphones]
     aligned = defaultdict(list)
@@ -43,16 +41,22 @@ def align_words(entries: Sequence[Entry]) -> Aligned:
     return dict(aligned)
 
 
-def train(aligned: Aligned, held_out: Sequence[str] = ()) -> bytes:
-    """The file. The trees learn nothing from the words `held_out`, but these are corrected too."""
+def train(entries: Sequence[Entry], held_out: Sequence[str] = ()) -> bytes:
+    """The file. The trees learn nothing from the words `held_out`, but these are corrected too.
+
+    A possessive is left out, as a board makes it from its stem.
+    """
+    entries = [(word, ways) for word, ways in entries if not word.endswith("'s")]
+    aligned = _align(entries)
+    listed = _entries({word: ways for word, ways in entries if word[1:] and word not in aligned})
     counts = Counter(output for ways in aligned.values() for way in ways for output in way)
     outputs = {output: n for n, (output, _) in enumerate(counts.most_common())}
     assert len(outputs) <= english_format.OUTPUTS
     unseen = set(held_out)
     grown = _grow_trees({w: ways for w, ways in aligned.items() if w not in unseen}, outputs)
-    with io.BytesIO(_join(list(outputs), {}, grown)) as file:
+    with io.BytesIO(_join(list(outputs), listed, {}, grown)) as file:
         corrections = _corrections(English(file), aligned, outputs)
-    return _join(list(outputs), corrections, grown)
+    return _join(list(outputs), listed, corrections, grown)
 
 
 def _samples(word: str, alignment: Alignment) -> Iterator[tuple[int, bytes, bytes]]:
@@ -81,7 +85,7 @@ def _corrections(
     english: English, aligned: Aligned, outputs: dict[bytes, int]
 ) -> dict[int, list[int]]:
     """By bucket. The pronunciation that needs the fewest comes first, as the second needs one."""
-    buckets = defaultdict(list)
+    buckets: dict[int, list[int]] = defaultdict(list)
     taken = set()
     for word in sorted(aligned, key=len):  # of two with one hash, the shorter is likelier a name
         ways = [
@@ -102,8 +106,9 @@ def _corrections(
     return buckets
 
 
-def _entries() -> bytes:
-    listed: dict[str, list[Phones]] = {phone: [(phone,)] for phone in PHONES[1:]}
+def _entries(irregular: dict[str, list[Phones]]) -> bytes:
+    """`irregular` has the words whose letters cannot be aligned with their phones."""
+    listed = irregular | {phone: [(phone,)] for phone in PHONES[1:]}
     listed |= {letter + ".": lexicon.known(letter + ".") for letter in string.ascii_lowercase}
     written = [*abbreviations.ABBREVIATIONS, "mrs", "ms", "ng", "&", "+", "@", "%", "#"]
     readings = {key: lexicon.readings(key) for key in written if "/" not in key}
@@ -128,12 +133,14 @@ def _plain(character: str) -> bytes:
     return re.sub("[^A-Za-z0-9]", "", letters).encode()[:2].ljust(2)
 
 
-def _join(outputs: list[bytes], corrections: dict[int, list[int]], grown: list[bytes]) -> bytes:
+def _join(
+    outputs: list[bytes], entries: bytes, corrections: dict[int, list[int]], grown: list[bytes]
+) -> bytes:
     buckets = [corrections.get(number, []) for number in range(english_format.BUCKETS)]
     codes = (code for first, end in english_format.PLAIN_RANGES for code in range(first, end))
     parts = [
         b"".join(phones.ljust(2, b"\0") for phones in outputs).ljust(2 * english_format.OUTPUTS),
-        _entries(),
+        entries,
         b"".join(_plain(chr(code)) for code in codes),
         struct.pack(f"<{len(buckets) + 1}H", 0, *itertools.accumulate(map(len, buckets))),
         b"".join(correction.to_bytes(3) for bucket in buckets for correction in bucket),
@@ -157,7 +164,7 @@ def word_error(english: English, entries: Sequence[Entry], corrected: bool) -> f
 def main(output: Path) -> None:
     """Train a board's letter-to-sound on the dictionary, and measure it on the words held out."""
     training, held_out = split_dictionary()
-    content = train(align_words(training + held_out), [word for word, _ in held_out])
+    content = train(training + held_out, [word for word, _ in held_out])
     output.write_bytes(content)
     english = English(io.BytesIO(content))
     held_out = [(word, ways) for word, ways in held_out if not word.endswith("'s")]

@@ -68,7 +68,8 @@ def _entropy(counts: NDArray[np.int64]) -> NDArray[np.float64]:
     """Of all the samples that each row counts."""
     totals = counts.sum(axis=1)
     nats = totals * np.log(totals) - (counts * np.log(np.maximum(counts, 1))).sum(axis=1)
-    return np.round(nats, 6)  # so that ties fall the same way on every machine
+    rounded: NDArray[np.float64] = np.round(nats, 6)  # so that ties fall alike on every machine
+    return rounded
 
 
 def pack(tree: DecisionList) -> bytes:
