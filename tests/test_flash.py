@@ -8,13 +8,11 @@ from types import SimpleNamespace
 import pytest
 import serial
 
-from harklet_host import resources
 from harklet_host.board import ports, specimens, transfer
 from harklet_host.board.install import install
 from harklet_host.board.link import Link
 from harklet_host.compiler import profiles
 from harklet_host.emulator.virtual import VirtualBoard
-from harklet_host.errors import HarkletError
 from harklet_host.testing import watch_run
 from harklet_host.toolchain import native
 from virtual_boards import HEATING, HOUSE, LAMP, ON, borrow, files_of, flashed, intents, put, table
@@ -52,7 +50,9 @@ def test_a_new_board_listens_at_power_up_and_remembers_its_pins(flash):
 def test_a_changed_grammar_is_all_that_crosses_the_cable(new_lamp, monkeypatch):
     sent = []
     call = Link.call
-    monkeypatch.setattr(Link, "call", lambda link, *what: sent.append(what) or call(link, *what))
+    monkeypatch.setattr(
+        Link, "call", lambda link, *what, **how: sent.append(what) or call(link, *what, **how)
+    )
     with flashed(HEATING) as virtual:
         with borrow(virtual) as link:
             sent.clear()
@@ -83,10 +83,44 @@ def test_its_own_main_follows_the_grammar_whatever_its_name(flash, tmp_path):
     odd = tmp_path / 'it\'s "é" {x}.hark'
     odd.write_bytes(table(HOUSE).read_bytes())
     with flashed(HEATING) as virtual:
-        put(virtual, {"lib/harklet/retired.mpy": b"M"})
         assert flash(virtual, odd).exit_code == 0
         assert intents(watch_run(virtual)) == ["heating"]
-        assert "lib/harklet/retired.mpy" not in files_of(virtual)
+
+
+def test_a_users_files_beside_the_firmware_stay_and_its_own_old_ones_go(flash, monkeypatch):
+    mine = {f"lib/harklet/{name}": b"mine" for name in ("driver.mpy", "notes.py", "deep/x.mpy")}
+    firmware = native.compile_firmware("x64")
+    with flashed() as virtual:
+        put(virtual, mine | {"lib/harklet/retired.mpy": b"mine"})
+        with monkeypatch.context() as patch:
+            more = {"harklet/retired.mpy": b"M"}
+            patch.setattr(native, "compile_firmware", lambda arch: firmware | more)
+            assert "retired.mpy is replaced" in flash(virtual, table(LAMP)).stderr
+        assert flash(virtual, table(LAMP)).exit_code == 0
+        present = files_of(virtual)
+    assert mine.keys() < present.keys() and "lib/harklet/retired.mpy" not in present
+
+
+@pytest.mark.parametrize(
+    ("board", "stem", "message"),
+    [("pico", "x" * 251, "too long"), ("pico", "é" * 126, "too long"), ("pyboard", "a?", "failed")],
+    ids=["long", "long in bytes", "not for FAT"],
+)
+def test_a_name_that_the_board_cannot_hold_blocks_nothing(flash, tmp_path, board, stem, message):
+    with VirtualBoard(board=board, speed=0) as virtual:
+        for name, exit_code in (stem, 1), ("own", 0):
+            (tmp_path / name).write_bytes(specimens.classic_table())
+            result = flash(virtual, tmp_path / name)
+            assert result.exit_code == exit_code and (message in result.stderr) == exit_code
+
+
+def test_a_switch_that_can_never_finish_does_not_block_the_next_flash(flash):
+    with flashed(ON) as virtual:
+        with borrow(virtual) as link:
+            script = "import os; os.rename('main.py', 'x' * 256)"
+            link.run(f"with open({transfer.SWITCH!r}, 'w') as file: file.write({script!r})")
+        assert flash(virtual, table(LAMP)).exit_code == 0
+        assert intents(watch_run(virtual)) == ["switch"]
 
 
 def test_a_program_that_stops_at_once_is_shown_with_its_traceback(flash, tmp_path):
@@ -145,6 +179,8 @@ HOARDING = b"import gc\nhoard = []\nwhile gc.mem_free() > 120000: hoard.append(b
         ({"boot.py": HOARDING}, [], "bytes of memory, and the board has"),
         ({"lamp.hark": b"my notes"}, [], "lamp.hark that is no table"),
         ({"harklet.py": b"pass"}, [], "would be imported in place"),
+        ({"lib/harklet/stream.py": b"pass"}, [], "would be imported in place"),
+        ({"timer.hark/x": b""}, [LAMP.parents[1] / "timer/timer.gram"], "that is no table"),
         ({}, ["--sck", 4], "use --ws 5"),
         ({}, ["--sd", 99], "no pin 99"),
         ({}, ["--sd", 10], "three different pins"),
@@ -185,12 +221,12 @@ def test_with_a_full_disk_the_old_grammar_still_runs(flash, new_lamp, monkeypatc
 def test_with_a_bad_cable_the_old_grammar_still_runs(flash, new_lamp, monkeypatch, fault):
     call = Link.call
 
-    def faulty(link, function, *arguments):
+    def faulty(link, function, *arguments, **how):
         if function == "append" and fault == "pulled":
             virtual.unplug()
         elif function == "append":
             arguments = (arguments[0].swapcase(),)
-        return call(link, function, *arguments)
+        return call(link, function, *arguments, **how)
 
     with flashed(ON, HEATING) as virtual:
         with monkeypatch.context() as patch:
@@ -208,7 +244,7 @@ def test_with_a_bad_cable_the_old_grammar_still_runs(flash, new_lamp, monkeypatc
 LOG_WRITES = """
 import struct, sys, vfs
 vfs.mount(vfs.VfsPosix({folder!r}), "/host")
-log = open("/host/writes", "wb")
+log = open("/host/writes", "ab")
 vfs.umount("/host")
 storage = sys.modules["virtual_storage"]
 real = storage.disk
@@ -241,8 +277,9 @@ def test_a_power_cut_at_any_write_leaves_all_of_the_old_or_all_of_the_new(
 
     with flashed() as virtual, borrow(virtual) as link:
         flash_version(link, "old", table(LAMP))
+        transfer.replace(link, {"boot.py": LOG_WRITES.format(folder=str(tmp_path)).encode()})
         storage = bytearray(virtual.disk.read_bytes())
-        link.run(LOG_WRITES.format(folder=str(tmp_path)))
+        link.stop_program()
         flash_version(link, "new", new_lamp)
 
     # Every write to a folder's blocks, and a sample of those that only fill a file's.
@@ -271,9 +308,14 @@ def test_a_power_cut_at_any_write_leaves_all_of_the_old_or_all_of_the_new(
 def test_a_pyboard_has_fat_and_another_root(flash, tmp_path):
     with VirtualBoard([ON], board="pyboard", speed=0) as virtual:
         assert "needs" in flash(virtual, LAMP).stderr  # a shipped model is too big
-        for content in (specimens.classic_table(0), specimens.classic_table(1)):
-            (tmp_path / "own.hark").write_bytes(content)
-            assert flash(virtual, tmp_path / "own.hark").exit_code == 0
+        own = tmp_path / "own.hark"
+        own.write_bytes(specimens.classic_table(0))
+        assert flash(virtual, own).exit_code == 0
+        own.write_bytes(specimens.classic_table(1))
+        assert "about to be replaced: own.hark" in flash(virtual, own).stderr  # its disk is small
+        with borrow(virtual) as link:
+            link.run("import os; os.remove('own.hark')")
+        assert flash(virtual, own).exit_code == 0
         with borrow(virtual) as link:
             settings = json.loads(
                 link.run("print(open('/flash/lib/harklet/settings.json').read())")
@@ -320,29 +362,3 @@ def test_the_board_is_found_among_other_serial_devices(monkeypatch):
     devices = [usb("built in", None), usb("modem", 0x1199), usb("pico", 0x2E8A)]
     monkeypatch.setattr(ports, "comports", lambda: devices)
     assert ports.choose(None) == "pico"
-
-
-@pytest.mark.parametrize("name", profiles.names())
-def test_each_profile_is_recognised_and_its_firmware_compiles(name):
-    profile = profiles.load(name)
-    assert profiles.identify(profile.machines[0] + " a chip") == profile
-    modules = native.compile_firmware(profile.arch)
-    assert native.ARCHES[modules["harklet/capture_i2s.mpy"][2] >> 2 & 15] == profile.arch
-    assert "harklet/desktop.mpy" not in modules
-    with pytest.raises(HarkletError, match=name):
-        profiles.load("arduino")
-
-
-@pytest.mark.parametrize(
-    ("right", "wrong", "message"),
-    [
-        ('port = "rp2"', 'port = "samd"', "must be one of"),
-        ("machines = ", "machines = 1 #", "list"),
-    ],
-)
-def test_a_mistake_in_a_new_profile_is_named(tmp_path, monkeypatch, right, wrong, message):
-    text = (resources.boards() / "pico.toml").read_text()
-    (tmp_path / "mine.toml").write_text(text.replace(right, wrong))
-    monkeypatch.setattr(resources, "boards", lambda: tmp_path)
-    with pytest.raises(HarkletError, match=message):
-        profiles.load("mine")

@@ -62,7 +62,8 @@ def test_the_firmware_imports_only_a_boards_modules_and_has_each_class_once():
         for node in ast.walk(statement)
     ]
     imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.level}
-    assert imported - {None} == set(modules) - {"__init__", deferring.ENTRY}
+    for_the_host = {"self_check", "capture_check"}
+    assert imported - {None} == set(modules) - {"__init__", deferring.ENTRY, *for_the_host}
     classes = [node.name for node in nodes if isinstance(node, ast.ClassDef)]
     assert Counter(classes) - Counter(set(classes)) == {"Scorer": 1}  # of which there are two kinds
 

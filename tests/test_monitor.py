@@ -146,6 +146,49 @@ def test_the_board_never_blocks_on_its_output(stalled):
     assert all(done)
 
 
+AS_AN_ESP32 = """
+import select, sys as real
+class Always:  # it claims to have room, and then waits half a second for the host
+    register = lambda *what: None
+    poll = ipoll = lambda *what: [1]
+class sys:
+    platform, implementation, modules = real.platform, real.implementation, real.modules
+    class stdout:
+        class buffer:
+            write = lambda *what: time.sleep_ms(500)
+real.modules["sys"] = sys
+from harklet import listener
+listener_names = listener.__dict__
+for name, value in list(listener_names.items()):
+    if value is select:
+        listener_names[name] = type("select", (), {"poll": Always, "POLLOUT": 4})
+with harklet.listen("lamp.hark") as listening:
+    while time.ticks_diff(time.ticks_ms(), began) < 30000:
+        command = listening.next(1000)
+        command and print(command.intent)
+    print(listening.overruns)
+"""
+
+
+def test_a_port_that_hides_its_stall_costs_one_wait():
+    result = run("began = time.ticks_ms()" + AS_AN_ESP32, ON, seconds=40)
+    assert result.printed.count("switch") >= 5 and result.printed[-1] == "0"
+
+
+def test_the_monitor_lowers_rts_before_dtr_as_windows_would_reset_an_esp32(monkeypatch):
+    lowered = []
+    for line in ("rts", "dtr"):
+        monkeypatch.setattr(
+            f"serial.Serial._update_{line}_state",
+            lambda port, line=line: getattr(port, line) or lowered.append(line),
+        )
+    with VirtualBoard() as virtual:
+        news = reports.watch(str(virtual.port))
+        assert next(news).name == "connected"
+        news.close()
+    assert lowered == ["rts", "dtr"]
+
+
 def test_a_line_that_the_board_gave_up_is_dropped():
     assert reports.parse('hello#harklet ["command", {"int\r\n') == ("hello", None)
 

@@ -13,6 +13,8 @@ from harklet_host import api, audio, resources
 from harklet_host.compiler.migration import is_outdated, upgraded_table
 from harklet_host.model.acoustic import Model
 from harklet_host.model.container import pack, unpack
+from harklet_host.testing import watch_run
+from virtual_boards import HOUSE, flashed, put
 
 RELEASE = "d93f0e0"  # tables and models of version 5
 LAMP = resources.examples() / "lamp"
@@ -56,6 +58,15 @@ def test_a_released_table_hears_a_command_by_its_path_or_its_bytes(released):
     recognizer = Recognizer(str(path))
     [command] = [*recognizer.feed(audio.read(LAMP / "dim_the_lamp.flac")), *recognizer.flush()]
     assert command.slots == {"level": 75}
+
+
+def test_flash_brings_the_other_tables_on_a_board_up_to_date(released, cli):
+    program = b"import harklet\nfor command in harklet.listen('old/lamp.hark'): pass"
+    with flashed(LAMP / "dim_the_lamp.flac") as virtual:
+        put(virtual, {"old/lamp.hark": (released / "lamp.hark").read_bytes(), "main.py": program})
+        result = cli("flash", HOUSE, "--port", virtual.port)
+        assert "old/lamp.hark is brought up" in result.stderr
+        assert [command["slots"] for command in watch_run(virtual).commands] == [{"level": 75}]
 
 
 def test_a_released_table_takes_dictation(released):

@@ -46,6 +46,4 @@ def _remarks(measured: Measurement, profile: Profile) -> list[str]:
     remarks = []
     if measured.load >= 1:
         remarks += ["This board cannot keep up. Use a smaller grammar or model.", ""]
-    if profile.port == "esp32":
-        remarks += ["Of the bytes, machine code and the I2S buffer are outside Python's heap.", ""]
     return remarks

@@ -1,25 +1,31 @@
 """`harklet flash`: what goes on a board, and what must be left as it is."""
 
+import functools
 import itertools
 import json
 import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from harklet.table import Table, table_format
+from harklet.table.loader import Unusable
 from harklet_host import files, resources
-from harklet_host.board import reports, transfer, wiring
-from harklet_host.board.identity import PACKAGE, SETTINGS, Identity, Pins, identify
+from harklet_host.board import reports, transfer, trial, wiring
+from harklet_host.board.identity import PACKAGE, SETTINGS, Identity, Pins, identify, to_remember
 from harklet_host.board.link import Link
 from harklet_host.compiler import profiles
 from harklet_host.compiler.building import Report, build
+from harklet_host.compiler.migration import is_outdated, upgraded_table
 from harklet_host.errors import HarkletError
 from harklet_host.toolchain import native
 
 MAIN = "main.py"
 _STARTING_S = 4  # a Pico listens within one. Some programs never say that they do
+# What 0.1.0 installed. Later flashes keep their own list in the settings.
+_FIRST_MODULES = ["__init__", "table", "loader", "stream", "recognizer", "network", "classic"]
+_FIRST_MODULES += ["listener", "listener_async", "second_core", "capture_rp2", "capture_i2s"]
 _DEFAULT_MAIN = """\
 # `harklet flash` wrote this file. Once you change it, it is yours, and is left alone.
 import harklet
@@ -49,30 +55,31 @@ def install(
     pins: Pins | None = None,
     report: Report = lambda line: None,
 ) -> Installed:
-    """Every check comes before the first byte is copied. `report` is told of warnings."""
+    """Nothing changes unless each table starts on the board, and gives the desktop's bits.
+
+    `report` is told of warnings.
+    """
     if not grammars:
         raise HarkletError("give a grammar or more")
     identity = identify(link, board)
     if transfer.prepare(link):
         identity = identify(link, board)  # the interrupted flash's settings count
     pins = wiring.choose_pins(link, identity, pins or {})
+    identity = replace(identity, pins=pins)
     tables = _build_tables(grammars, identity, model, report)
-    firmware = {
-        f"lib/{path}": code
-        for path, code in native.compile_firmware(identity.arch).items()
-        if wiring.is_usable(path, identity.profile.port)
-    }
-    installed = link.call("files_in", PACKAGE)
-    _check_nothing_is_in_the_way(link, tables, installed)
-
-    if any("lists" in Table(table).grammar for table in tables.values()):
-        firmware[f"{PACKAGE}/{resources.english().name}"] = resources.english().read_bytes()
+    firmware = firmware_for(identity)
+    _check_nothing_is_in_the_way(link, tables, firmware)
+    stale = _stale_modules(link, identity, firmware, report)
 
     # `__init__` is moved first, as it finishes an interrupted switch, and main.py last.
     content = {f"{PACKAGE}/__init__.mpy": b"", **firmware, **tables}
+    content |= _upgraded_tables(link, tables, report)
+    if any("lists" in Table(table).grammar for table in tables.values()):
+        content[f"{PACKAGE}/{resources.english().name}"] = resources.english().read_bytes()
     program, whose, backup = _choose_main(link, identity, main, next(iter(tables)))
-    settings = {**identity.settings, "board": identity.profile.name}
-    settings |= wiring.settings_for(pins, identity.profile)
+    settings = identity.settings | to_remember(identity.named)
+    settings |= wiring.settings_for(pins, identity.named)
+    settings["modules"] = [PurePosixPath(path).stem for path in firmware]
     if program is not None:
         settings["main"] = [whose, transfer.digest(program)]
     content[SETTINGS] = json.dumps(settings).encode()
@@ -80,9 +87,17 @@ def install(
         content[backup] = link.call("head", MAIN, -1)
     if program is not None:
         content[MAIN] = program
-    stale = [path for path in installed if path.endswith(".mpy") and path not in firmware]
-    copied = transfer.replace(link, content, stale)
+    approve = functools.partial(_try_out, link, identity, tables)
+    copied = transfer.replace(link, content, stale, firmware, approve)
     return Installed(identity.profile, pins, list(tables), copied, whose, backup)
+
+
+def firmware_for(identity: Identity) -> dict[str, bytes]:
+    return {
+        f"lib/{path}": code
+        for path, code in native.compile_firmware(identity.arch).items()
+        if wiring.is_usable(path, identity.named.port) and path != "harklet/capture_check.mpy"
+    }
 
 
 def startup_failure(link: Link) -> str | None:
@@ -107,30 +122,85 @@ def startup_failure(link: Link) -> str | None:
 def _build_tables(
     grammars: Sequence[files.FilePath], identity: Identity, model: str | None, report: Report
 ) -> dict[str, bytes]:
+    named, profile = identity.named, identity.profile
+    if named.has_psram and not profile.has_psram:
+        report(
+            "The board shows no PSRAM, so it gets the small model. Octal PSRAM, as on the XIAO "
+            "and on modules marked R8, needs MicroPython's SPIRAM_OCT build."
+        )
+    elif profile.heap_bytes < named.heap_bytes and named.heap_source != "estimated":
+        report(
+            f"Its profile has {named.heap_bytes:,} bytes of memory, and the board has "
+            f"{identity.free_bytes:,} free; see what its boot.py loads."
+        )
     tables: dict[str, bytes] = {}
     for grammar in grammars:
         name = Path(grammar).stem + ".hark"
         if name.casefold() in map(str.casefold, tables):
             raise HarkletError(f"two grammars would both become {name}; rename one")
-        tables[name] = build(grammar, identity.profile.name, model, report=report)
-        needed = len(tables[name]) + identity.profile.reserved_bytes
-        if needed > identity.free_bytes:
+        tables[name] = build(grammar, profile, model, report=report)
+        needed = len(tables[name]) + profile.reserved_bytes
+        if needed > profile.heap_bytes:
             raise HarkletError(
                 f"{name} needs {needed:,} bytes of memory, and the board has "
-                f"{identity.free_bytes:,} free; see what its boot.py loads, or use a smaller model"
+                f"{profile.heap_bytes:,} free; see what its boot.py loads, or use a smaller model"
             )
     return tables
 
 
+def _upgraded_tables(link: Link, new: Collection[str], report: Report) -> dict[str, bytes]:
+    """The board's other tables, where they are in a format that the firmware no longer reads."""
+    upgraded = {}
+    for path in (path.removeprefix("./") for path in link.call("files_in", ".", ".hark")):
+        if path not in new and is_outdated(link.call("head", path, table_format.HEADER_BYTES)):
+            old = link.fetch(f"send({path!a})", link.call("os.stat", path)[6])
+            try:
+                upgraded[path] = upgraded_table(old)
+                report(f"{path} is brought up to the present format.")
+            except Unusable as error:
+                report(f"{path} is left as it is, and will not load: {error}.")
+    return upgraded
+
+
+def _try_out(
+    link: Link, identity: Identity, tables: dict[str, bytes], places: transfer.Places
+) -> None:
+    """Each table that is new, or whose firmware is."""
+    library = trial.library_in(places)
+    for name, table in tables.items():
+        if library == "lib" and places[name] == name:
+            continue
+        script = trial.script_for(table, short=True)
+        if stage := trial.run(link, identity.profile, library, places[name], script).wrong_stage:
+            raise HarkletError(
+                f"nothing was changed, as the {stage} gives other bits on this board than on this "
+                "computer, and could give wrong commands. This is a fault in Harklet: please "
+                "report it, with what `harklet doctor` prints"
+            )
+        link.stop_program()
+
+
+def _stale_modules(
+    link: Link, identity: Identity, firmware: dict[str, bytes], report: Report
+) -> list[str]:
+    """Those of earlier flashes that the firmware no longer has. Other files are the user's."""
+    modules = identity.settings.get("modules", _FIRST_MODULES)
+    ours = {f"{PACKAGE}/{module}.mpy" for module in modules}
+    present = set(link.call("files_in", PACKAGE))
+    for path in sorted(present & firmware.keys() - ours):
+        report(f"{path} is replaced, as the firmware now has a module of that name.")
+    return sorted(present & ours - firmware.keys())
+
+
 def _check_nothing_is_in_the_way(
-    link: Link, tables: dict[str, bytes], installed: list[str]
+    link: Link, tables: dict[str, bytes], firmware: dict[str, bytes]
 ) -> None:
     for name in tables:
         if link.call("head", name, len(table_format.MAGIC)) not in (None, table_format.MAGIC):
             raise HarkletError(
                 f"the board has a {name} that is no table; remove it, or rename the grammar"
             )
-    sources = [path for path in installed if path.endswith(".py")]
+    sources = [path.removesuffix(".mpy") + ".py" for path in firmware]
     for path in ("harklet", "harklet.py", "harklet.mpy", *sources):
         if link.call("head", path, 1) is not None:
             raise HarkletError(

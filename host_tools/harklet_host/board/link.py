@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from mpremote.transport import TransportError
-from mpremote.transport_serial import SerialTransport
 
 from harklet_host.board import ports
 from harklet_host.errors import HarkletError
@@ -17,8 +16,7 @@ from harklet_host.errors import HarkletError
 _TIMEOUT_S = 60  # of silence from a board that is at work
 _ANSWER_S = 10  # for a board to come to its prompt
 _PIECE = 16384  # bytes that the slowest port carries within _ANSWER_S
-_OPENINGS = 3
-_SOFT_RESET = b"\x04"
+_SOFT_RESET = _END = b"\x04"
 
 
 class BoardError(HarkletError):
@@ -29,17 +27,14 @@ class BoardError(HarkletError):
         super().__init__(f"the board says: {self.reason}")
 
 
+class BoardLost(HarkletError):
+    """The board no longer answers."""
+
+
 class Link:
     def __init__(self, port: str) -> None:
         self.port = port
-        for _ in range(_OPENINGS):
-            try:
-                self._transport = SerialTransport(port, ports.BAUD, timeout=_ANSWER_S)
-                break
-            except (TransportError, ValueError):
-                ports.open_port(port).close()  # mpremote hides the cause; this raises it
-        else:
-            raise HarkletError(f"{port} was busy; try again")
+        self._transport = ports.open_transport(port, _ANSWER_S)
         self._transport.serial.write_timeout = _TIMEOUT_S
 
     def stop_program(self) -> None:
@@ -53,15 +48,25 @@ class Link:
                 "port, check that MicroPython is installed, and press the board's reset button"
             ) from error
 
-    def run(self, code: str) -> str:
-        """Run code on the board. Returns what it prints."""
+    def run(self, code: str, limit_s: float | None = None) -> str:
+        """Run code on the board. Returns what it prints.
+
+        `limit_s` is for code that may crash it: a board that restarts need not fall silent.
+        """
         try:
-            output, traceback = self._transport.exec_raw(code, timeout=_TIMEOUT_S)
+            self._transport.exec_raw_no_follow(code)
+            output, traceback = self._until_end(limit_s), self._until_end(limit_s)
         except (TransportError, OSError) as error:
             raise self._lost() from error
         if traceback:
             raise BoardError(traceback.decode(errors="replace"))
         return str(output.decode(errors="replace"))
+
+    def _until_end(self, limit_s: float | None) -> bytes:
+        answer: bytes = self._transport.read_until(1, _END, _TIMEOUT_S, timeout_overall=limit_s)
+        if not answer.endswith(_END):
+            raise self._lost()
+        return answer[:-1]
 
     def fetch(self, code: str, size: int) -> bytes:
         """Run code that writes `size` raw bytes. `run` would read them one at a time."""
@@ -79,9 +84,9 @@ class Link:
         """Run one of the scripts in remote/, whose functions can then be called."""
         self.run((Path(__file__).parent / "remote" / script).read_text(encoding="utf-8"))
 
-    def call(self, function: str, *arguments: object) -> Any:
+    def call(self, function: str, *arguments: object, limit_s: float | None = None) -> Any:
         """Call a function on the board. Arguments and result travel as literals."""
-        printed = self.run(f"print(repr({function}(*{arguments!a})))")
+        printed = self.run(f"print(repr({function}(*{arguments!a})))", limit_s)
         return ast.literal_eval(printed.strip().splitlines()[-1])
 
     def restart(self) -> None:
@@ -109,13 +114,11 @@ class Link:
             raise self._lost() from error
         return line.decode(errors="replace")
 
-    def _lost(self) -> HarkletError:
-        return HarkletError(f"lost the board at {self.port}; check its cable, and try again")
+    def _lost(self) -> BoardLost:
+        return BoardLost(f"lost the board at {self.port}; check its cable, and try again")
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self._transport.close()
-        self._transport.serial.close()
+        ports.close_transport(self._transport)
 
 
 @contextlib.contextmanager

@@ -62,23 +62,26 @@ def read(serial_port: Any) -> Iterator[Report | None]:
 
 def watch(port: str | None) -> Generator[Report | None, None, None]:
     """As `read`, for ever: it waits for a board that has gone, and never interrupts one."""
-    serial_port = ports.open_port(ports.choose(port))
+    transport = ports.open_transport(ports.choose(port), ports.READ_TIMEOUT_S)
     while True:
+        serial_port = transport.serial
         try:
-            with serial_port:
-                # A USB board first sends what it wrote last, however long ago.
-                time.sleep(_STALE_S)
-                serial_port.read(serial_port.in_waiting)
-                yield Report("connected", serial_port.port)
-                yield from read(serial_port)
+            # A USB board first sends what it wrote last, however long ago.
+            time.sleep(_STALE_S)
+            serial_port.read(serial_port.in_waiting)
+            yield Report("connected", serial_port.port)
+            yield from read(serial_port)
         except OSError:
-            yield Report("disconnected", serial_port.port)
+            pass
+        finally:
+            ports.close_transport(transport)
+        yield Report("disconnected", serial_port.port)
         failures = 0
         while True:
             yield None
             time.sleep(_RETRY_S)
             try:
-                serial_port = ports.open_port(ports.choose(port))
+                transport = ports.open_transport(ports.choose(port), ports.READ_TIMEOUT_S)
                 break
             except ports.PortMissing:
                 failures = 0

@@ -23,6 +23,7 @@ COMMANDS = {
     "flash": "Install the firmware and grammars on a board.",
     "monitor": "Watch what a board hears.",
     "mic": "Check a board's microphone.",
+    "doctor": "Check a board's kernels, load, memory and microphone.",
     "emulate": "Run a virtual board behind a serial port.",
     "record": "Record your own voice, prompted by a grammar.",
     "train": "Make a model from recordings.",

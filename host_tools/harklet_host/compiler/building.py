@@ -37,7 +37,7 @@ _DICTATION_SHARE = 0.815  # of a board's heap. Dictation fills what it is given
 
 def build(
     grammar: FilePath | None,
-    board: str = "pico",
+    board: FilePath | profiles.Profile = "pico",
     model: FilePath | None = None,
     *,
     dictation: Dictation | None = None,
@@ -111,7 +111,7 @@ def table_for(
     return table
 
 
-def choose_model(board: str, model: FilePath | None) -> Model:
+def choose_model(board: FilePath | profiles.Profile, model: FilePath | None) -> Model:
     return Model.load(profiles.load(board).model if model is None else model)
 
 

@@ -13,8 +13,10 @@ from harklet_host.errors import HarkletError
 # The firmware's code and buffers, beside the table: on rp2, those of the large model. An ESP32's
 # I2S driver takes 34 KB of it; a pyboard has room for the classic scorer alone.
 _RUNTIME_BYTES = {"rp2": 72_000, "esp32": 90_000, "stm32": 57_000}
+_CAPTURE_BYTES = {"rp2": 12_000, "esp32": 40_000, "stm32": 21_000}  # of those, with I2S
 SPARE_BYTES = 10_000  # the least in which a small program and the collector can work
 _PSRAM_BYTES = 1_000_000  # no chip of these has so much within itself
+_SAME_HEAP = 0.02  # within this share, a board gets the very table that `build` makes for it
 _MOST_HEAP_BYTES = 64 << 20
 _ARCHES = ("armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp", "rv32imc", "xtensawin")
 _KINDS = {
@@ -64,6 +66,11 @@ class Profile:
         microphones.check_pins(self.pins, self.port)
 
     @property
+    def capture_bytes(self) -> int:
+        """The code and buffers of its microphone's capture, and of the driver."""
+        return _CAPTURE_BYTES[self.port] + microphones.extra_bytes(self.pins, self.port)
+
+    @property
     def reserved_bytes(self) -> int:
         """Of the heap, which a table must leave."""
         microphone = microphones.extra_bytes(self.pins, self.port)
@@ -74,11 +81,17 @@ class Profile:
         return max(self.heap_bytes - self.reserved_bytes, 0)
 
     @property
+    def is_shipped(self) -> bool:
+        return self.name in names()
+
+    @property
     def has_psram(self) -> bool:
         return self.heap_bytes > _PSRAM_BYTES
 
     def as_measured(self, heap_bytes: int) -> "Profile":
         """With the memory that an attached board has, and the shipped model that goes with it."""
+        if abs(heap_bytes - self.heap_bytes) < _SAME_HEAP * self.heap_bytes:
+            return self
         heap_bytes = min(max(heap_bytes, 10_000), _MOST_HEAP_BYTES)
         found = dataclasses.replace(self, heap_bytes=heap_bytes, heap_source="measured")
         if found.has_psram != self.has_psram and self.model in ("small", "large"):

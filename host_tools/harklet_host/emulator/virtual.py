@@ -226,6 +226,8 @@ def _tape_for(profile: profiles.Profile, samples: Samples) -> bytes:
 
 
 def _hardware(profile: profiles.Profile) -> dict[str, object]:
+    # The firmware takes the virtual board for an ESP32, and asks for that one's buffer.
+    rings = {"rp2": _RING_BYTES[microphones.kind_of(profile.pins)], "stm32": 16_384}
     return {
         "title": profile.title,
         "machine": f"{[*profile.machines, profile.title][0]} virtual hardware",
@@ -236,7 +238,7 @@ def _hardware(profile: profiles.Profile) -> dict[str, object]:
         "disk_bytes": _PYBOARD_DISK_BYTES if profile.port == "stm32" else DISK_BYTES,
         "heap_bytes": profile.heap_bytes,
         "code_bytes": _machine_code_bytes(profile.arch),
-        "ring_bytes": _RING_BYTES[microphones.kind_of(profile.pins)] * (profile.port == "rp2"),
+        "ring_bytes": rings.get(profile.port),
         "is_pdm": microphones.kind_of(profile.pins) == microphones.PDM,
         "wifi_bytes": _ESP32_WIFI_BYTES * (profile.port == "esp32"),
     }

@@ -18,6 +18,8 @@ ENTRIES = {
     "loader": "table/loader.py",
     "stream": "stream.py",
     "recognizer": "recognizer.py",
+    "self_check": "self_check.py",
+    "capture_check": "capture_check.py",
     "network": "scorers/network.py",
     "classic": "scorers/classic.py",
     "listener": "listener.py",

@@ -12,6 +12,7 @@ from harklet_host.toolchain.syntax import bound_by
 # What a program, or the host's code on a board, uses by name; and so the members of these classes
 # and their parameters, but for members that start with an underscore.
 PUBLIC = {"listen", "Command", "Listener", "Recognizer", "Stream", "Table", "TableError"}
+PUBLIC |= {"SelfCheck"}
 PUBLIC |= {"PioCapture", "I2sCapture"}
 
 _BUILT_IN = {name for kind in (str, bytearray, list, dict, set, int) for name in dir(kind)}

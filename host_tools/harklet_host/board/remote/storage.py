@@ -5,6 +5,7 @@
 import binascii
 import hashlib
 import os
+import sys
 
 _FOLDER = 0x4000
 
@@ -34,6 +35,8 @@ def digests(paths: list) -> list:
 
 
 def chunk_digests(path: str, size: int) -> list:
+    if head(path, 1) is None:
+        return []
     return [_hex(hashlib.sha256(chunk))[:12] for chunk in _chunks(path, size)]
 
 
@@ -48,26 +51,36 @@ def head(path: str, size: int) -> bytes | None:
         return None
 
 
-def files_in(folder: str) -> list:
+def is_folder(path: str) -> bool:
+    return head(path, 1) is not None and bool(os.stat(path)[0] & _FOLDER)
+
+
+def files_in(folder: str, ending: str = "") -> list:
     found = []
     if head(folder, 1) is not None:
         for entry in os.ilistdir(folder):
             path = folder + "/" + entry[0]
-            found += files_in(path) if entry[1] & _FOLDER else [path]
+            if entry[1] & _FOLDER:
+                found += files_in(path, ending)
+            elif path.endswith(ending):
+                found.append(path)
     return found
 
 
 def make_folders(folders: list) -> None:
     for folder in folders:
-        if head(folder, 1) is None:
+        if not is_folder(folder):
             os.mkdir(folder)
 
 
-def remove_folder(folder: str) -> None:
-    if head(folder, 1) is not None:
-        for path in files_in(folder):
-            os.remove(path)
-        os.rmdir(folder)
+def remove(path: str) -> None:
+    """With all that is in it, if it is there."""
+    if is_folder(path):
+        for name in os.listdir(path):
+            remove(path + "/" + name)
+        os.rmdir(path)
+    elif head(path, 1) is not None:
+        os.remove(path)
 
 
 def free_space() -> tuple:
@@ -93,6 +106,11 @@ def append_from(path: str, at: int, size: int) -> None:
 
 def end() -> None:
     _file.close()
+
+
+def send(path: str) -> None:
+    for chunk in _chunks(path, 1024):
+        sys.stdout.buffer.write(chunk)
 
 
 def run_script(path: str) -> bool:
