@@ -18,7 +18,6 @@ from harklet_host.compiler.grammar.matching import NotInGrammar, match
 from harklet_host.compiler.grammar.sentences import Sentences
 from home_assistant_house import TOPICS, Wildcard, house, sample
 
-
 BLOCK = "intents:\n  A:\n    data:\n      - sentences:\n          - "
 
 

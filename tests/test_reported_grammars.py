@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 
 from benchmarks import commands
 from grammar_paths import errors, parses, sentences, slots, warnings
-from harklet_host import api
+from harklet import meaning
+from harklet_host import api, audio
 from harklet_host.compiler import grammar
+from harklet_host.compiler.grammar import homophones
 from harklet_host.compiler.lexicon import dictionary, letter_to_sound
 
 
@@ -186,9 +188,54 @@ def hear(tool, tmp_path):
         (tmp_path / "a.gram").write_text(source, "utf-8")
         said = tmp_path / "said.wav"
         subprocess.run([tool("flite"), "-voice", "slt", "-t", text, "-o", said], check=True)
-        return api.recognize(api.build(tmp_path / "a.gram", board), said)
+        unsure, table = [], api.build(tmp_path / "a.gram", board)
+        return [
+            *api.recognize_stream(table, [audio.read(said)], on_rejected=unsure.append),
+            *unsure,
+        ]
 
     return hear
+
+
+@pytest.mark.parametrize(
+    ("names", "said", "alike"),
+    [
+        ("Jon Baker | John Baker | Sean | Shawn | Mum", "Sean", {"Sean", "Shawn"}),
+        ("Jon Baker | John Baker | John Smith", "John Baker", {"Jon Baker", "John Baker"}),
+        ("Jon Baker | John Baker | John Smith", "John Smith", {"John Smith"}),
+        ("Sean | Shawn | Shaun | Sean Baker", "Sean", {"Sean", "Shawn", "Shaun"}),
+        ("Sean | Shawn | Shaun | Sean Baker", "Sean Baker", {"Sean Baker"}),
+        ("(light house) {name=1} | lighthouse {name=2} | Mum", "lighthouse", {1, 2}),
+    ],
+)
+def test_a_program_gets_all_the_names_that_sound_the_same(hear, names, said, alike):
+    [command] = hear(f"public <call> = call ({names}) {{name}} [at home];", f"call {said}")
+    readings = [command, *command.alternatives][: len(alike)]
+    assert all(each.slots.keys() == {"name"} for each in readings)
+    assert {each.slots["name"] for each in readings} == alike
+    assert (command.confidence < 0.5) == (command.slot_confidence["name"] < 0.5) == (len(alike) > 1)
+
+
+NAMES = st.lists(
+    st.sampled_from(["Sean", "Shawn", "Baker", "Mark", "Marc"]), min_size=1, max_size=2
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(NAMES.map(" ".join), min_size=2, max_size=6), st.sampled_from(["", "[now]", "now"]))
+def test_making_one_word_of_such_names_loses_no_sentence_and_adds_none(names, after):
+    listed = " | ".join(names)
+    loaded = grammar.loads(f"<a> = (call | text) ({listed}) {{n}} {after}; <b> = call Mark up;")
+
+    def meanings(automaton, state, labels=()):
+        for ending in automaton.states[state].endings:
+            yield repr((ending.intent, meaning.read([*labels, ("", ending.actions)], ())))
+        for arc in automaton.states[state].arcs:
+            for word in homophones.apart(arc.word):
+                yield from meanings(automaton, arc.target, (*labels, (word.text, word.actions)))
+
+    before, by_sound = (set(meanings(a, a.start)) for a in (loaded.automaton, loaded.by_sound()))
+    assert by_sound == before
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ class Command:
 
     days = 0
 
+    labels: "list[Any]"  # as `meaning.read` took them
+
     def __init__(
         self, intent: str, slots: "dict[str, Any]", text: str, start: float, end: float
     ) -> None:

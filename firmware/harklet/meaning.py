@@ -18,6 +18,7 @@ DIGITS = const(3)  # (DIGITS, slot, times, plus)
 SCALE = const(4)  # (SCALE, slot, by) multiplies the last three digits: "hundred", "thousand"
 MINUS = const(5)  # (MINUS, slot). The verbs after it are in `values`
 
+ALIKE = const("\x1f")  # parts the names that share a label, as they sound the same: see `alike`
 DECOY = const("")  # the slot of a sentence that the graph holds only so that it can be refused
 
 

@@ -1,5 +1,6 @@
 """The stages in a row: samples, features, scores, search, result."""
 
+from . import meaning
 from .command import Command as Command
 from .kernels.evidence import LEVELS, mute_talk
 from .kernels.samples import KEPT_STEPS
@@ -140,10 +141,10 @@ class Stream:
         scratch_bytes = max(front.scratch_bytes, scorer.scratch_bytes)
         search = stages.search(table, scorer.costs_at, scratch_bytes)
         self._decider = stages.decider(table, search, *self._settings)
-        if "lists" in table.grammar:
-            from .lists.alike import Alike
+        if "lists" in table.grammar or "alike" in table.grammar:
+            from .alike import Alike
 
-            self._decider._reader = Alike(self._decider._reader)  # type: ignore[assignment]
+            self._decider._reader = Alike(self._decider._reader, meaning.read)  # type: ignore[assignment]
         self._table, self._search = table, search
         self._narrowing = None
         self._front: FrontEnd = front

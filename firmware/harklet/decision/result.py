@@ -90,5 +90,6 @@ class Reader:
         name, _, list_slots = table.grammar["intents"][intent]
         text, slots = meaning.read(labels, list_slots)
         command = Command(name, slots, text, start / 1000, since / 1000)
+        command.labels = labels
         command.words = words
         return command

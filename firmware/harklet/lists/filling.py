@@ -4,13 +4,14 @@ import sys
 from struct import pack_into
 
 from ..kernels.search import SearchState
+from ..meaning import ALIKE
 from ..portable import POINTER_BYTES, address, const
 from ..table import Table, table_format
 from ..table.graph_format import PAGE_SHIFT, Cell
 from .cells import Cells
 from .english_format import FILE_NAME
 from .letter_to_sound import English
-from .list_format import ALIKE, LIST_LABELS, MAX_CHARACTERS, MAX_NAMES
+from .list_format import LIST_LABELS, MAX_CHARACTERS, MAX_NAMES
 from .speller import Speller
 from .tree import Tree
 

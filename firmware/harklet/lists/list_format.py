@@ -11,7 +11,6 @@ MAX_CHARACTERS = const(80)  # in a name
 MAX_PAGES = const(12)
 LIST_CELLS = const(12288)  # in all its pages, so that each is small enough for a fragmented heap
 LIST_LABELS = const(400)  # one for each name, and for each set of names that sound alike
-ALIKE = const("\x1f")  # parts those names in their label
 # Among a list's labels.
 NO_TEXT = const(0)  # for each of a name's words but the last, so that each is verified
 REFUSED = const(1)

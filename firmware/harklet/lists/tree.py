@@ -2,12 +2,13 @@
 
 from struct import pack_into
 
+from ..meaning import ALIKE
 from ..portable import const
 from ..table.graph_format import EDGE, EXIT, JUNCTION, PHONE, SILENCE, SOUND, WORD
 from ..table.table_format import MAX_SECTION
 from .cells import Cells, allocate_low
 from .english_format import PHONE_COUNT
-from .list_format import ALIKE, FIRST_GROUP, FIRST_NAME, LIST_LABELS, NO_TEXT, REFUSED
+from .list_format import FIRST_GROUP, FIRST_NAME, LIST_LABELS, NO_TEXT, REFUSED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

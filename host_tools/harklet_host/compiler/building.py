@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
+from harklet.meaning import ALIKE
 from harklet.table import Table, TableError, table_format
 from harklet_host.compiler import profiles
 from harklet_host.compiler.grammar import Grammar, load
@@ -78,7 +79,7 @@ def table_for(
     report: Report = lambda line: None,
 ) -> bytes:
     """The table for a loaded grammar. One that is too big for the board is refused."""
-    automaton = grammar.automaton if grammar else free_speech()
+    automaton = grammar.by_sound() if grammar else free_speech()
     name = grammar.name if grammar else "dictation"
     if dictation and not takes_dictation(automaton):
         raise HarkletError(f"{name} has no <DICTATION> for the text to fill; add one")
@@ -119,7 +120,7 @@ def compile_grammar(grammar: Grammar, model: Model) -> bytes:
     """The table, whatever its size."""
     if takes_dictation(grammar.automaton):
         raise HarkletError(f"{grammar.name} takes dictation, so it must be built for a board")
-    return compile_automaton(with_refusals(grammar.automaton, model), model)
+    return compile_automaton(with_refusals(grammar.by_sound(), model), model)
 
 
 def compile_dictation(
@@ -162,6 +163,8 @@ def _write(
 ) -> bytes:
     graph = compile_graph(automaton, model.units, free)
     description = graph.description | ({"dictation": True} if only_dictation else {})
+    if any(ALIKE in spoken for spoken in automaton.respellings):
+        description["alike"] = True
     return write_table(model.table_sections(), description, graph.pages, graph.labels, graph.ties)
 
 

@@ -27,7 +27,7 @@ ENTRIES = {
     "narrowing": "narrowing.py",
     "pausing": "pausing.py",
     "values": "values.py",
-    "alike": "lists/alike.py",
+    "alike": "alike.py",
     "filling": "lists/filling.py",
     "second_core": "second_core.py",
     "capture_rp2": "capture/pio.py",

@@ -33,6 +33,7 @@ class Ambiguities:
         self._vocabulary = vocabulary
         self._problems = problems
         self.ties: list[tuple[Parse, Parse]] = []
+        self.homophones: list[tuple[Parse, Parse]] = []  # within an intent
 
     def _find(self, spell: Callable[[str], list[Symbols]]) -> list[tuple[Parse, Parse]]:
         found = []
@@ -93,6 +94,9 @@ class Ambiguities:
                     and any(n in looped for n, _ in first.steps + second.steps)
                 )
             )
+            is_same = self._can_say(one, other) or self._can_say(other, one)
+            if is_same and first.intent == second.intent and not by_form:
+                self.homophones.append((first, second))
             if (pair := (frozenset([" ".join(one), " ".join(other)]), by_form)) not in reported:
                 reported.add(pair)
                 self._report_sounds(first, second, by_form, of_rules)
@@ -113,12 +117,13 @@ class Ambiguities:
         elif of_rules and first.intent != second.intent:
             self._problems.error(place, f"{both} sound the same, but mean {meanings}. Reword one")
         else:
-            cure = "" if first.intent != second.intent else ", or give both one value: {slot=value}"
-            self._problems.warn(
-                place,
-                f"{both} sound the same, but mean {meanings}. The program gets one, unsure, "
-                f"with the other in its alternatives; ask which, or reword one{cure}",
-            )
+            cure = "neither will be accepted. Reword one, or make them the values of a slot"
+            if first.intent == second.intent:
+                cure = (
+                    "a program gets one, unsure, with the other among its alternatives. Ask which, "
+                    "or give both one value: {slot=value}"
+                )
+            self._problems.warn(place, f"{both} sound the same, but mean {meanings}; {cure}")
 
     def _can_say(self, words: list[str], usual: list[str]) -> bool:
         """Whether the usual sound of the second is a way to say the first."""

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from harklet_host.compiler.grammar import checks, limits
+from harklet_host.compiler.grammar import checks, homophones, limits
 from harklet_host.compiler.grammar.ambiguity import Ambiguities
 from harklet_host.compiler.grammar.analysis import check_size
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.grammar.determinise import determinise
 from harklet_host.compiler.grammar.gc_control import no_collection
+from harklet_host.compiler.grammar.homophones import Homophones
 from harklet_host.compiler.grammar.intents import choose_intents
 from harklet_host.compiler.grammar.minimise import minimise
 from harklet_host.compiler.grammar.modules import link, read_source
@@ -30,6 +31,11 @@ class Grammar:
     rule_sizes: dict[str, int]  # spoken words over all uses of each rule, the largest first
     vocabulary: Vocabulary
     warnings: list[Problem]
+    homophones: list[Homophones]
+
+    def by_sound(self) -> Automaton:
+        """For a table: names that sound the same are one word."""
+        return homophones.merged(self.automaton, self.homophones, self.vocabulary.sounds)
 
     def largest_rules(self, count: int = 3) -> str:
         largest = list(self.rule_sizes.items())[:count]
@@ -77,10 +83,10 @@ def _compile(source: Source, as_written: bool, own_words: Collection[str]) -> Gr
     names = [intent.name for intent in intents]
     lists = {name: slots for name, slots in zip(names, nfa.list_slots, strict=True) if slots}
     automaton = Automaton(states, start, anywhere, intents, lists, vocabulary.respellings)
-    _check(automaton, rules, nfa, vocabulary, linked.modules[0].kind, problems)
+    alike = _check(automaton, rules, nfa, vocabulary, linked.modules[0].kind, problems)
     slots = dict(zip(names, nfa.slots, strict=True))
     sizes = dict(nfa.rule_sizes.most_common())
-    return Grammar(source.name, automaton, slots, sizes, vocabulary, problems.warnings)
+    return Grammar(source.name, automaton, slots, sizes, vocabulary, problems.warnings, alike)
 
 
 def _check(
@@ -90,7 +96,7 @@ def _check(
     vocabulary: Vocabulary,
     kind: str,
     problems: Problems,
-) -> None:
+) -> list[Homophones]:
     checks.check_intents_can_fire(automaton, rules, problems)
     if not vocabulary.as_written:
         vocabulary.check({word: place for (_, word), place in reversed(nfa.places.items())})
@@ -106,3 +112,4 @@ def _check(
             checks.check_wake_phrase(automaton, rules[0], vocabulary, problems)
     problems.stop_on_errors()
     break_ties(automaton, ambiguities.ties)
+    return homophones.group(automaton, ambiguities.homophones)

@@ -15,6 +15,7 @@ from harklet_host.compiler.grammar.automaton import (
     Word,
     refuses,
 )
+from harklet_host.compiler.grammar.homophones import apart
 from harklet_host.compiler.graph.reader import Node, read_inlined, read_nodes
 
 
@@ -46,12 +47,14 @@ def read_automaton(table: Table) -> Automaton:
                 state.arcs.append(Arc(None, state_at(cell for cell, _ in links)))
                 continue
             head, actions, *_ = label_of(value)
-            actions = tuple(map(tuple, actions))
+            actions = tuple(
+                tuple(tuple(p) if isinstance(p, list) else p for p in a) for a in actions
+            )
             if kind == graph_format.END:
                 state.endings.append(Ending(head, actions))
             elif not refuses(actions):
-                word = Word(head, head, actions)
-                state.arcs.append(Arc(word, state_at(cell for cell, _ in links)))
+                target = state_at(cell for cell, _ in links)
+                state.arcs += [Arc(word, target) for word in apart(Word(head, head, actions))]
     described = table.grammar["intents"]
     kinds = (table_format.WAKE, table_format.ALWAYS, table_format.CAREFUL)
     intents = [Intent(name, *(bool(flags & k) for k in kinds)) for name, flags, _ in described]

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from harklet.lists.filling import fill
-from harklet.lists.list_format import ALIKE, FIRST_NAME, LIST_LABELS
+from harklet.lists.list_format import FIRST_NAME, LIST_LABELS
+from harklet.meaning import ALIKE
 from harklet.table import Table, table_format
 from harklet_host import files
 from harklet_host.compiler import profiles

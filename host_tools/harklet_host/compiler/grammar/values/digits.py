@@ -8,7 +8,7 @@ from harklet_host.compiler.grammar.syntax import NULL, VOID, Choice, Node, Share
 from harklet_host.compiler.grammar.values.trees import all_of, any_of, phrases, word
 from harklet_host.compiler.lexicon.numbers import cardinal
 
-_WEIGHT_OF_GROUPS = 0.1  # "fifteen" and "fifty" must not stand in for an unclear "five"
+_WEIGHT_OF_GROUPS = 0.02  # "fifteen" and "fifty" must not stand in for an unclear "five"
 _TELEPHONE = 7  # digits. Only in so long a number can more follow "eight hundred"
 
 
