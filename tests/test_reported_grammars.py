@@ -145,6 +145,11 @@ def test_a_rule_that_begins_or_ends_with_itself_has_the_sentences_that_it_derive
     assert {words for words in possible if parses(automaton, " ".join(words))} == derived
 
 
+@pytest.mark.parametrize("body", ["up | down | <p>+", "(up | down | <p>)+"])
+def test_a_rule_may_be_a_repeat_of_itself(body):
+    assert sentences(f"public <a> = <p> go; <p> = {body};") == sentences("<a> = (up | down)+ go;")
+
+
 def test_rules_may_begin_with_each_other_and_fill_a_list():
     source = "public <a> = <more> <c> | <c>; <more> = <a> and; <c> = (red | blue) {c};"
     assert slots(source, "red and blue and red") == {"c": ["red", "blue", "red"]}
@@ -176,6 +181,10 @@ def test_a_list_with_columns(name, text):
 )
 def test_one_column_is_a_list(text):
     assert sentences(text) == {"lights on", "go now"}
+
+
+def test_commas_that_may_part_columns_get_a_warning():
+    assert "CSV" in warnings("lights on, on\nlights off, off")[0]
 
 
 def test_phrases_that_sound_the_same_build():

@@ -131,6 +131,13 @@ def check_columns(phrases: list[tuple[str, Place]], problems: Problems) -> None:
             f"this list has columns, parted by {kind}, and all of them would have to be said. "
             "Save only the column of phrases, one on each line",
         )
+    commas = {_NOT_COLUMNS.sub("", text).count(",") for text, _ in filled}
+    if len(filled) > 1 and len(commas) == 1 and 0 not in commas:
+        problems.warn(
+            filled[0][1],
+            "each line has a comma, and what follows it must be said too. "
+            "If these are columns (CSV), save only the column of phrases",
+        )
 
 
 def check_phrase(phrase: str, place: Place, problems: Problems) -> None:

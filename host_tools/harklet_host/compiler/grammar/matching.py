@@ -49,6 +49,7 @@ class _Lattice:
             ways = [(token,), tuple(token.split("-"))]
             if not as_written:
                 ways = [*lexicon.readings(token, not sentence.isupper()), *ways]
+                ways += [("oh",)] * (token.lower() == "o")
             for rank, way in enumerate(ways):
                 self._add(at, at + 1, way, _LESS_USUAL * min(rank, 3))
                 apart = [part for word in way for part in _letters(word)]

@@ -68,7 +68,7 @@ def _solve(group: list[Rule], linked: Linked) -> dict[Rule, Node]:
     """Eliminates one rule after another, as from linear equations."""
     if len(group) > _MOST_RULES:
         raise _Nested
-    equations = {rule: _terms(rule.body, group, linked) for rule in group}
+    equations = {rule: _whole(rule.body, rule, group, linked) for rule in group}
     for rule in group:
         solved = equations[rule] = _without_itself(rule, equations[rule])
         for other, terms in equations.items():
@@ -79,6 +79,15 @@ def _solve(group: list[Rule], linked: Linked) -> dict[Rule, Node]:
 def _put(solved: list[_Term], rule: Rule, term: _Term) -> list[_Term]:
     parts: list[list[_Term]] = [solved if item is rule else [(item,)] for item in term]
     return _in_turn(parts)
+
+
+def _whole(node: Node, rule: Rule, group: list[Rule], linked: Linked) -> list[_Term]:
+    """The terms of a rule's body. There, (x | A)+ is x | A A."""
+    if isinstance(node, Choice) and any(isinstance(n, Repeat | Choice) for n in node.items):
+        return _few(term for item in node.items for term in _whole(item, rule, group, linked))
+    if isinstance(node, Repeat) and (rule,) in (terms := _terms(node.item, group, linked)):
+        return [*terms, (rule, rule)]
+    return _terms(node, group, linked)
 
 
 def _terms(node: Node, group: list[Rule], linked: Linked) -> list[_Term]:

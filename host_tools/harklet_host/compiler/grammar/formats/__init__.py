@@ -13,7 +13,7 @@ _SIGNS = {
     "yaml_files": r"""^[ \t]*["']?(?:intents|context)["']?[ \t]*:[ \t]*(?:$|#|\{)|\A\s*\{\s*\"""",
     "vosk": r"""\A\s*\[\s*(["']).*?\1\s*(?:,|\]\s*\Z)""",
     "rhasspy": r"\A(?:[ \t]*(?:[#;].*)?\n)*[ \t]*\[[^][|\n]+\][ \t]*(?:[#;].*)?$",
-    "keywords": r"^[^/\n]*/[ \t]*[-+.\deE]{1,30}[ \t]*/[ \t]*$",
+    "keywords": r"^[^/\n]*/[ \t]*[-+.\deE]{1,30}[ \t]*/[ \t]*(?:#.*)?$",
 }
 _SUFFIXES = {".yaml": "yaml_files", ".yml": "yaml_files", ".json": "vosk", ".ini": "rhasspy"}
 

@@ -6,7 +6,7 @@ from harklet_host.compiler.grammar.formats.assembly import Assembly, in_turn
 from harklet_host.compiler.grammar.problems import Place
 from harklet_host.compiler.grammar.syntax import Reference
 
-_LINE = re.compile(r"([^/]*)(/\s*[-+.\deE]+\s*/)?")
+_LINE = re.compile(r"([^/]*)(/\s*[-+.\deE]+\s*/)?\s*(?:#.*)?")
 
 
 def read(assembly: Assembly) -> None:

@@ -56,10 +56,10 @@ def verbalise() -> Node:
 
     half = word("half", (CLOCK, 30))
     offset = any_of(
-        all_of(_numbers(range(1, 30)), optional(phrases("minute | minutes"))),
+        all_of(_numbers(range(1, 60)), optional(phrases("minute | minutes"))),
         phrases("quarter | a quarter", (CLOCK, 15)),
     )
-    way = any_of(phrases("past | after"), phrases("to | till | before", (DIGITS, -1, 0)))
+    way = any_of(phrases("past | after"), phrases("to | till | til | of | before", (DIGITS, -1, 0)))
     hour = _numbers(range(1, 13), 60, (HALF_DAY, 60))  # "ten to one" is 12:50
     relative = all_of(
         any_of(all_of(offset, way), all_of(half, optional(word("past")))),

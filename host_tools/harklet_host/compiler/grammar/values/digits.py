@@ -17,7 +17,7 @@ def _named(numbers: range, dropped: int = 0) -> Node:
 
 
 def verbalise(fewest: int, most: int) -> Node:
-    zero, nonzero = phrases("zero | oh", (APPEND, "0", 0)), _named(range(1, 10))
+    zero, nonzero = phrases("zero | oh | nought", (APPEND, "0", 0)), _named(range(1, 10))
     digit = any_of(zero, nonzero)
     teens, tens, units = _named(range(10, 20)), _named(range(20, 100, 10)), _named(range(1, 10), 1)
     repeats = {2: word("double", (DIGITS, 0, 1)), 3: word("triple", (DIGITS, 0, 2))}

@@ -1,7 +1,7 @@
 """English lengths of time, in seconds."""
 
 from harklet.meaning import DIGITS
-from harklet.values import UNIT
+from harklet.values import DIVIDE, UNIT
 from harklet_host.compiler.grammar.limits import Budget
 from harklet_host.compiler.grammar.syntax import NULL, Node, Shared, optional
 from harklet_host.compiler.grammar.values.decimals import after_point, by_name
@@ -34,13 +34,16 @@ def _and_a_part(name: str) -> Node:
 
 def _part_of_one(name: str) -> Node:
     """As in "half an hour"."""
-    one, quarter = _article(name), _SECONDS[name] // 4
-    forms = {f"half | a half | half {one} | half of {one}": 2}
-    if name == "hour":
-        forms["quarter | a quarter | quarter of an | a quarter of an"] = 1
-        forms["three quarters of an"] = 3
+    one = _article(name)
+    quarters = {f"half | a half | half {one} | a half {one} | half of {one}": 2}
+    if name in ("hour", "minute"):
+        quarters[f"quarter | a quarter | quarter of {one} | a quarter of {one}"] = 1
+        quarters[f"three quarters of {one}"] = 3
     return any_of(
-        *(all_of(phrases(said), word(name, (DIGITS, 1, n * quarter))) for said, n in forms.items())
+        *(
+            all_of(phrases(said), word(name, (DIGITS, 1, count * _SECONDS[name]), (DIVIDE, 1, 4)))
+            for said, count in quarters.items()
+        )
     )
 
 
@@ -55,8 +58,9 @@ def verbalise(budget: Budget) -> Node:
     seconds = _unit("second")
     some_seconds = Shared(smaller(seconds))
     some_minutes = smaller(Shared(any_of(all_of(_unit("minute"), optional(some_seconds)), seconds)))
+    some_hours = all_of(_AND, integers.below_100(range(1, 24)), _unit("hour"))
     after: dict[str, Node] = {
-        "day": optional(_and_a_part("day")),
+        "day": any_of(_and_a_part("day"), some_hours, NULL),
         "hour": Shared(any_of(_and_a_part("hour"), some_minutes, NULL)),
         "minute": Shared(any_of(_and_a_part("minute"), some_seconds, NULL)),
         "second": NULL,
@@ -70,5 +74,5 @@ def verbalise(budget: Budget) -> Node:
     return any_of(
         all_of(count, any_of(*(all_of(_unit(name), rest) for name, rest in after.items()))),
         *(all_of(word(_article(n), _ONE), _unit(n, False), rest) for n, rest in after.items()),
-        *map(_part_of_one, ("day", "hour", "minute")),
+        *map(_part_of_one, _SECONDS),
     )
