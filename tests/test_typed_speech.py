@@ -94,3 +94,18 @@ def test_a_missing_file_is_not_read_aloud(name):
 def test_text_that_cannot_be_said_is_an_error(text, cause):
     with pytest.raises(HarkletError, match=cause):
         run_on_board(None, [LAMP], [text])
+
+
+def test_names_that_the_board_spells_out_itself_are_heard(tmp_path):
+    names = ["Zbigniewa Okonkwor", "Xochiquetzal", "Ngozichukwu", "Dr. Smith", "Renée Thibodeauxe"]
+    (tmp_path / "phone.gram").write_text("public <call> = call <LIST:contacts> {who};")
+    (tmp_path / "main.py").write_text(
+        "import harklet\n"
+        "listener = harklet.listen('phone.hark')\n"
+        f"listener.set_list('contacts', {names})\n"
+        "list(listener)\n",
+        "utf-8",
+    )
+    said = [f"call {name}" for name in [*names, "Bartholomew"]]
+    run = run_on_board(tmp_path / "main.py", [tmp_path / "phone.gram"], said)
+    assert [command["slots"]["who"] for command in run.commands] == names

@@ -2,7 +2,7 @@
 
 WIFI_NAME = ""  # empty if the board is on the network already
 WIFI_PASSWORD = ""
-BROKER = "192.168.1.10"  # an address: looking a name up would block
+BROKER = ""  # its address
 PORT = 1883
 USER = ""
 PASSWORD = ""

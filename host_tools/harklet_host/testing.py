@@ -5,6 +5,7 @@ def test_the_lamp_goes_on():
     assert run.levels(15) == [1]
 """
 
+import ast
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,10 +18,11 @@ from harklet_host.board import ports, reports, transfer
 from harklet_host.board.install import install
 from harklet_host.board.link import connect
 from harklet_host.emulator import typed_speech
+from harklet_host.emulator.mosquitto import Mosquitto as Mosquitto
 from harklet_host.emulator.tape import Recording
 from harklet_host.emulator.virtual import END_LINE, Input, Output, VirtualBoard
 from harklet_host.errors import HarkletError
-from harklet_host.files import FilePath, read_bytes
+from harklet_host.files import FilePath, read_bytes, read_text
 
 
 class ProgramError(AssertionError):
@@ -82,6 +84,23 @@ def run_on_board(
                 },
             )
         return watch_run(virtual, seconds, timeout_s)
+
+
+def with_settings(program: FilePath, folder: FilePath, **settings: object) -> Path:
+    """A copy of a program in that folder, with other values for some of its top-level names."""
+    tree, missing = ast.parse(read_text(program)), set(settings)
+    for statement in tree.body:
+        match statement:
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)) if name in settings:
+                statement.value = ast.parse(repr(settings[name]), mode="eval").body
+                missing.discard(name)
+    if missing:
+        raise HarkletError(f"{program} has no line that sets {', '.join(sorted(missing))}")
+    copy = Path(folder, Path(program).name)
+    if copy.exists() and copy.samefile(program):
+        raise HarkletError(f"give another folder than that of {program}, which would be changed")
+    copy.write_text(ast.unparse(tree), "utf-8")
+    return copy
 
 
 def watch_run(virtual: VirtualBoard, seconds: float | None = None, timeout_s: float = 120) -> Run:

@@ -41,6 +41,7 @@ class _View:
         self._as_json = as_json
         self._status = ""
         self._fault: str | None = None
+        self._offline: str | None = None  # why
         self._quiet_s: float | None = None  # since connecting, while the firmware has not spoken
 
     def show(self, report: "Report | None") -> None:
@@ -88,6 +89,14 @@ class _View:
                 if fault and not known:
                     return self._line(report._replace(name="mic_fault", detail=fault))
                 return self._status if first and not self.foot.visible else None
+            case "online", broker:
+                self._offline = None
+                return f"connected to the broker at {broker}"
+            case "offline", cause:
+                told, self._offline = self._offline, cause
+                return None if cause == told else f"offline: {cause}. It keeps trying."
+            case "unsent", topic:
+                return f"a message for {topic} did not reach the broker in time"
             case "listening", table:
                 return f"listening for {table}"
             case "connected", port:

@@ -13,10 +13,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from harklet.lists.letter_to_sound import English
+from harklet.lists.speller import GAP, Speller
 from harklet.table import Table
 from harklet_host import resources
-from harklet_host.compiler import grammar, lexicon
-from harklet_host.compiler.building import choose_model, is_table
+from harklet_host.compiler import lexicon
+from harklet_host.compiler.building import choose_model, is_table, load_for
 from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.emulator import tape
 from harklet_host.errors import HarkletError
@@ -87,14 +89,11 @@ class _Speaker:
 
     def __init__(self, grammars: Sequence[FilePath], model: Model) -> None:
         self._units, self._as_written = model.units, model.has_own_words
-        self._respellings = {
-            word: ways
-            for path in grammars
-            if not is_table(path)
-            for word, ways in grammar.load(
-                path, as_written=self._as_written
-            ).automaton.respellings.items()
-        }
+        automata = [load_for(path, model).automaton for path in grammars if not is_table(path)]
+        self._respellings = {word: ways for it in automata for word, ways in it.respellings.items()}
+        self._has_lists = any(it.lists for it in automata)
+        arcs = (arc for it in automata for state in it.states for arc in state.arcs)
+        self._vocabulary = {arc.word.spoken for arc in arcs if arc.word}
         self._pronouncer = Pronouncer(self._respellings, model.units)
 
     def senones(self, text: str) -> NDArray[np.int16]:
@@ -126,4 +125,7 @@ class _Speaker:
     def _say(self, word: str) -> tuple[int, ...]:
         if not self._pronouncer.knows(word):
             raise HarkletError(f"the model cannot hear '{word}', so give a recording of it")
+        if self._has_lists and word not in self._vocabulary and lexicon.unknown([word]):
+            with resources.english().open("rb") as file:  # a name, as the board guesses it
+                return tuple(Speller(English(file)).ways(word)[0].replace(GAP, b""))
         return self._pronouncer.numbered(word)[0][0]

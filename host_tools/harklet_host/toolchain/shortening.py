@@ -14,6 +14,7 @@ from harklet_host.toolchain.syntax import bound_by
 PUBLIC = {"listen", "Command", "Listener", "Recognizer", "Stream", "Table", "TableError"}
 PUBLIC |= {"SelfCheck"}
 PUBLIC |= {"PioCapture", "I2sCapture"}
+PUBLIC |= {"Broker", "topic", "HomeAssistant"}
 
 _BUILT_IN = {name for kind in (str, bytearray, list, dict, set, int) for name in dir(kind)}
 # A module that imports only these meets no object but the firmware's own and the built-in kinds.
