@@ -191,6 +191,32 @@ def test_a_rule_that_is_used_in_many_places_is_in_the_graph_once(rule):
     assert phones[1] < 1.5 * phones[0] + phones[2]
 
 
+FULL_NAMES = [f"{first} {last}" for first, last in zip(NAMES, reversed(NAMES), strict=True)]
+
+
+def _with_one_slot(count, names):
+    verbs = ["call", "find", "page", "block", "greet", "ring"][:count]
+    uses = [f"public <{verb}> = {verb} <who> {verb};" for verb in verbs]
+    return _compiled(f"{' '.join(uses)} <who> = ({' | '.join(names)}) {{who}};")
+
+
+def test_each_use_of_a_rule_costs_a_few_cells_however_many_phrases_it_has():
+    def more_for_six(names):
+        twice, often = (_with_one_slot(count, names).description["cells"] for count in (2, 6))
+        return often - twice
+
+    assert more_for_six([*FULL_NAMES, "mary ann lee"]) <= more_for_six(["someone"]) + 4 * 3
+
+
+def test_a_called_phrase_may_hold_a_pause_or_a_filler():
+    graph = _with_one_slot(3, FULL_NAMES)
+    assert walk(graph, senones_of("find anna ivan find")) == {"find anna ivan find <1> 0": 0}
+    assert walk(graph, senones_of("page anna _ AH _ ivan page")) == {"page anna ivan page <2> 0": 2}
+    assert walk(graph, senones_of("find anna _ ivan page")) == {}
+    assert walk(graph, senones_of("find anna carlos find")) == {}
+    assert len(list(sentences(graph))) == 3 * len(FULL_NAMES)
+
+
 def test_a_called_word_has_its_callers_contexts_slot_and_way_on():
     graph = _in_places(3, " | ".join(NAMES))
     assert _kinds(graph, graph_format.RULE)
@@ -250,6 +276,16 @@ def automata(draw):
             endings = st.builds(Ending, st.integers(0, 1), st.just(()), costs)
             state.endings = draw(st.lists(endings, max_size=2))
         states.append(state)
+    if draw(st.booleans()):  # the same again, into other endings, so that whole phrases are shared
+        twins = [
+            State(
+                [replace(arc, target=arc.target + count) for arc in state.arcs],
+                [replace(ending, intent=1 - ending.intent) for ending in state.endings],
+            )
+            for state in states
+        ]
+        states[0].arcs.append(Arc(Word("go", "go"), count))
+        states += twins
     return Automaton(states, 0, None, [Intent("0"), Intent("1")])
 
 

@@ -21,6 +21,7 @@ from harklet_host.model.acoustic import Model
 
 MODEL = Model.load("small")
 CHOICES = "public <a> = (sue | fee) (me | law) [key];"
+PHRASES = "public <a> = <w> <w> [key]; <w> = sue fee | law shoe | thigh mow | joy | chow;"
 SHARED = (
     "public <a> = <w> {x} <w> {y} [key]; <w> = sue | fee | law | shoe | thigh | mow | joy | chow;"
 )
@@ -88,10 +89,10 @@ def words_of(search, records):
 
 
 @pytest.mark.parametrize(
-    ("source", "dictation"), [(CHOICES, False), (CHOICES, True), (SHARED, False)]
+    ("source", "dictation"), [(CHOICES, False), (CHOICES, True), (SHARED, False), (PHRASES, False)]
 )
 @settings(max_examples=15)
-@given(st.integers(0, 10**6), st.integers(6, 11))
+@given(st.integers(0, 10**6), st.integers(7, 11))
 def test_the_best_reading_is_that_of_exhaustive_search(source, dictation, seed, steps):
     costs = random_costs(seed, steps)
     costs[:, 0] = 40

@@ -97,9 +97,7 @@ def test_a_word_in_another_slot_takes_seven_bytes():
         labels = GRAPH.labels + [json.dumps(word).encode() for word in words]
         return len(table_of(replace(GRAPH, labels=labels)))
 
-    assert size("ab") - size("a") == 20 * 7 + 2 + len(
-        json.dumps(["w0", [[meaning.DIGITS, "b", 1, 0]]])
-    )
+    assert size("ab") - size("a") == 20 * 7 + 2 + len("w0 b [3,1,0]")
 
 
 def test_labels_fill_several_sections():

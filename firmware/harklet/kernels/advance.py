@@ -92,7 +92,7 @@ def _open_beam(state: SearchState, beam: Beam) -> None:
 def _spread(state: SearchState, beam: Beam, token: Token, stack: Array[Path]) -> None:
     """Depth first. The stack holds the paths whose nodes still have arcs to try."""
     top, path, staying = stack, stack[0], token.age
-    path.node, path.caller = token.node, token.caller
+    path.node, path.caller, path.rule = token.node, token.caller, token.rule
     path.cost, path.history = token.cost, token.history
     path.context, path.variant = SILENCE, _SETTLED
     source = 0  # the node before the path's
@@ -112,7 +112,7 @@ def _spread(state: SearchState, beam: Beam, token: Token, stack: Array[Path]) ->
         if path.arc != path.end and top != stack + (_STACK_DEPTH - 1):
             top += 1
             parent, path = path, top[0]
-            path.caller, path.history = parent.caller, parent.history
+            path.caller, path.rule, path.history = parent.caller, parent.rule, parent.history
             path.context, path.variant = parent.context, parent.variant
         path.node, path.cost = node, cost
 
@@ -150,13 +150,18 @@ def _visit(
         return
 
     if kind in (CALL, RULE):
-        path.caller, path.free = path.node, value
+        path.free = value
+        if kind == CALL:
+            path.caller = path.node
+        else:
+            path.rule = path.node
         return
     if kind in (RETURN, EXIT):
-        if not path.caller:
-            return
-        path.node, path.caller = path.caller, 0
-        cell = _cell(state, path.node)
+        if kind == RETURN:
+            path.node, path.caller = path.caller, 0
+        else:
+            path.node, path.rule = path.rule, 0
+        cell = _cell(state, path.node)  # with no call, cell 0, which has no arcs
         head = cell.head
     if head & HOPS:
         path.free = cell.value
@@ -285,8 +290,7 @@ def _close_word(
 
     records = records_of(state)
     record, words_hash = records[number], records[path.history].hash
-    # Fillers and pauses do not make a sentence another one.
-    if not path.caller or _cell(state, path.caller).head & KIND_MASK == RULE:
+    if not path.caller:  # fillers and pauses do not make a sentence another one
         words_hash = words_hash * 4513 + label + 1
     record.label, record.history, record.hash = label, path.history, words_hash
     record.when, record.voiced = state.step, state.voice - state.costs[SILENCE]

@@ -93,7 +93,7 @@ def begin_sentence(state: SearchState, anywhere: int, cost: int, previous: int, 
     token = tokens_of(state)[state.token_count]
     state.token_count += 1
     token.node, token.cost, token.history = node, cost, number
-    token.caller = token.sound = 0
+    token.caller = token.rule = token.sound = 0
     token.runner_up = token.tally = token.phone_sum = token.phone_cost = token.age = 0
     token.margin = NO_RUNNER_UP
 
@@ -117,15 +117,16 @@ def rank(state: SearchState) -> None:
         histogram[nats], cheaper = cheaper, cheaper + histogram[nats]
         if cheaper > wanted:
             beam = min(beam, (nats << 3) + _BEAM_SLACK)
-    state.ranked_count, state.beam = cheaper, beam
+    room = state.ranked_room
+    state.ranked_count, state.beam = min(cheaper, room), beam
 
     ranked = Array[Token](state, state.ranked)
     for token in walk(count, tokens):
         nats = token[0].cost >> 3
-        if nats < _BINS:
-            copy = Array[u16](ranked + histogram[nats])
-            for field in unrolled(Token.SIZE // 2):
-                copy[field] = Array[u16](token)[field]
+        if nats < _BINS and histogram[nats] < room:
+            copy = Array[i32](ranked + histogram[nats])
+            for word in unrolled(Token.SIZE // 4):
+                copy[word] = Array[i32](token)[word]
             histogram[nats] += 1
 
 

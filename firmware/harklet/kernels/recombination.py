@@ -16,6 +16,7 @@ class Path(Struct):
 
     node: u16
     caller: u16
+    rule: u16
     cost: i16
     history: u16
     context: u16  # the phone that it comes from
@@ -23,7 +24,6 @@ class Path(Struct):
     free: u16  # the target of a free arc that comes first, or 0
     arc: u16  # the next one's cell
     end: u16  # the cell after the last
-    unused: u16
     seen: i32  # a bit for each variant of the second state that it has entered here
 
 
@@ -94,12 +94,15 @@ def account_of(state: SearchState, token: Token, path: Path) -> Record:
 
 def _find(state: SearchState, beam: Beam, path: Path) -> tuple[Array[u16], Token]:
     """The state's slot, by linear probing. If that is not empty, also the token that holds it."""
-    index = (beam.node + path.caller + beam.sound) * 5
+    index = (beam.node + path.caller + path.rule + beam.sound) * 5
     while True:
         slot = beam.slots + (index & state.slot_mask)
         holder = beam.tokens[slot[0] - 1]
         if slot[0] == 0 or (
-            holder.node == beam.node and holder.sound == beam.sound and holder.caller == path.caller
+            holder.node == beam.node
+            and holder.sound == beam.sound
+            and holder.caller == path.caller
+            and holder.rule == path.rule
         ):
             return slot, holder
         index += 1
@@ -108,7 +111,8 @@ def _find(state: SearchState, beam: Beam, path: Path) -> tuple[Array[u16], Token
 def _add_token(state: SearchState, beam: Beam, path: Path, slot: Array[u16]) -> Token:
     added = beam.tokens[beam.count]
     slot[0] = beam.count = beam.count + 1
-    added.node, added.sound, added.caller = beam.node, beam.sound, path.caller
+    added.node, added.sound = beam.node, beam.sound
+    added.caller, added.rule = path.caller, path.rule
     if beam.count > state.token_room * 3 >> 2:
         beam.bound -= beam.squeeze
     return added

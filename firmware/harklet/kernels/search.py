@@ -27,7 +27,7 @@ ENDED = 0x8000  # set in the label of an END
 
 class Token(Struct):
     node: u16
-    caller: u16  # the node to go back to from a pause or from shared words, or 0
+    caller: u16  # the node to go back to from a pause, or 0
     cost: u16
     history: u16  # its last record's number. The next four fields count from that record
     runner_up: u16  # the best history with other words that lost to this one
@@ -37,6 +37,7 @@ class Token(Struct):
     phone_cost: u8  # the present phone's running mean, so that its length does not count
     age: u8  # steps since the sentence began or, in a tail, ended. 0 before the node is entered
     sound: u16  # the half of a phone that it is in << `Ties.bits` | its variant; or 0
+    rule: u16  # the RULE whose words it is in, or 0
 
 
 class Record(Struct):
@@ -64,17 +65,18 @@ class SearchState(Struct):
     lead: i32  # how unlike a pause the last few steps were
     voice: i32  # the sum of silence's costs, modulo 2**16
     tails: Annotated[Array[i32], 2]  # for each kind of tail, its token's offset or 0
-    ranked_count: i32  # how many tokens are within the widest beam
+    ranked_count: i32  # how many tokens go on, from `ranked`
     is_open: i32  # whether a pause is enough to enter `start`
     rapid_match: i32  # 1, or 0 to measure without it: see `advance`
 
     tokens: i32  # an offset in bytes, like the next three
     records: i32
     ranked: i32  # within a step, the last step's tokens, cheapest first
-    slots: i32  # a hash table from (node, caller, sound) to a token's number + 1; 0 if on the stack
+    slots: i32  # a hash table from a state to its token's number + 1; 0 if on the stack
     slot_mask: i32
     token_room: i32
     record_room: i32
+    ranked_room: i32
     start: i32  # the node that follows a pause or a sentence
     anywhere: i32  # the node that needs no pause
     word_cost: i32

@@ -29,23 +29,25 @@ _NARROWEST_BEAM = const(24)  # that is worth keeping, where records run out
 class Search:
     """A token or record is known by its offset in `work`, which holds until the next `step`.
 
-    Until then, other stages may work in the `scratch_bytes` at `scratch_at`.
+    Until then, other stages may work in the `scratch_bytes` at `scratch_at`. Record 0 lies at
+    `records`.
     """
 
     @set_up
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int = 0) -> None:
         grammar, tuning = table.grammar, table.model["calibration"]
-        tokens = grammar["tokens"] & ~1  # which keeps the records aligned
+        tokens = grammar["tokens"]
         large = tokens > USUAL_TOKENS
         records, slots = 2 * tokens if large else _USUAL_RECORDS, FEW_SLOTS
         while slots < 2 * tokens:
             slots *= 2
         self._most_records = records - _BURST
-        tokens_bytes = (tokens + 2) * Token.SIZE  # each step enters two more
+        survivors = tokens * 4 // 5  # the rest would find the next step's room taken
+        ranked_bytes = survivors * Token.SIZE
         first = SearchState.SIZE + POINTER_BYTES * len(table.pages)
-        self.records = first + tokens_bytes  # the offset of record 0
+        self.records = first + (tokens + 2) * Token.SIZE  # each step enters two more
         ranked = self.records + records * Record.SIZE  # from here on, nothing outlasts a step
-        self.work = allocate(ranked + max(tokens_bytes + 2 * slots * large, scratch_bytes))
+        self.work = allocate(ranked + max(ranked_bytes + 2 * slots * large, scratch_bytes))
         self.at = address(self.work)
         self.scratch_at = self.at + ranked
         self.enabled = allocate(len(grammar["intents"]))  # a byte for each
@@ -55,14 +57,14 @@ class Search:
         dictation = grammar.get("dictation")
         costs = (HURRIED_SKIP_COST, 255) if dictation else (SKIP_COST, tuning["garbage_cost"])
         self._narrowest_beam = WIDEST_BEAM if dictation else _NARROWEST_BEAM  # it is cut instead
-        fields = [1, 1, first, self.records, ranked, (ranked + tokens_bytes) * large]
-        fields += (slots - 1, tokens, records)
+        fields = [1, 1, first, self.records, ranked, (ranked + ranked_bytes) * large]
+        fields += (slots - 1, tokens, records, survivors)
         fields += (grammar["start"], grammar["anywhere"], tuning["word_cost"])
         fields += costs
         fields += (table.model["senones"], costs_at, address(self.enabled))
         fields.append(self.at + SearchState.SIZE)  # the pages' addresses
         fields.append(address(table.sections(TIES)[0]))
-        pack_into("<15I4Q", self.work, SearchState.is_open, *fields)
+        pack_into("<16I4Q", self.work, SearchState.is_open, *fields)
         for number, page in enumerate(table.pages):
             at = address(page) - (number * Cell.SIZE << PAGE_SHIFT)
             pack_into("<Q", self.work, SearchState.SIZE + POINTER_BYTES * number, at)

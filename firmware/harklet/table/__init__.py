@@ -61,6 +61,10 @@ class Table:
                 if label[:1] == "[":
                     return json.loads(label)
                 parts = label.split("\t")
-                return [parts[0], [[WORDS, parts[1]]] if parts[1:] else []]
+                if len(parts) < 3:
+                    return [parts[0], [[WORDS, parts[1]]] if parts[1:] else []]
+                action = json.loads(parts[2])
+                action.insert(1, parts[1])
+                return [parts[0], [action]]
             at -= count
         raise IndexError

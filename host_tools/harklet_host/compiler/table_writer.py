@@ -60,12 +60,14 @@ def _compacted(labels: Sequence[bytes]) -> Iterator[bytes]:
 
 
 def _shortened(label: bytes) -> bytes:
-    """The two commonest kinds of word need no JSON, unless their text could be mistaken."""
+    """A word with one action or none needs little JSON, unless its text could be mistaken."""
     match json.loads(label):
         case [str(text), []]:
             parts = [text]
         case [str(text), [[meaning.WORDS, str(slot)]]]:
             parts = [text, slot]
+        case [str(text), [[verb, str(slot), *arguments]]]:
+            parts = [text, slot, to_json([verb, *arguments]).decode()]
         case _:
             return label
     is_plain = not text.startswith("[") and "\t" not in "".join(parts)

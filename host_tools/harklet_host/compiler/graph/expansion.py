@@ -6,17 +6,20 @@ from collections.abc import Collection
 
 from harklet.lists.list_format import LIST_LABELS
 from harklet.table import graph_format, table_format
-from harklet_host.compiler.grammar.automaton import LIST, Aside, Automaton, Ending, refuses
+from harklet_host.compiler.grammar.automaton import (
+    LIST,
+    Aside,
+    Automaton,
+    Ending,
+    State,
+    is_placeholder,
+    refuses,
+)
+from harklet_host.compiler.graph.calls import Calls
 from harklet_host.compiler.graph.decisive_words import before_any_gate, find_decisive_words
+from harklet_host.compiler.graph.offers import Entry, Offer, Outcome
 from harklet_host.compiler.graph.pauses import Filler, Pauses
 from harklet_host.compiler.graph.pronunciations import Pronouncer
-from harklet_host.compiler.graph.shared_words import (
-    Entry,
-    Offer,
-    Outcome,
-    build_calls,
-    find_shared_words,
-)
 from harklet_host.compiler.graph.store import (
     GraphTooLarge,
     Link,
@@ -71,9 +74,8 @@ class Expansion:
         fixed = (state for number, state in enumerate(self._states) if number not in free)
         self._after_fixed_words = {arc.target for state in fixed for arc in state.arcs}
 
-        self._calls: dict[int, list[Link]] = defaultdict(list)
-        self._called: dict[int, set[Sounds]] = defaultdict(set)
-        self._share_words()
+        self._shared = self._share_words()
+        self._calls: dict[int, list[Link]] = defaultdict(list)  # of lists
         self.list_calls: dict[int, str] = {}  # by RULE
         self._call_lists()
 
@@ -93,14 +95,12 @@ class Expansion:
             return self.store.junction(links)
         return self.store.add(graph_format.GATE, intent, links)
 
-    def _share_words(self) -> None:
+    def _share_words(self) -> Calls:
         """Dictation's words are left out, as they have other costs in every state."""
         fixed = (state for state in range(len(self._states)) if state not in self._free)
         offers = {state: self._offer(state) for state in fixed}
-        for shared in find_shared_words(offers):
-            for state, link in build_calls(self.store, shared, offers, self._after_word):
-                self._calls[state].append(link)
-                self._called[state].update(entry.phones for entry in shared.entries)
+        pauses = {n: self._pauses_at(n) for n in offers if _has_only_words(self._states[n])}
+        return Calls(self.store, offers, pauses, self._after_word)
 
     def _call_lists(self) -> None:
         """A list's words have no actions. A word with no text follows each, and has the place's."""
@@ -144,6 +144,7 @@ class Expansion:
 
     def _tree(self, state: int) -> list[Link]:
         """Into the words that the state shares with no other."""
+        called = self._shared.called_by(state)
         branches = [
             Branch(
                 phones,
@@ -151,7 +152,7 @@ class Expansion:
                 to_cost(cost + own),
             )
             for phones, found in self._ways(state).items()
-            if phones not in self._called[state]
+            if phones not in called
             for label, target, cost, own in found
         ]
         return prefix_tree(self.store, branches)
@@ -177,7 +178,7 @@ class Expansion:
         """Into the words of `state`, and of those that its epsilon arcs reach."""
 
         def links() -> list[Link]:
-            own = self._tree(state) + self._calls[state]
+            own = self._tree(state) + [*self._shared.links(state), *self._calls[state]]
             for target, cost in self._epsilon_arcs(state):
                 own += self._gated(target, self._words(target), cost)
             return own
@@ -289,3 +290,10 @@ class Expansion:
         if number >= graph_format.MAX_LABELS:
             raise GraphTooLarge(f"there are more than {graph_format.MAX_LABELS:,} words, the limit")
         return number
+
+
+def _has_only_words(state: State) -> bool:
+    """Such a state can lie within a call."""
+    if state.endings or state.garbage or state.only_intent is not None or not state.arcs:
+        return False
+    return all(arc.word and not is_placeholder(arc.word.spoken) for arc in state.arcs)
