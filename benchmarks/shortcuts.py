@@ -8,11 +8,13 @@ import click
 import numpy as np
 
 from harklet.gate import Gate
+from harklet.kernels.search import SearchState
 from harklet.recognizer import Recognizer
 from harklet.search.viterbi import Search
 from harklet.stages import Stages
 from harklet.table import Table
 from harklet_host import audio
+from harklet_host.compiler.graph import WIDE_SEARCH
 from harklet_host.evaluation.outcomes import Outcome
 from harklet_host.evaluation.summary import share
 
@@ -30,7 +32,10 @@ class _OpenGate(Gate):
 
 
 class _WideSearch(Search):
-    large_graph = 0
+    def __init__(self, table: Table, costs_at: int, scratch_bytes: int) -> None:
+        table.grammar["tokens"] = WIDE_SEARCH
+        super().__init__(table, costs_at, scratch_bytes)
+        self.put(SearchState.rapid_match, 0, 0)
 
 
 class _NoShortcuts(Stages):

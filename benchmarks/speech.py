@@ -77,12 +77,12 @@ class Speech:
         return _clips([e for e in entries if known >= set(str(e.text).split())][:: self.every])
 
     def noisy_orders(self, snr_db: float, draw: int) -> Iterator[Clip]:
-        noise = self._kitchen(snr_db, draw)
+        noise = self.kitchen(snr_db, draw)
         return (replace(clip, samples=noise.add_to(clip.clean)) for clip in self.clips("orders"))
 
     def orders_in_rooms(self, draw: int) -> Iterator[Clip]:
         """Each in the next of the rooms, with the kitchen's noise."""
-        noise = self._kitchen(ROOM_SNR_DB, draw)
+        noise = self.kitchen(ROOM_SNR_DB, draw)
         for number, clip in enumerate(self.clips("orders"), draw):
             far = self.in_a_room(clip.clean, number)
             yield replace(clip, samples=noise.add_to(far))
@@ -105,7 +105,7 @@ class Speech:
 
     def joined_orders(self, snr_db: float, draw: int) -> list[Clip]:
         """Pieces of one stream. The noise runs on unchanged, and each order is scaled to it."""
-        noise = self._kitchen(snr_db, draw)
+        noise = self.kitchen(snr_db, draw)
         clips = self.clips("orders")
         ends = np.cumsum([len(clip.clean) for clip in clips])
         stretches = np.split(noise.stretch(int(ends[-1])), ends[:-1])
@@ -129,7 +129,7 @@ class Speech:
             entry = replace(clip.entry, intent=route, slots=None)
             yield Clip(entry, audio.to_samples(narrow), clip.clean, rate)
 
-    def _kitchen(self, snr_db: float, draw: int) -> Noise:
+    def kitchen(self, snr_db: float, draw: int) -> Noise:
         return Noise(_read(self.folder / "speech/kitchen.flac"), snr_db, draw)
 
 

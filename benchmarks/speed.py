@@ -32,16 +32,20 @@ def quiet_room(seconds: float) -> audio.Samples:
     return audio.to_samples(hiss)
 
 
-def names_table(count: int, board: str) -> bytes:
-    """Any one of that many names, each of which may begin in any step."""
+def common_names(count: int) -> list[str]:
+    """Words that the dictionary also has a possessive of, no two of which sound the same."""
     words = dict(dictionary.entries())
     by_sound = {
         ways[0]: word
         for word, ways in words.items()
         if word.isalpha() and len(word) > 4 and len(ways) == 1 and f"{word}'s" in words
     }
-    names = np.random.default_rng(0).permutation(sorted(by_sound.values()))[:count]
-    source = f"public <call> = [call] ({' | '.join(names)}) {{name}};"
+    return list(np.random.default_rng(0).permutation(sorted(by_sound.values()))[:count])
+
+
+def names_table(count: int, board: str) -> bytes:
+    """Any one of that many names, each of which may begin in any step."""
+    source = f"public <call> = [call] ({' | '.join(common_names(count))}) {{name}};"
     return api.compile_grammar(grammar.loads(source, "names"), api.choose_model(board, None))
 
 

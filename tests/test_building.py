@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -27,7 +28,7 @@ def test_the_same_grammar_gives_the_same_bytes(build, tmp_path):
     again = ["build", "notepad.gram", "--model", "own.model", "-o", "new/again.hark"]
     subprocess.run([sys.executable, "-m", "harklet_host", *again], check=True)
     assert (tmp_path / "lamp.hark").read_bytes() == (tmp_path / "new/again.hark").read_bytes()
-    assert Table("lamp.hark").grammar["intents"] == [["switch", 0, []]]
+    assert Table("lamp.hark").grammar["intents"] == [("switch", 0, ())]
 
 
 def test_a_grammar_too_big_for_the_board_is_refused(build, tmp_path, monkeypatch):
@@ -38,6 +39,9 @@ def test_a_grammar_too_big_for_the_board_is_refused(build, tmp_path, monkeypatch
     assert "pico has 3,000" in result.stderr
     assert "big.gram needs" in result.stderr
     assert "<number>" in result.stderr
+    needed, *parts = re.findall(r"(?:needs|takes|\w,) ([\d,]+) (?:bytes|for)", result.stderr)
+    assert len(parts) == 4 and "for the sounds of its words" in result.stderr
+    assert sum(int(part.replace(",", "")) for part in parts) == int(needed.replace(",", ""))
     assert not (tmp_path / "big.hark").exists()
 
 

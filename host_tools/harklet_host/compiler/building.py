@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harklet.meaning import ALIKE
 from harklet.table import Table, TableError, table_format
-from harklet_host.compiler import profiles
+from harklet_host.compiler import profiles, room
 from harklet_host.compiler.grammar import Grammar, load
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.graph import GraphTooLarge, compile_graph
@@ -32,7 +32,6 @@ from harklet_host.model.acoustic import Model
 
 Report = Callable[[str], None]
 
-_INTENT_BYTES = 70  # a board keeps each intent as objects, which are larger than their text
 _DICTATION_SHARE = 0.815  # of a board's heap. Dictation fills what it is given
 
 
@@ -101,12 +100,10 @@ def table_for(
             f"{name}: {error}; the board {profile.name} has "
             f"{profile.max_table_bytes - model.size_bytes:,} beside the model. {advice}"
         ) from error
-    needed = len(table) + _INTENT_BYTES * len(automaton.intents)
-    if needed > profile.max_table_bytes:
-        larger = [n for n in profiles.names() if profiles.load(n).max_table_bytes >= needed]
+    if room.needed_bytes(table) > profile.max_table_bytes:
+        larger = room.boards_with_room(table)
         raise HarkletError(
-            f"{name} needs {needed:,} bytes, {model.size_bytes:,} of them for the model, and "
-            f"the board {profile.name} has {profile.max_table_bytes:,}. {advice}"
+            f"{name} {room.why_too_large(table, profile)}. {advice}"
             + (f". With this model it would fit: {', '.join(larger)}" if larger else "")
         )
     return table
@@ -144,9 +141,9 @@ def compile_dictation(
     def graph_bytes(candidate: LanguageModel) -> int:
         return len(table_with(candidate)) - model.size_bytes
 
-    room = profile.max_table_bytes - round((1 - _DICTATION_SHARE) * profile.heap_bytes)
+    spare = profile.max_table_bytes - round((1 - _DICTATION_SHARE) * profile.heap_bytes)
     pronouncer = Pronouncer(automaton.respellings, model.units)
-    fitted = language.fitted(pronouncer, graph_bytes, room - model.size_bytes)
+    fitted = language.fitted(pronouncer, graph_bytes, spare - model.size_bytes)
     for line in language.report(fitted):
         report(line)
     return _validated(table_with(fitted)), fitted

@@ -127,9 +127,14 @@ class Replay(Recognizer):
     """The firmware's gate, search and decision, on steps that are already scored."""
 
     def __init__(
-        self, table: bytes, on_rejected: Callable[[Command], None] | None = None, **settings: Any
+        self,
+        table: bytes,
+        on_rejected: Callable[[Command], None] | None = None,
+        search: type[Search] = Search,
+        **settings: Any,
     ) -> None:
         self._replaying = _Replaying()
+        self._replaying.search = search
         super().__init__(
             table, on_event=rejections_to(on_rejected), stages=self._replaying, **settings
         )

@@ -178,7 +178,7 @@ class Expansion:
         """Into the words of `state`, and of those that its epsilon arcs reach."""
 
         def links() -> list[Link]:
-            own = self._tree(state) + [*self._shared.links(state), *self._calls[state]]
+            own = [*self._tree(state), *self._shared.links(state), *self._calls[state]]
             for target, cost in self._epsilon_arcs(state):
                 own += self._gated(target, self._words(target), cost)
             return own
