@@ -235,6 +235,7 @@ play ($movies){movie} on $rhasspy/days{day!lower}
 pour (1..3 (cup | cups):(big cup)){size}
 channel (7 | seventy:70!int | news){channel}
 say [loudly]{how:loud}
+get (big (red){color} one){thing}
 """
 
 
@@ -254,6 +255,7 @@ say [loudly]{how:loud}
         ("pour two cups", ("Ask", {"size": "2 big cup"})),
         ("channel seven", ("Ask", {"channel": 7})),
         ("channel seventy", ("Ask", {"channel": 70})),
+        ("get big red one", ("Ask", {"color": "red", "thing": "big one"})),
         ("say", ("Ask", {"how": "loud"})),
     ],
 )

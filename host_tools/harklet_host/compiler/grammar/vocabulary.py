@@ -13,8 +13,7 @@ from harklet_host.compiler.grammar.limits import MAX_GUESSED, Budget
 from harklet_host.compiler.grammar.modules import Linked, nodes_in
 from harklet_host.compiler.grammar.problems import Place, Problems, nearest
 from harklet_host.compiler.grammar.syntax import Choice, Node, Sequence, SpokenWord, Token, Value
-from harklet_host.compiler.grammar.values import verbalise
-from harklet_host.compiler.grammar.values.languages import ENGLISH, language_of
+from harklet_host.compiler.grammar.values import ENGLISH, language_of, verbalise
 from harklet_host.compiler.lexicon import Phones
 from harklet_host.compiler.lexicon.pronunciation import possessive
 from harklet_host.errors import HarkletError

@@ -4,7 +4,6 @@ import importlib
 import re
 from pathlib import Path
 
-from harklet_host.compiler.grammar.formats.assembly import Assembly
 from harklet_host.compiler.grammar.problems import Place, Problems, Source
 from harklet_host.compiler.grammar.syntax import Module
 
@@ -29,6 +28,8 @@ def read(source: Source, problems: Problems) -> Module | None:
     """None for a file of Harklet's own."""
     if not (reader := _reader_of(source)):
         return None
+    from harklet_host.compiler.grammar.formats.assembly import Assembly
+
     assembly = Assembly(source, problems)
     try:
         importlib.import_module(f".{reader}", __name__).read(assembly)

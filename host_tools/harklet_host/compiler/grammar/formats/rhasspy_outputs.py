@@ -100,9 +100,6 @@ class Outputs:
         span = next((each for each in way.outputs if isinstance(each, Range)), None)
         if span is None:
             return [way]
-        if span not in way.said:
-            self._assembly.leave_out("a slot holds both another slot's number and words", place)
-            return []
         self._assembly.spend(20 * len(span.values), place)
         said, out = way.said.index(span), way.outputs.index(span)
         each = (
@@ -133,12 +130,13 @@ class Outputs:
         return converted
 
     def _tagged(self, way: _Way, slot: str, place: Place) -> list[_Way]:
+        """As in Rhasspy, what fills this slot is no part of a slot around it."""
         match way.outputs:
             case ():
                 return [way]
             case (Range() as span,):
-                said = (Tag(n, slot, None, place) if _is(n, span) else n for n in way.said)
-                return [_Way(tuple(said), way.outputs)]
+                said = (Tag(n, slot, None, place) if n is span else n for n in way.said)
+                return [_Way(tuple(said), ())]
         tagged = []
         for each in self._listed(way, place):
             values = [value for value in each.outputs if not isinstance(value, Range)]
@@ -149,12 +147,8 @@ class Outputs:
             node = filling(whole, slot, value, place)
             if whole is not NULL and _may_be_silent(whole):
                 node = in_turn([whole, Tag(NULL, slot, value, place)])
-            tagged.append(_Way((node,), each.outputs))
+            tagged.append(_Way((node,), ()))
         return tagged
-
-
-def _is(node: Node, span: Range) -> bool:
-    return node is span or (isinstance(node, Tag) and _is(node.item, span))
 
 
 @lru_cache(maxsize=1 << 12)

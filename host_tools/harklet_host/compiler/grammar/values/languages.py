@@ -16,19 +16,10 @@ from harklet_host.compiler.grammar.syntax import NULL, VOID, Arithmetic, Node, R
 from harklet_host.compiler.grammar.values.trees import all_of, any_of, word
 from harklet_host.errors import HarkletError
 
-ENGLISH = "en"
 _SOFT_HYPHEN = "\xad"  # where the rules join a compound: ein-und-zwanzig
 _PART = re.compile(r"[\u4e00-\u9fff\uac00-\ud7af]|[^-\xad\u4e00-\u9fff\uac00-\ud7af]+")
 
 Spelling = tuple[str, ...]
-
-
-def language_of(tag: str) -> str:
-    """A locale such as de-ch as de_CH. Every kind of English is ENGLISH."""
-    first, *others = re.split("[-_]", tag.strip())
-    if first.lower() in (ENGLISH, "eng", "english", ""):
-        return ENGLISH
-    return "_".join([first.lower(), *(p.title() if len(p) == 4 else p.upper() for p in others)])
 
 
 @cache
