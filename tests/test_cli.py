@@ -62,7 +62,10 @@ def test_new_offers_every_example(cli):
 def test_new_overwrites_nothing(cli, tmp_path):
     (tmp_path / "main.py").write_text("mine")
     assert "already has main.py" in cli("new", tmp_path).stderr
-    assert "choose from call_router, home_assistant, lamp" in cli("new", tmp_path, "--example", "kettle").stderr
+    assert (
+        "choose from call_router, home_assistant, lamp"
+        in cli("new", tmp_path, "--example", "kettle").stderr
+    )
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("main.py", "mine")]
 
 

@@ -18,6 +18,8 @@ from harklet_host.compiler.grammar.sentences import Sentences
 from harklet_host.compiler.lexicon.numbers import cardinal
 from harklet_host.compiler.table_checks import check_table
 from harklet_host.learning.personal import prompts
+from harklet_host.learning.personal.takes import written_words
+from harklet_host.testing import run_on_board
 
 
 @cache
@@ -165,6 +167,20 @@ for actions in json.loads({json.dumps(actions)!r}):
 """
     done = subprocess.run([tool("micropython"), "-c", program], capture_output=True, text=True)
     assert [*map(json.loads, done.stdout.split())] == [wanted for *_, wanted in cases], done.stdout
+
+
+def test_a_program_on_a_board_gets_values_of_each_type(tmp_path):
+    (tmp_path / "a.gram").write_text(
+        "public <a> = heat to (15..28 step 0.1) {n} at <TIME> {t} {on=true};"
+        "public <b> = code <DIGITS:3> {n} for <DURATION> {t};"
+    )
+    (tmp_path / "main.py").write_text("""import harklet
+for command in harklet.listen("a.hark"):
+    print(command.slots in ({"n": 21.1, "t": "19:30", "on": True}, {"n": "044", "t": 5400}))
+""")
+    said = ["heat to twenty one point one at half past seven tonight"]
+    said += ["code oh double four for an hour and a half"]
+    assert run_on_board(tmp_path / "main.py", [tmp_path / "a.gram"], said).printed == ["True"] * 2
 
 
 def actions_of(automaton, said):
@@ -334,6 +350,12 @@ def test_only_the_words_that_a_range_needs_are_recorded():
         *("achtzehn", "neunzehn", "zwanzig", "einundzwanzig", "zweiundzwanzig")
     }
     assert len(words_of(foreign("de", "(0..100)"))) < 35
+
+
+def test_a_number_that_was_recorded_is_not_asked_for_again():
+    assert prompts.choose(foreign("de", "(29..30)"), [written_words("dreißig")], 1, 0) == [
+        ("neunundzwanzig",)
+    ]
 
 
 def test_a_model_that_knows_the_parts_of_numbers_serves_a_smaller_range():

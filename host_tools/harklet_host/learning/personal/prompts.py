@@ -25,14 +25,14 @@ def choose(automaton: Automaton, said: Iterable[Words], takes: int, at_least: in
     heard = Counter(word for sentence in uses.elements() for word in sentence)
 
     def worth(sentence: Words) -> tuple[float, int]:
-        lacking = sum(max(takes - heard[word], 0) for word in set(sentence))
+        lacking = sum(max(takes - heard[word.casefold()], 0) for word in set(sentence))
         return lacking / (len(sentence) + 2), -uses[sentence]
 
     prompts = []
     while candidates and (worth(best := max(candidates, key=worth))[0] or uses.total() < at_least):
         prompts.append(best)
         uses[best] += 1
-        heard.update(best)
+        heard.update(map(str.casefold, best))  # as takes are read: "dreißig" is "dreissig"
     return prompts
 
 
