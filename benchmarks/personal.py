@@ -22,11 +22,10 @@ from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.learning.adapting import pronouncing
 from harklet_host.learning.adapting import voice as adaptation
 from harklet_host.learning.bank import corpora
-from harklet_host.learning.bank.corpora import Utterance
+from harklet_host.learning.bank.corpora import TEST_SPEAKERS, Utterance, held_out
 from harklet_host.learning.classic.training import train
 from harklet_host.learning.personal.takes import Take, make_take, read_take
 from harklet_host.learning.personal.trials import word_errors
-from harklet_host.learning.shipped.recipe import TEST_SPEAKERS, held_out
 from harklet_host.model.acoustic import Model
 
 Rows = Iterator[str]

@@ -52,7 +52,7 @@ def test_a_word_that_nobody_said_is_spliced_of_the_right_sounds(spoken):
     store, bank = spoken
     passage = Splicer(bank).say(["mat"], np.random.default_rng(0))
     assert np.array_equal(np.trim_zeros(passage.states), np.trim_zeros(states_of(phones_of("mat"))))
-    steps = render(passage, store.samples).reshape(-1, STEP)[passage.states > 0]
+    steps = render(passage, store).reshape(-1, STEP)[passage.states > 0]
     heard_hz = np.abs(fft.rfft(steps)).argmax(axis=1) * audio.RATE / STEP
     assert heard_hz == pytest.approx(pitch(passage.states[passage.states > 0]))
     assert Splicer(bank).say(["dog"], np.random.default_rng(0)) is None
@@ -109,7 +109,7 @@ def test_nothing_is_taught_where_only_the_talker_has_spoken():
 
 def test_labels_stay_with_their_sounds_at_any_tempo_and_a_seed_gives_the_same(spoken):
     store, bank = spoken
-    batches = Batches(store, [Voice(bank.speak)], Surroundings(), Conditions(**QUIET))
+    batches = Batches([Voice(store, bank.speak)], Surroundings(), Conditions(**QUIET))
     batch, again = next(batches(1)), next(batches(1))
     assert np.array_equal(batch.features, again.features)
     states = np.concatenate([target.state_of_each_step() for target in batch.targets])

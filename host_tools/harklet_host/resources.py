@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import platformdirs
+
 import harklet
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -18,6 +20,11 @@ def boards() -> Path:
 
 def examples() -> Path:
     return _ROOT / "examples"
+
+
+def cache() -> Path:
+    """The user's folder for what can be made again."""
+    return platformdirs.user_cache_path("harklet", appauthor=False)
 
 
 def firmware() -> Path:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harklet.table.graph_format import NAT, SKIP_COST
+from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.model.units import Units
 
 SKIP_NATS = SKIP_COST / NAT
@@ -31,6 +32,14 @@ class Alignment:
 
     states: NDArray[np.uint16]
     score: float
+
+
+def monophones() -> Units:
+    """Units that ignore context."""
+    first = np.maximum(2 * np.arange(len(PHONES)) - 1, 0)
+    second = 2 * np.arange(len(PHONES))
+    halves = [np.repeat(h[:, None], len(PHONES), 1).astype(np.uint16) for h in (first, second)]
+    return Units(PHONES, halves[0], halves[1])
 
 
 def senone_map(units: Units) -> NDArray[np.uint16]:
@@ -68,7 +77,7 @@ def align(scores: NDArray[np.float32], said: Transcript, units: Units) -> Alignm
     return Alignment(states[path].astype(np.uint16), score) if score > _NEVER / 2 else None
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def _viterbi(
     scores: NDArray[np.float32],
     phones: NDArray[np.int32],

@@ -23,7 +23,7 @@ MAX_ACTIVATION = 127
 CODEBOOK_SIZE = 16
 MAX_CODE = 31
 PRIOR_WEIGHT = 0.7  # of the log priors that are taken out
-SILENCE_BONUS = 0.6  # nats, against words heard in clatter
+SILENCE_BONUS = -0.2  # nats. With more, soft words are heard as pauses in a room
 SCORE_WEIGHT = 0.75  # on the logits, so that one odd sound does not throw a path out of the beam
 
 

@@ -61,8 +61,7 @@ class NetworkAdapter:
         bank = self._bank([take for take in takes if np.isfinite(self._misfits[take])])
         states = bank.spoken_states()
         batches = Batches(
-            self._store,
-            [Voice(bank.speak, running=True)],
+            [Voice(self._store, bank.speak, running=True)],
             Surroundings(),
             _CONDITIONS,
             shapes=[(LANES, _CHUNK_STEPS)],

@@ -3,9 +3,17 @@
 import csv
 import hashlib
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+TEST_SPEAKERS = frozenset({"61", "121", "237", "908", "1089", "1284", "4446", "7021"})
+
+
+def held_out(speaker: str) -> bool:
+    """Whether the shipped models never hear a speaker: one in twenty, and the test speakers."""
+    return speaker in TEST_SPEAKERS or (speaker != "" and zlib.crc32(speaker.encode()) % 20 == 0)
 
 
 @dataclass(frozen=True)
@@ -86,10 +94,14 @@ def speech_commands(root: Path) -> Iterator[Utterance]:
             yield Utterance(audio, audio.parent.name, speaker)
 
 
+def is_audio(name: str) -> bool:
+    return name.lower().endswith((".wav", ".flac", ".ogg", ".mp3"))
+
+
 def sounds(root: Path) -> Iterator[Utterance]:
     """Noise, music or untranscribed talk: every audio file below `root`."""
     for audio in sorted(root.rglob("*")):
-        if audio.suffix.lower() in {".wav", ".flac", ".ogg", ".mp3"}:
+        if is_audio(audio.name):
             yield Utterance(audio, "")
 
 

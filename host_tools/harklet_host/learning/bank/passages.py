@@ -8,7 +8,7 @@ import numpy as np
 from harklet_host.audio import Samples
 from harklet_host.compiler.lexicon.phones import PHONES, VOWELS
 from harklet_host.learning.arrays import Floats, Indices, States, compiled
-from harklet_host.learning.bank.store import STEP
+from harklet_host.learning.bank.store import STEP, Store
 
 _CROSSFADE = 80  # samples
 _TRAILING_OFF = 0.4  # of passages
@@ -55,9 +55,23 @@ def _render(steps: Indices, gains: Floats, samples: Samples) -> Floats:
     return out
 
 
-def render(passage: Passage, samples: Samples) -> Floats:
+@compiled
+def _runs(steps: Indices) -> tuple[Indices, Indices]:
+    """The spans that hold those steps, each with one more to fade from; and their places there."""
+    spans, places = np.zeros((len(steps), 2), np.int64), np.full(len(steps), -1)
+    count = place = 0
+    for n in range(len(steps)):
+        if steps[n] >= 0:
+            if not count or spans[count - 1, 1] != steps[n] + 1:
+                spans[count, 0], count, place = steps[n], count + 1, place + (count > 0)
+            spans[count - 1, 1], places[n], place = steps[n] + 2, place, place + 1
+    return spans[:count], places
+
+
+def render(passage: Passage, store: Store) -> Floats:
     """Its steps as they were recorded, each faded into the next. `durations` play no part."""
-    return _render(passage.steps, passage.gains, samples)
+    spans, places = _runs(passage.steps)
+    return _render(places, passage.gains, store.read(spans.tolist()))
 
 
 @compiled

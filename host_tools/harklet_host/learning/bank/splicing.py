@@ -1,14 +1,14 @@
 """Says any text with pieces of a bank's speech, cut at the middles of phones: unit selection."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from harklet_host.compiler import lexicon
+from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.compiler.lexicon.phones import PHONES
+from harklet_host.learning.alignment import monophones
 from harklet_host.learning.arrays import Floats, Indices, States, compiled
 from harklet_host.learning.bank.bank import Bank
 from harklet_host.learning.bank.passages import Passage
@@ -28,6 +28,7 @@ class _Index(NamedTuple):
     """Every phone of every recording."""
 
     phones: Indices
+    starts: Indices
     cut_in: Indices  # the step at which a piece that begins in that phone starts
     cut_out: Indices
     speakers: Indices
@@ -40,8 +41,8 @@ class _Index(NamedTuple):
 
 @compiled
 def _phones(states: States, firsts: Indices, ends: Indices) -> Indices:
-    """Rows of (phone, cut in, cut out, recording)."""
-    rows, count = np.zeros(((ends - firsts).sum() + len(firsts), 4), np.int64), 0
+    """Rows of (phone, start, cut in, cut out, recording)."""
+    rows, count = np.zeros(((ends - firsts).sum() + len(firsts), 5), np.int64), 0
     for number in range(len(firsts)):
         start = firsts[number]
         while start < ends[number]:
@@ -51,21 +52,30 @@ def _phones(states: States, firsts: Indices, ends: Indices) -> Indices:
             end = middle
             while end < ends[number] and states[end] >= _COUNT**2:
                 end += 1
-            rows[count] = np.int64(states[start]) // _COUNT, middle, middle, number
+            rows[count] = np.int64(states[start]) // _COUNT, start, middle, middle, number
             if states[start] == 0:
-                rows[count, 1] = max(end - _SILENCE_STEPS, start)
-                rows[count, 2] = min(start + _SILENCE_STEPS, end)
+                rows[count, 2] = max(end - _SILENCE_STEPS, start)
+                rows[count, 3] = min(start + _SILENCE_STEPS, end)
             count, start = count + 1, end
-        rows[count] = _END, 0, 0, number
+        rows[count] = _END, ends[number], 0, 0, number
         count += 1
     return rows[:count]
+
+
+@compiled
+def _any(index: _Index, phone: int) -> int:
+    """The place of a random one, or -1."""
+    shift = _BITS * (_KEY_PHONES - 1)
+    first = np.searchsorted(index.keys, phone << shift)
+    end = np.searchsorted(index.keys, phone + 1 << shift)
+    return int(index.by_phones[np.random.randint(first, end)]) if end > first else -1
 
 
 @compiled
 def _choose(
     index: _Index, envelopes: NDArray[np.uint8], wanted: Indices, seed: int
 ) -> tuple[Indices, Floats]:
-    """The steps that say the `wanted` phones, and their gains. None if a pair is not to be had."""
+    """The steps that say the `wanted` phones, and their gains. None if a phone is not to be had."""
     np.random.seed(seed)
     voice = index.speakers[np.random.randint(len(index.speakers))]
     pieces, at, reached = [(0, 0, np.float32(0))], 0, -1
@@ -99,9 +109,14 @@ def _choose(
                         fit -= _JOIN_COST * abs(float(ours[band]) - theirs[band]) / len(ours)
                 if fit > best_fit:
                     best, best_fit, best_length = place, fit, match
-        if best < 0:
-            return np.zeros(0, np.int64), np.zeros(0, np.float32)
-        start, stop = index.cut_in[best], index.cut_out[best + best_length]
+        if best >= 0:
+            start, stop = index.cut_in[best], index.cut_out[best + best_length]
+        else:  # nobody said this pair, so the one phone's end meets the other's start
+            one, best, best_length = _any(index, wanted[at]), _any(index, wanted[at + 1]), 1
+            if one < 0 or best < 0:
+                return np.zeros(0, np.int64), np.zeros(0, np.float32)
+            pieces.append((index.cut_in[one], index.starts[one + 1], index.gains[one]))
+            start, stop = index.starts[best], index.cut_out[best]
         pieces.append((start, stop, index.gains[best]))
         at, reached = at + best_length, stop - 1
     steps = [step for start, stop, _ in pieces for step in range(start, stop)]
@@ -109,34 +124,30 @@ def _choose(
     return np.array(steps), np.array(gains)
 
 
-@cache
-def _ways(word: str) -> tuple[list[list[int]], list[list[int]]]:
-    """A word's pronunciations as numbers: the dictionary's, and other accents'."""
-    plain = lexicon.pronounce(word)
-    accented = [way for phones in plain for way in lexicon.accent_variants(phones)] or plain
-    first, second = ([list(map(PHONES.index, way)) for way in ways] for ways in (plain, accented))
-    return first, second
-
-
 class Splicer:
-    def __init__(self, bank: Bank) -> None:
-        self._bank = bank
-        phones, cut_in, cut_out, numbers = _phones(bank.states, bank.firsts, bank.ends).T.copy()
+    """`pronouncer` is the grammar's, where it respells words."""
+
+    def __init__(self, bank: Bank, pronouncer: Pronouncer | None = None) -> None:
+        self._bank, self._pronouncer = bank, pronouncer or Pronouncer({}, monophones())
+        phones, *steps, numbers = _phones(bank.states, bank.firsts, bank.ends).T.copy()
         padded, keys = np.pad(phones, (0, _KEY_PHONES), constant_values=_END), np.zeros_like(phones)
         for ahead in range(_KEY_PHONES):
             keys = keys << _BITS | padded[ahead : ahead + len(phones)]
         speakers = bank.speakers[numbers]
         speaker_keys = speakers << 2 * _BITS | keys >> _BITS * (_KEY_PHONES - 2)
         by_phones, by_speaker = (np.argsort(own, kind="stable") for own in (keys, speaker_keys))
+        starts, cut_in, cut_out = steps
         sorted_ = by_phones, keys[by_phones], by_speaker, speaker_keys[by_speaker]
-        self._index = _Index(phones, cut_in, cut_out, speakers, bank.gains[numbers], *sorted_)
+        gains = bank.gains[numbers]
+        self._index = _Index(phones, starts, cut_in, cut_out, speakers, gains, *sorted_)
 
     def say(self, words: Sequence[str], rng: np.random.Generator) -> Passage | None:
-        """Spoken words, between pauses. None if the bank lacks some pair of their phones."""
+        """Spoken words, between pauses. None if the bank lacks one of their phones."""
         wanted = [0]
         for word, (accent, way, pausing) in zip(words, rng.random((len(words), 3)), strict=True):
-            ways = _ways(word)[int(accent < _ACCENTED)]
-            wanted += ways[int(way**1.5 * len(ways))] + [0] * int(pausing < _PAUSING)
+            every = self._pronouncer.numbered(word)
+            ways = [own for own in every if (own[1] > 0) == (accent < _ACCENTED)] or every
+            wanted += [*ways[int(way**1.5 * len(ways))][0], *[0] * int(pausing < _PAUSING)]
         wanted += [0] * (wanted[-1] != 0)
         seed = int(rng.integers(1 << 31))
         steps, gains = _choose(self._index, self._bank.envelopes, np.array(wanted), seed)

@@ -115,7 +115,7 @@ class FloatNetwork:
         return offsets
 
     def scores(self, features: Floats, weights: Weights | None = None) -> Floats:
-        """Of one recording, in nats, in step with its features. Given `weights` save time."""
+        """Of one recording, in nats, in step with its features. Any thread may call it."""
         padded = np.concatenate([features, features[[-1] * self.delay]])
-        logits = self.passes.forward(weights or self.weights(), self.ceilings, padded[None])
+        logits = Passes(self.delays).forward(weights or self.weights(), self.ceilings, padded[None])
         return np.asarray(logits[0, self.delay :] - self.prior_offsets())

@@ -1,5 +1,6 @@
 """What all training descends: cross-entropy, mixed with boosted lattice-free MMI."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from harklet_host.learning.alignment import senone_map
 from harklet_host.learning.arrays import Flags, Floats, Indices, States, compiled
+from harklet_host.learning.cores import in_threads
 from harklet_host.learning.network import sequence
 from harklet_host.learning.network.lanes import (
     LANES,
@@ -139,7 +141,7 @@ class Objective:
         self._phones, self._senone_of = len(units.phones), senone_map(units)
         self._joins, self._chances = sequence.phone_bigram(states, units)
         self.log_prior = self._counted_prior(states) if log_prior is None else log_prior
-        self._rooms: dict[int, tuple[Floats, Floats, Floats]] = {}
+        self._rooms: dict[tuple[int, int], tuple[Floats, Floats, Floats]] = {}
 
     def _counted_prior(self, states: States) -> Floats:
         senones = -(-(int(self._senone_of.max()) + 1) // LANES) * LANES
@@ -153,6 +155,15 @@ class Objective:
         They are (chunks, steps, senones), and may come some steps later than the targets.
         MMI needs a multiple of LANES chunks.
         """
+        groups = [slice(first, first + LANES) for first in range(0, len(targets), LANES)]
+        sums = in_threads(lambda own: self._descend(logits[own], targets[own], mmi_share), groups)
+        surprise, steps = np.sum(list(sums), axis=0)
+        return float(surprise / (steps + 1e-9))
+
+    def _descend(
+        self, logits: Floats, targets: Sequence[Target], mmi_share: float
+    ) -> tuple[float, float]:
+        """For up to LANES chunks. Returns the summed cross-entropy, and the steps in it."""
         delay = logits.shape[1] - len(targets[0].taught)
         logits[:, :delay] = 0
         chances, gains = logits[:, delay:], np.exp(-np.float32(PRIOR_WEIGHT) * self.log_prior)
@@ -164,25 +175,23 @@ class Objective:
             senones[n], posteriors[n] = sequence.numerator_posteriors(chances[n], gains, *graph)
             posteriors[n, ~target.taught] = 0
         surprise = -np.log(np.take_along_axis(chances, senones, axis=2))
-        for first in range(0, len(targets), LANES) if mmi_share else ():
-            group = slice(first, first + LANES)
+        if mmi_share:
             likelihoods, forward, denominator = self._room(*chances.shape[1:])
-            _boosted_likelihoods(
-                logits[group], gains, senones[group], posteriors[group], likelihoods
-            )
+            _boosted_likelihoods(logits, gains, senones, posteriors, likelihoods)
             sequence.denominator_posteriors(
                 likelihoods, self._joins, self._chances, forward, denominator
             )
             # Sums that overflowed would spoil the whole batch.
             denominator[..., ~np.isfinite(denominator[0].sum(axis=0))] = 0
-            _mix_in(logits[group], denominator, np.float32(mmi_share))
+            _mix_in(logits, denominator, np.float32(mmi_share))
         for n in range(len(targets)):
             _less_the_truth(chances[n], senones[n], posteriors[n])
-        return float(np.vdot(surprise, posteriors) / (posteriors.sum() + 1e-9))
+        return float(np.vdot(surprise, posteriors)), float(posteriors.sum())
 
     def _room(self, steps: int, senones: int) -> tuple[Floats, Floats, Floats]:
-        if steps not in self._rooms:
+        """Each thread has its own."""
+        if (key := (steps, threading.get_ident())) not in self._rooms:
             likelihoods = aligned_floats((steps, senones, LANES))
             forward = aligned_floats((steps + 1, len(self._joins), 2, LANES))
-            self._rooms[steps] = likelihoods, forward, aligned_floats(likelihoods.shape)
-        return self._rooms[steps]
+            self._rooms[key] = likelihoods, forward, aligned_floats(likelihoods.shape)
+        return self._rooms[key]

@@ -4,11 +4,13 @@ Dense layer 0 is the first. Layers from 1 on have a filter before them, but for 
 is run one chunk at a time, so that its values stay in the cache.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from harklet_host.learning.arrays import Floats, compiled
+from harklet_host.learning.cores import in_threads
 from harklet_host.learning.network.lanes import (
     LANES,
     aligned_floats,
@@ -24,6 +26,8 @@ from harklet_host.model.network import TAPS
 Weights = dict[tuple[str, int], Floats]
 FILTER_BIAS, FILTER_RATE, FILTER_ROWS = TAPS, TAPS + 1, TAPS + 2
 _NO_RESIDUAL = -1
+_PART = 8  # chunks, which one thread takes through all the layers
+_Result = TypeVar("_Result")
 
 
 @compiled
@@ -146,63 +150,102 @@ def _block_backward(
             _add(to_stream[n], gradient[n, delay:])
 
 
+@compiled
+def _plain(inputs: Floats, transposed: Floats, bias: Floats, out: Floats) -> None:
+    for n in range(len(inputs)):
+        _dense(inputs[n], transposed, bias, out[n])
+
+
+@compiled
+def _plain_backward(
+    inputs: Floats,
+    weight: Floats,
+    onward: bool,
+    gradient: Floats,
+    to_inputs: Floats,
+    to_weights: tuple[Floats, Floats],
+) -> None:
+    for n in range(len(inputs)):
+        _dense_backward(inputs[n], gradient[n], *to_weights)
+        if onward:
+            np.dot(gradient[n], weight, to_inputs[n])
+
+
 class Passes:
     """Values are (chunks, steps, channels). Each holds until the next `forward`."""
 
     def __init__(self, delays: Sequence[int]) -> None:
         self._delays = dict(enumerate([*delays, _NO_RESIDUAL], 1))
         self._last = len(delays) + 2
-        self._buffers: dict[tuple[str, int], Floats] = {}
+        self._buffers: dict[tuple[str, int, int], Floats] = {}
         self.inputs: list[Floats] = []  # of each dense layer
         self.outputs: list[Floats] = []
 
     def _buffer(self, name: str, layer: int, width: int) -> Floats:
         """Kept between passes, since fresh pages would cost more than the arithmetic."""
         chunks, steps, _ = self.inputs[0].shape
-        size = chunks * steps * width
-        if len(self._buffers.get((name, layer), ())) < size:
-            self._buffers[name, layer] = aligned_floats((size,))
-        return self._buffers[name, layer][:size].reshape(chunks, steps, width)
+        size, key = chunks * steps * width, (name, layer, width)
+        if len(self._buffers.get(key, ())) < size:
+            self._buffers[key] = aligned_floats((size,))
+        return self._buffers[key][:size].reshape(chunks, steps, width)
+
+    def _in_parts(self, work: Callable[[slice], _Result]) -> list[_Result]:
+        chunks = len(self.inputs[0])
+        parts = [slice(first, first + _PART) for first in range(0, chunks, _PART)]
+        return list((in_threads if len(parts) > 1 else map)(work, parts))
 
     def forward(self, weights: Weights, ceilings: Floats, features: Floats) -> Floats:
         """The logits, which come `sum(delays)` steps late. `ceilings` has one for each filter."""
         self._weights, self._ceilings = weights, ceilings.copy()
         self.inputs, self.outputs = [features], []
-        for layer in range(self._last + 1):
-            transposed, bias = weights["weight", layer].T.copy(), weights["bias", layer]
-            out = self._buffer("output", layer, len(bias))
+        transposed = [weights["weight", layer].T.copy() for layer in range(self._last + 1)]
+        for layer, (inputs, rows) in enumerate(own.shape for own in transposed):
             if layer in self._delays:
-                active = self._buffer("active", layer, len(transposed))
-                self.inputs.append(active)
-                limits = self._delays[layer], ceilings[layer - 1]
-                taps = weights["filter", layer]
-                _block(self.outputs[-1], taps, transposed, bias, *limits, active, out)
-            else:
-                self.inputs += self.outputs[-1:]
-                for inputs, into in zip(self.inputs[layer], out, strict=True):
-                    _dense(inputs, transposed, bias, into)
-            self.outputs.append(out)
-        return out
+                self.inputs.append(self._buffer("active", layer, inputs))
+            elif layer:
+                self.inputs.append(self.outputs[-1])
+            self.outputs.append(self._buffer("output", layer, rows))
+
+        def run(part: slice) -> None:
+            for layer, weight in enumerate(transposed):
+                dense = weight, weights["bias", layer]
+                inputs, out = self.inputs[layer][part], self.outputs[layer][part]
+                if layer in self._delays:
+                    given = self.outputs[layer - 1][part], weights["filter", layer], *dense
+                    _block(*given, self._delays[layer], ceilings[layer - 1], inputs, out)
+                else:
+                    _plain(inputs, *dense, out)
+
+        self._in_parts(run)
+        return self.outputs[-1]
 
     def backward(self, gradient: Floats, at_outputs: list[Floats] | None = None) -> Weights:
         """From the gradient at the logits. `at_outputs` is given that at each dense layer's."""
-        weights = self._weights
-        found = {key: np.zeros_like(values) for key, values in weights.items()}
-        for layer in range(self._last, -1, -1):
-            if at_outputs is not None:
-                at_outputs.insert(0, gradient.copy())
-            weight, inputs = weights["weight", layer], self.inputs[layer]
-            to_dense = found["weight", layer], found["bias", layer]
-            earlier = self._buffer("gradient", layer % 2, weight.shape[1])
-            if layer in self._delays:
-                given = self.outputs[layer - 1], weights["filter", layer], weight
-                limits = self._delays[layer], self._ceilings[layer - 1]
-                to_weights = found["filter", layer], *to_dense
-                _block_backward(*given, *limits, inputs, gradient, earlier, to_weights)
-            else:
-                for n in range(len(gradient)):
-                    _dense_backward(inputs[n], gradient[n], *to_dense)
-                    if layer:
-                        np.dot(gradient[n], weight, earlier[n])
-            gradient = earlier
-        return found
+        weights, layers = self._weights, range(self._last + 1)
+        widths = [weights["weight", layer].shape[1] for layer in layers]
+        if at_outputs is None:
+            gradients = [self._buffer("gradient", n % 2, widths[n]) for n in layers] + [gradient]
+        else:
+            gradients = [np.empty_like(own) for own in self.inputs] + [gradient]
+            at_outputs += gradients[1:]
+
+        def run(part: slice) -> Weights:
+            found = {key: np.zeros_like(values) for key, values in weights.items()}
+            for layer in reversed(layers):
+                weight, inputs = weights["weight", layer], self.inputs[layer][part]
+                to_dense = found["weight", layer], found["bias", layer]
+                both = gradients[layer + 1][part], gradients[layer][part]
+                if layer in self._delays:
+                    given = self.outputs[layer - 1][part], weights["filter", layer], weight
+                    limits = self._delays[layer], self._ceilings[layer - 1]
+                    to_weights = found["filter", layer], *to_dense
+                    _block_backward(*given, *limits, inputs, *both, to_weights)
+                else:
+                    _plain_backward(inputs, weight, layer > 0, *both, to_dense)
+            return found
+
+        total, *others = self._in_parts(run)
+        for found in others:
+            for key, values in found.items():
+                total[key] += values
+        return total

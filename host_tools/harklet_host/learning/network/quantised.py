@@ -14,6 +14,7 @@ from harklet_host.learning.network.passes import FILTER_BIAS, FILTER_RATE, Weigh
 from harklet_host.model import network as integer
 from harklet_host.model.network import MAX_ACTIVATION, SCORE_WEIGHT, TAPS
 
+_USUAL_STREAM, _USUAL_ACTIVATION, _USUAL_NARROW = 128, 16, 8  # resolutions
 _JUST_UNDER = 1 - 1e-5  # so that no error of arithmetic takes a scale of 255 over its limit
 
 
@@ -52,10 +53,10 @@ class QuantisedNetwork:
 
     @classmethod
     def of(cls, integers: integer.Network) -> "QuantisedNetwork":
-        """The inverse of `integers`, at a resolution of 1. Its priors are even."""
+        """The inverse of `integers`, at about a trained network's scale. Its priors are even."""
         blocks = [*integers.blocks, integers.narrowing]
         layers = [integers.first, *(block.dense for block in blocks), integers.last]
-        resolution = Resolution(1, [1] * len(blocks), 1)
+        resolution = Resolution(_USUAL_STREAM, [_USUAL_ACTIVATION] * len(blocks), _USUAL_NARROW)
         parameters: dict[tuple[str, int], NDArray[Any]] = {}
         scales = []
         for layer, dense in enumerate(layers):
@@ -65,7 +66,8 @@ class QuantisedNetwork:
             parameters["weight", layer] = integers.codebook[dense.indices] * scales[layer]
             parameters["bias", layer] = (dense.biases - 0.5) / out
         for layer, own in enumerate((block.filter for block in blocks), 1):
-            rows = [own.taps * 0.5**own.shifts, own.biases - 0.5, halving_logits(own.halvings)]
+            taps, unit = own.taps * 0.5**own.shifts * resolution.stream, resolution.of_input(layer)
+            rows = [taps / unit, (own.biases - 0.5) / unit, halving_logits(own.halvings)]
             parameters["filter", layer] = np.vstack(rows)
         network = FloatNetwork(
             {key: np.ascontiguousarray(own, np.float32) for key, own in parameters.items()},

@@ -1,19 +1,24 @@
 """Rounds a trained network a few columns at a time, while the rest learn to make up for them."""
 
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from harklet_host.learning.arrays import Floats
 from harklet_host.learning.network import rounding
 from harklet_host.learning.network.floating import INPUT_SCALE, MEAN_ACTIVATION, FloatNetwork
-from harklet_host.learning.network.objective import softmax
+from harklet_host.learning.network.objective import Objective, softmax
 from harklet_host.learning.network.passes import Weights
 from harklet_host.learning.network.quantised import QuantisedNetwork, Resolution
+from harklet_host.learning.network.training import Schedule, Source, train
 from harklet_host.model import network as integer
 
 _STREAM_PEAK = 8000  # a quarter of 16 bits
 _NARROW_RMS = 24
+_TYPICAL_BATCHES = 4
 _ROUNDS = 24
 _ROUNDING = 0.85  # the share of the batches in which some weights are still free
 
@@ -100,3 +105,20 @@ class Quantising(QuantisedNetwork):
     def integers(self) -> integer.Network:
         self._round(1)
         return super().integers()
+
+
+def quantise(
+    network: FloatNetwork,
+    objective: Objective,
+    source: Source,
+    schedule: Schedule,
+    checkpoint: Path | None = None,
+    progress: "tqdm[Any] | None" = None,
+) -> integer.Network:
+    """Goes on training `network`, which it changes, until all of it is rounded."""
+    batches = list(islice(source(schedule.seed), _TYPICAL_BATCHES))
+    steps = min(batch.features.shape[1] for batch in batches)
+    typical = np.concatenate([batch.features[:, :steps] for batch in batches])
+    learner = Quantising(network, typical, schedule.batches)
+    train(learner, objective, source, schedule, checkpoint, progress)
+    return learner.integers()

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from tqdm import tqdm
 
 from harklet_host.learning.arrays import Floats, load_arrays, save_arrays
+from harklet_host.learning.cores import ahead
 from harklet_host.learning.network.objective import Objective, Target
 from harklet_host.learning.network.optimiser import Optimiser
 from harklet_host.learning.network.passes import Weights
@@ -22,6 +23,9 @@ class Batch:
     targets: list[Target]
 
 
+Source = Callable[[int], Iterator[Batch]]  # which makes batches without end, from a seed
+
+
 @dataclass(frozen=True)
 class Schedule:
     """The rate holds, then falls to nothing over the last batches."""
@@ -33,6 +37,7 @@ class Schedule:
     mmi_after: int = 0  # batches of cross-entropy alone, which are quicker
     decay: float = 0.02
     muon: bool = True
+    seed: int = 0
 
     def rate_at(self, number: int) -> float:
         left = (self.batches - number + 1) / (self.batches * self.falling)
@@ -54,11 +59,15 @@ class Learner(Protocol):
 def train(
     learner: Learner,
     objective: Objective,
-    source: Callable[[int], Iterator[Batch]],
+    source: Source,
     schedule: Schedule,
     checkpoint: Path | None = None,
+    progress: "tqdm[Any] | None" = None,
 ) -> None:
-    """`source` makes batches from a seed. Only a run with a checkpoint shows its progress."""
+    """A run that is resumed ends exactly as one that was never stopped.
+
+    One with a checkpoint shows its own progress, unless it is given a bar to advance.
+    """
     optimiser, done = Optimiser(learner.parameters, schedule.decay, schedule.muon), 0
     state = learner.arrays() | optimiser.arrays()
     if checkpoint and checkpoint.exists():
@@ -66,23 +75,22 @@ def train(
         done = int(saved["done"])
         for name, values in state.items():
             values[...] = saved[name]
-    if done >= schedule.batches:
-        return
-    numbers = range(done + 1, schedule.batches + 1)
-    name = checkpoint.stem if checkpoint else ""
-    progress = tqdm(
-        numbers, name, schedule.batches, initial=done, unit="batch", mininterval=5, disable=not name
-    )
-    smoothed = 0.0
-    for number, batch in zip(progress, source(done), strict=False):
-        logits = learner.forward(batch.features)
-        targets = [target.until(logits.shape[1] - learner.delay) for target in batch.targets]
-        entropy = objective.descend(logits, targets, schedule.mmi * (number > schedule.mmi_after))
-        gradients = learner.backward(logits)
-        for gradient in gradients.values():
-            gradient /= logits.shape[0] * logits.shape[1]
-        optimiser.step(gradients, schedule.rate_at(number), number)
-        smoothed += (entropy - smoothed) / min(number - done, 300)
-        progress.set_postfix(cross_entropy=f"{smoothed:.3f}", refresh=False)
-        if checkpoint and (number % _CHECKPOINT_BATCHES == 0 or number == schedule.batches):
-            save_arrays(checkpoint, state | {"done": number})
+    if progress is None:
+        name = checkpoint.stem if checkpoint and done < schedule.batches else ""
+        progress = tqdm(None, name, schedule.batches, unit="batch", mininterval=5, disable=not name)
+    progress.n = progress.last_print_n = progress.n + done
+    for first in range(done, schedule.batches, _CHECKPOINT_BATCHES):
+        count, entropy = min(_CHECKPOINT_BATCHES, schedule.batches - first), 0.0
+        for number, batch in enumerate(ahead(source(schedule.seed + first), count), first + 1):
+            logits = learner.forward(batch.features)
+            targets = [target.until(logits.shape[1] - learner.delay) for target in batch.targets]
+            mmi_share = schedule.mmi * (number > schedule.mmi_after)
+            entropy += objective.descend(logits, targets, mmi_share)
+            gradients = learner.backward(logits)
+            for gradient in gradients.values():
+                gradient /= logits.shape[0] * logits.shape[1]
+            optimiser.step(gradients, schedule.rate_at(number), number)
+            progress.update()
+        progress.set_postfix(cross_entropy=f"{entropy / count:.3f}", refresh=False)
+        if checkpoint:
+            save_arrays(checkpoint, state | {"done": first + count})

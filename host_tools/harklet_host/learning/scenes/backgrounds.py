@@ -34,7 +34,7 @@ class _Sound:
 
 
 class Backgrounds:
-    """`noises` and `talkers` may be None, and the kinds that need them are then steady noise."""
+    """`noises` and `talkers` may be None, and the kinds that need them are then made up."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Backgrounds:
 
     def stretch(self, kind: str, count: int) -> tuple[Floats, float]:
         """That many samples, and their loudest frame's power. `kind` is a method's name."""
-        kind = "steady" if kind in self._lacking else kind
+        kind = "made_up" if kind in self._lacking else kind
         rng, kept = self._rng, self._kept[kind]
         if len(kept) < _FEWEST or rng.random() < 1 / _USES:
             samples = getattr(self, kind)()
@@ -70,10 +70,27 @@ class Backgrounds:
     def recorded(self) -> Floats:
         """Noise or music, at another speed and in another colour."""
         assert self._noises
-        rng, samples = self._rng, self._noises.samples
-        places = rng.integers(len(samples)) + np.arange(_SAMPLES) * rng.uniform(0.7, 1.4)
+        rng, first = self._rng, int(self._rng.integers(self._noises.steps))
+        samples = self._noises.read([(first, min(first + 600, self._noises.steps))])
+        places = np.arange(_SAMPLES) * rng.uniform(0.7, 1.4)
         sound = samples.take(places.astype(np.int64), mode="wrap").astype(np.float32)
         return convolve(sound, self._room() * colour(rng, 5))
+
+    def made_up(self) -> Floats:
+        """In place of recordings: noises that swell and flutter, and maybe a tune."""
+        rng, sound = self._rng, np.zeros(_SAMPLES + len(_RING_SECONDS), np.float32)
+        for _ in range(rng.integers(1, 4)):
+            knots = 10 ** rng.normal(0, rng.uniform(0.05, 0.4), int(np.exp(rng.uniform(2, 6))))
+            swell = np.interp(np.linspace(0, len(knots), _SAMPLES), range(len(knots)), knots)
+            noise = self.steady() * swell
+            sound[:_SAMPLES] += noise / noise.std()
+        level = 10 ** rng.uniform(0, 1.3)
+        for at in rng.integers(_SAMPLES, size=rng.integers(30, 120) * (rng.random() < 0.35)):
+            hz, fading = 110 * 2 ** (rng.integers(36) / 12), level * self._fading(0.1, 0.6)
+            for harmonic in range(1, 9):
+                note = self._tone(hz * harmonic) * fading * (rng.random() / harmonic)
+                sound[at : at + len(note)] += note
+        return convolve(sound[:_SAMPLES], self._room() * colour(rng, 4))
 
     def clatter(self) -> Floats:
         """Knocks, clinks and bangs: a few objects, each struck now and then."""

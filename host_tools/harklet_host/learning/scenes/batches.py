@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harklet_host.learning.arrays import Flags, Floats, compiled
+from harklet_host.learning.arrays import Flags, Floats, States, compiled
 from harklet_host.learning.bank.passages import Passage, joined, pause, render
 from harklet_host.learning.bank.store import STEP, Store
 from harklet_host.learning.network.objective import Target
@@ -28,7 +28,7 @@ _PEAK_DB_A_STEP = 3.01 * filters.PEAK_DECAY * filters.FRAMES_PER_STEP
 _MEMORY_STEPS = 48, 100  # but the network's own memory lasts the first, and nothing the second
 _FORESIGHT_STEPS = 3  # before the speaker begins, which the network's look-ahead covers
 
-_KEPT_BATCHES = 400  # so that the uses of one lie far apart
+_KEPT_BATCHES = 48  # so that the uses of one lie apart
 
 Speak = Callable[[np.random.Generator], Passage]
 
@@ -37,6 +37,7 @@ Speak = Callable[[np.random.Generator], Passage]
 class Voice:
     """A source of passages, and its share of the chunks."""
 
+    store: Store
     speak: Speak
     share: float = 1.0
     running: bool = False  # whether a chunk may start in the middle of a passage
@@ -66,7 +67,6 @@ class Batches:
 
     def __init__(
         self,
-        store: Store,
         voices: Sequence[Voice],
         surroundings: Surroundings,
         conditions: Conditions,
@@ -74,7 +74,7 @@ class Batches:
         shapes: Sequence[tuple[int, int]] = _SHAPES,
         unaltered: float = 0.0,
     ) -> None:
-        self._store, self._voices, self._uses = store, voices, uses
+        self._voices, self._uses = voices, uses
         self._surroundings, self._conditions = surroundings, conditions
         self._shapes, self._unaltered = shapes, unaltered
         self._ends = np.cumsum([voice.share for voice in voices])
@@ -96,9 +96,16 @@ class Batches:
             kept += [batch] * (self._uses - 1)
             yield batch
 
-    def _passage(self, steps: int, rng: np.random.Generator) -> Passage:
+    def states(self, chunks: int) -> States:
+        """Those of that many chunks, end to end, without the cost of their sound."""
+        rng, steps = np.random.default_rng(0), self._shapes[0][1]
+        return joined([self._passage(self._voice(rng), steps, rng) for _ in range(chunks)]).states
+
+    def _voice(self, rng: np.random.Generator) -> Voice:
+        return self._voices[np.searchsorted(self._ends, rng.random() * self._ends[-1])]
+
+    def _passage(self, voice: Voice, steps: int, rng: np.random.Generator) -> Passage:
         """At least that long."""
-        voice = self._voices[np.searchsorted(self._ends, rng.random() * self._ends[-1])]
         pieces = [voice.speak(rng)]
         if not voice.running or rng.random() < _FROM_A_PAUSE:
             pieces.insert(0, pause(rng.integers(rng.choice((3, _STARTING_STEPS)))))
@@ -118,8 +125,9 @@ class Batches:
     def _chunk(
         self, steps: int, maker: SceneMaker | None, rng: np.random.Generator
     ) -> tuple[Floats, Target]:
-        passage = self._passage(steps, rng)
-        speech = render(passage, self._store.samples)
+        voice = self._voice(rng)
+        passage = self._passage(voice, steps, rng)
+        speech = render(passage, voice.store)
         scene = maker.scene(speech, self._conditions) if maker else Scene(speech, None)
         # Frames are taken closer or further apart, which changes the tempo and not the pitch.
         edges = np.concatenate([np.zeros(1, np.float32), passage.durations.cumsum()])

@@ -12,6 +12,8 @@ from harklet_host.audio import RATE
 from harklet_host.learning.arrays import Floats
 from harklet_host.learning.scenes.filtering import HZ, RESPONSE_SAMPLES, Response, response_of
 
+TEST_ROOMS = "office", "meeting", "lecture"  # of the Aachen database: nothing learns from them
+
 _SOUND_SPEED = 343  # m/s
 _LEAD = 16  # samples before the direct sound
 _EARLY = 640  # samples of single reflections, after which the sound is diffuse
@@ -62,10 +64,10 @@ def measured(impulse: Floats) -> Response:
     return _levelled(response_of(own * _FADE))
 
 
-def read_aachen(folder: Path, without: Iterable[str]) -> Iterator[Response]:
-    """The Aachen Impulse Response database, but for the rooms of those names."""
-    for path in sorted(folder.rglob("air_*.mat")):
-        if not any(room in path.name for room in without):
+def read_aachen(files: Iterable[Path]) -> Iterator[Response]:
+    """Of the Aachen Impulse Response database, but for the TEST_ROOMS."""
+    for path in sorted(files):
+        if not any(room in path.name for room in TEST_ROOMS):
             file = scipy.io.loadmat(path, squeeze_me=True)
             rate = int(file["air_info"]["fs"])
             yield measured(signal.resample_poly(file["h_air"], RATE, rate))

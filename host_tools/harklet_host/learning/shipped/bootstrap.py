@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from harklet_host.compiler.lexicon.phones import PHONES
+from harklet_host.learning import tying
+from harklet_host.learning.alignment import monophones
 from harklet_host.learning.arrays import load_arrays, save_arrays
 from harklet_host.learning.bank.bank import Bank
 from harklet_host.learning.bank_making import align_all
@@ -16,7 +18,7 @@ from harklet_host.learning.network.objective import Objective
 from harklet_host.learning.network.training import Schedule, train
 from harklet_host.learning.scenes.batches import BATCH_STEPS, Batches
 from harklet_host.learning.scenes.maker import NEAR, Conditions
-from harklet_host.learning.shipped import flat_start, tying
+from harklet_host.learning.shipped import flat_start
 from harklet_host.learning.shipped.material import Material
 from harklet_host.learning.shipped.recipe import Recipe
 from harklet_host.model.units import Units
@@ -44,28 +46,20 @@ def _tie(
     network: FloatNetwork, scored: Units, source: Callable[[], Batches], count: int, senones: int
 ) -> Units:
     """By what `network` takes each state for, in that many batches."""
-    weights, batches = network.weights(), source()
-    examples = (
-        (
-            np.concatenate([network.scores(chunk, weights) for chunk in batch.features]),
-            np.concatenate([target.state_of_each_step() for target in batch.targets]),
-        )
-        for batch in islice(batches(0), count)
-    )
-    return tying.tie(examples, scored, senones)
+    return tying.Trees(tying.confusions(network, scored, islice(source()(0), count))).cut(senones)
 
 
 def _flat_start(material: Material) -> Bank:
     store = material.store
     short = sorted(material.sample(6000), key=lambda recording: len(store[recording.number]))
     scorer = flat_start.flat_start(store, short[len(short) // 6 : len(short) * 3 // 4])
-    return align_all(store, material.sample(10_000), scorer, flat_start.monophones(), keep=0.8)
+    return align_all(store, material.sample(10_000), scorer, monophones(), keep=0.8)
 
 
 def bootstrap(material: Material, recipe: Recipe, work: Path) -> tuple[Bank, Units]:
     """Only the last round aligns all the speech. Recipes of one base share all but its senones."""
     bank = _kept_bank(work / "flat-bank.npz", partial(_flat_start, material))
-    units = flat_start.monophones()
+    units = monophones()
     for number, batches in enumerate(recipe.aligner_batches, 1):
         name, last = f"aligner{number}", number == len(recipe.aligner_batches)
         objective = Objective(units, bank.spoken_states())
@@ -78,7 +72,7 @@ def bootstrap(material: Material, recipe: Recipe, work: Path) -> tuple[Bank, Uni
         bank = _kept_bank(work / f"{name}-bank.npz", align)
         # The last round's senones are tied by their confusions in the scenes that they will hear.
         senones = recipe.senones if last else min(recipe.senones, _ALIGNER_SENONES)
-        conditions, spliced = (Conditions(), recipe.spliced) if last else (NEAR, {})
+        conditions, spliced = (Conditions(), recipe.training[0].spliced) if last else (NEAR, {})
         scenes = partial(material.batches, bank, conditions, spliced)
         count = (bank.ends - bank.firsts).sum() // BATCH_STEPS // (2 if last else 4)
         tie = partial(_tie, network, units, scenes, np.clip(count, _FEWEST_BATCHES, _MOST_BATCHES))

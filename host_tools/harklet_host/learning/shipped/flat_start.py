@@ -6,7 +6,6 @@ import numpy as np
 import scipy.fft
 from tqdm import trange
 
-from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.learning import alignment
 from harklet_host.learning.arrays import Floats
 from harklet_host.learning.bank.store import Store
@@ -17,14 +16,6 @@ from harklet_host.model.units import Units
 
 _CEPSTRA = 12
 _ROUNDS = 14
-
-
-def monophones() -> Units:
-    """Units that ignore context."""
-    first = np.maximum(2 * np.arange(len(PHONES)) - 1, 0)
-    second = 2 * np.arange(len(PHONES))
-    halves = [np.repeat(h[:, None], len(PHONES), 1).astype(np.uint16) for h in (first, second)]
-    return Units(PHONES, halves[0], halves[1])
 
 
 def cepstra(inputs: Floats) -> Floats:
@@ -68,7 +59,7 @@ def _gaussians(
 
 def flat_start(store: Store, speech: list[Recording]) -> Callable[[Floats], Floats]:
     """A scorer of features for `monophones()`, by Viterbi training."""
-    units = monophones()
+    units = alignment.monophones()
     senone_of = alignment.senone_map(units)
     inputs = [features(mel_powers(store[recording.number])) for recording in speech]
     values = [cepstra(one) for one in inputs]

@@ -16,7 +16,6 @@ from harklet_host.learning.bank import corpora
 from harklet_host.learning.lloyd import lloyd
 from harklet_host.learning.personal.extraction import Extractor
 from harklet_host.learning.personal.takes import make_take
-from harklet_host.learning.shipped.recipe import held_out
 from harklet_host.model import filters
 from harklet_host.model.packing_frontend import frontend_sections
 
@@ -35,7 +34,7 @@ def main(librispeech: Path, common_voice: Path, output: str) -> None:
     """An entry is three steps in a row, each the mean of its frames."""
     extractor, windows = Extractor(frontend_sections()), []
     for layout, root in ("librispeech", librispeech), ("common_voice", common_voice):
-        found = [each for each in corpora.read(layout, root) if not held_out(each.speaker)]
+        found = [each for each in corpora.read(layout, root) if not corpora.held_out(each.speaker)]
         for said in random.Random(0).choices(found, k=_RECORDINGS):
             heard = extractor.extract(
                 make_take("", ("speech",), audio.read(said.audio)[: 4 * audio.RATE])

@@ -15,7 +15,6 @@ from harklet_host.compiler.ngram.pruning import keep, rank
 from harklet_host.compiler.ngram.sources import from_prose
 from harklet_host.files import write_atomically
 from harklet_host.learning.bank import corpora
-from harklet_host.learning.shipped.recipe import held_out
 
 WORDS = 2000
 NGRAMS = 12000
@@ -29,7 +28,7 @@ _folder = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.argument("output")
 def main(librispeech: Path, common_voice: Path, output: str) -> None:
     said = corpora.read("librispeech", librispeech) + corpora.read("common_voice", common_voice)
-    texts = dict.fromkeys(each.text for each in said if not held_out(each.speaker))
+    texts = dict.fromkeys(each.text for each in said if not corpora.held_out(each.speaker))
     source = from_prose("\n\n".join(texts))
     often = source.frequencies()
     words = sorted(filter(lexicon.known, often), key=lambda word: -often[word])

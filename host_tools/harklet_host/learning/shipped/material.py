@@ -8,21 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from harklet_host.compiler import grammar, lexicon
-from harklet_host.compiler.lexicon import dictionary
+from harklet_host.compiler import grammar
 from harklet_host.learning.bank import texts
 from harklet_host.learning.bank.bank import Bank
+from harklet_host.learning.bank.corpora import held_out
 from harklet_host.learning.bank.splicing import Splicer
 from harklet_host.learning.bank.store import Store
 from harklet_host.learning.bank_making import Recording, transcribed
 from harklet_host.learning.scenes.batches import Batches, Voice
 from harklet_host.learning.scenes.maker import Conditions, Surroundings
 from harklet_host.learning.scenes.rooms import read_aachen
-from harklet_host.learning.shipped.recipe import Recipe, held_out, sounds_in
+from harklet_host.learning.shipped.recipe import Recipe, sounds_in
 
-_FLATTENING = 0.5  # the power of a word's count, by which it is drawn as a free word
-_DICTIONARY_SHARE = 0.15  # of free words, which are then mostly names
-_FREE_WORDS = 1, 1, 1, 1, 2, 2, 3  # in a row
 _USES = 3  # of a batch, which then costs little beside the network's passes
 
 
@@ -55,28 +52,13 @@ class Material:
         self, bank: Bank, conditions: Conditions, spliced: Mapping[Path, float] = {}
     ) -> Batches:
         """`spliced` has grammars, and each one's share."""
-        voices = [Voice(bank.speak, 1 - sum(spliced.values()), running=True)]
+        voices = [Voice(self.store, bank.speak, 1 - sum(spliced.values()), running=True)]
         if spliced:
-            splicer, free_words = Splicer(bank), self._free_words()
+            splicer, free_words = Splicer(bank), texts.free_words(self.words)
             for path, share in spliced.items():
                 draw = partial(texts.walk, grammar.load(path).automaton, free_words=free_words)
-                voices.append(Voice(texts.speaker_of(draw, splicer), share))
-        return Batches(self.store, voices, self.surroundings, conditions, _USES)
-
-    def _free_words(self) -> texts.Draw:
-        said = [word for word in self.words if word.isalpha() and lexicon.known(word)]
-        listed = [word for word, _ in dictionary.entries() if word.isalpha()]
-        ends = np.cumsum([self.words[word] ** _FLATTENING for word in said])
-
-        def draw(rng: np.random.Generator) -> list[str]:
-            return [
-                listed[int(place * len(listed))]
-                if kind < _DICTIONARY_SHARE
-                else said[np.searchsorted(ends, place * ends[-1])]
-                for kind, place in rng.random((_FREE_WORDS[rng.integers(len(_FREE_WORDS))], 2))
-            ]
-
-        return draw
+                voices.append(Voice(self.store, texts.speaker_of(draw, splicer), share))
+        return Batches(voices, self.surroundings, conditions, _USES)
 
 
 def surroundings_of(recipe: Recipe, root: Path, work: Path, talkers: Store | None) -> Surroundings:
@@ -84,5 +66,5 @@ def surroundings_of(recipe: Recipe, root: Path, work: Path, talkers: Store | Non
     noises = Store.cached(sounds_in(root, recipe.noise), work / "noise.samples")
     if recipe.talkers:
         talkers = Store.cached(sounds_in(root, recipe.talkers), work / "talkers.samples")
-    rooms = recipe.rooms and list(read_aachen(root / recipe.rooms.folder, recipe.rooms.without))
-    return Surroundings(noises, talkers, rooms or [])
+    rooms = (root / recipe.rooms).rglob("air_*.mat") if recipe.rooms else ()
+    return Surroundings(noises, talkers, list(read_aachen(rooms)))

@@ -1,19 +1,15 @@
 """Trains a shipped model: alignments, network, codebook, calibration."""
 
 from collections import defaultdict
-from itertools import islice
 from pathlib import Path
-
-import numpy as np
 
 from harklet_host.compiler import grammar
 from harklet_host.learning.calibration.calibrate import calibrate
 from harklet_host.learning.calibration.scenes import Recordings
 from harklet_host.learning.network.floating import FloatNetwork
 from harklet_host.learning.network.objective import Objective
-from harklet_host.learning.network.quantising import Quantising
+from harklet_host.learning.network.quantising import quantise
 from harklet_host.learning.network.training import train
-from harklet_host.learning.scenes.batches import CHUNK_STEPS
 from harklet_host.learning.scenes.maker import Conditions
 from harklet_host.learning.shipped.bootstrap import bootstrap
 from harklet_host.learning.shipped.material import Material
@@ -22,23 +18,20 @@ from harklet_host.model.acoustic import Model
 from harklet_host.model.packing_frontend import frontend_sections
 from harklet_host.model.packing_network import network_sections
 
-_TYPICAL_BATCHES = 4
 _MOST_OF_A_SPEAKER = 40
 
 
 def uncalibrated(recipe: Recipe, material: Material, work: Path) -> Model:
     bank, units = bootstrap(material, recipe, work)
     objective = Objective(units, bank.spoken_states())
-    batches = material.batches(bank, Conditions(), recipe.spliced)
     network = FloatNetwork.fresh(recipe.network, objective.log_prior)
-    train(network, objective, batches, recipe.training, work / f"{recipe.name}.npz")
-
-    short = (batch.features for batch in batches(0) if batch.features.shape[1] == CHUNK_STEPS[0])
-    typical = np.concatenate(list(islice(short, _TYPICAL_BATCHES)))
-    quantised = Quantising(network, typical, recipe.quantising.batches)
-    train(quantised, objective, batches, recipe.quantising, work / f"{recipe.name}-quantising.npz")
+    for number, stage in enumerate(recipe.training, 1):
+        batches = material.batches(bank, Conditions(), stage.spliced)
+        train(network, objective, batches, stage.schedule, work / f"{recipe.name}-{number}.npz")
+    checkpoint = work / f"{recipe.name}-quantising.npz"
+    integers = quantise(network, objective, batches, recipe.quantising, checkpoint)
     info = {"scorer": "network", "step_ms": 30, "senones": len(network.log_prior)}
-    return Model(info, frontend_sections() + network_sections(quantised.integers()), units)
+    return Model(info, frontend_sections() + network_sections(integers), units)
 
 
 def run(recipe: Recipe, root: Path, work: Path) -> Model:
@@ -47,7 +40,8 @@ def run(recipe: Recipe, root: Path, work: Path) -> Model:
     material = Material.gather(recipe, root, work)
     model = uncalibrated(recipe, material, work)
     recordings = recordings_to_calibrate(recipe, root)
-    largest = max(recipe.spliced, key=recipe.spliced.__getitem__, default=None)
+    spliced = recipe.training[0].spliced
+    largest = max(spliced, key=spliced.__getitem__, default=None)
     commands = grammar.load(largest).automaton if largest else None
     return calibrate(model, recordings, material.surroundings, commands, recipe.caution)
 

@@ -1,7 +1,6 @@
 """A recipe: the TOML file that says how a shipped model is trained."""
 
 import tomllib
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,15 +9,9 @@ from typing import Any
 from harklet_host.errors import HarkletError
 from harklet_host.files import read_text
 from harklet_host.learning.bank import corpora
+from harklet_host.learning.bank.corpora import TEST_SPEAKERS, held_out
 from harklet_host.learning.network.floating import Shape
 from harklet_host.learning.network.training import Schedule
-
-TEST_SPEAKERS = frozenset({"61", "121", "237", "908", "1089", "1284", "4446", "7021"})
-
-
-def held_out(speaker: str) -> bool:
-    """Whether the shipped models never hear a speaker: one in twenty, and the test speakers."""
-    return speaker in TEST_SPEAKERS or (speaker != "" and zlib.crc32(speaker.encode()) % 20 == 0)
 
 
 @dataclass(frozen=True)
@@ -43,11 +36,11 @@ def sounds_in(root: Path, folder: str) -> list[Path]:
 
 
 @dataclass(frozen=True)
-class Rooms:
-    """The Aachen Impulse Response database."""
+class Stage:
+    """A run of training, which goes on from the one before."""
 
-    folder: str
-    without: list[str] = field(default_factory=list)
+    schedule: Schedule
+    spliced: dict[Path, float]  # grammars, and their shares
 
 
 @dataclass(frozen=True)
@@ -58,11 +51,10 @@ class Recipe:
     senones: int
     aligner_batches: list[int]
     network: Shape
-    training: Schedule
-    quantising: Schedule
+    training: list[Stage]
+    quantising: Schedule  # on the last stage's mixture
     talkers: str = ""  # a folder of speech to hear behind the speaker; by default, the corpora's
-    rooms: Rooms | None = None
-    spliced: dict[Path, float] = field(default_factory=dict)  # grammars, and their shares
+    rooms: str = ""  # the folder of the Aachen Impulse Response database
     talk: list[Corpus] = field(default_factory=list)  # in which no command may be heard
     caution: float = 1.0  # against such commands, for a network with accuracy to spare
 
@@ -82,14 +74,16 @@ class Recipe:
                 fields = tomllib.loads(read_text(path.parent / fields.pop("base"))) | fields
             fields["speech"] = [Corpus(**corpus) for corpus in fields["speech"]]
             fields["talk"] = [Corpus(**corpus) for corpus in fields.get("talk", [])]
-            for key, kind in ("network", Shape), ("training", Schedule), ("quantising", Schedule):
-                fields[key] = kind(**fields[key])
-            if "rooms" in fields:
-                fields["rooms"] = Rooms(**fields["rooms"])
-            shares = fields.get("spliced", {})
-            fields["spliced"] = {path.parent / name: share for name, share in shares.items()}
+            fields["network"] = Shape(**fields["network"])
+            fields["quantising"] = Schedule(**fields["quantising"])
+            mixtures, stages = fields.pop("spliced", {}), fields["training"]
+            fields["training"] = []
+            for stage in stages:
+                shares = mixtures[stage.pop("spliced")] if "spliced" in stage else {}
+                spliced = {path.parent / name: share for name, share in shares.items()}
+                fields["training"].append(Stage(Schedule(**stage), spliced))
             return cls(path.stem, **fields)
         except KeyError as error:
             raise HarkletError(f"the recipe {path} lacks {error}; see models/small.toml") from error
-        except (tomllib.TOMLDecodeError, TypeError) as error:
+        except (tomllib.TOMLDecodeError, TypeError, AttributeError) as error:
             raise HarkletError(f"cannot use the recipe {path}: {error}") from error

@@ -11,6 +11,7 @@ from typing import Any
 
 import llvmlite
 
+from harklet_host import resources
 from harklet_host.toolchain.kernels.targets import Target
 
 # Only the passes that tidy up after the translation. The usual ones rearrange loops to suit a
@@ -27,7 +28,7 @@ _OPTIONS = {
 def emit(program: str, target: Target, *, as_text: bool = False) -> bytes:
     """An object file, or its assembly language."""
     key = repr((program, target, as_text, llvmlite.__version__, _own_source()))
-    path = _cache_folder() / hashlib.sha256(key.encode()).hexdigest()
+    path = resources.cache() / "kernels" / hashlib.sha256(key.encode()).hexdigest()
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
         if hashlib.sha256(stored[32:]).digest() == stored[:32]:
@@ -85,12 +86,6 @@ def _options() -> Iterator[None]:
     finally:
         for name, (_, default) in _OPTIONS.items():
             llvm().set_option("", f"-{name}={default}")
-
-
-def _cache_folder() -> Path:
-    return Path(
-        os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "harklet/kernels"
-    )
 
 
 @functools.cache

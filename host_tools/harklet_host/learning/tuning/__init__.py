@@ -1,0 +1,1 @@
+"""Trains a network to one grammar, from its text alone."""

@@ -1,0 +1,105 @@
+"""Trains a model's network on a new mixture of speech, with senones that are tied for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from harklet.table.table_format import NETWORK
+from harklet_host.learning import tying
+from harklet_host.learning.alignment import senone_map
+from harklet_host.learning.arrays import Floats, States
+from harklet_host.learning.network.floating import FloatNetwork
+from harklet_host.learning.network.lanes import LANES
+from harklet_host.learning.network.objective import Objective
+from harklet_host.learning.network.quantised import QuantisedNetwork
+from harklet_host.learning.network.quantising import quantise
+from harklet_host.learning.network.training import Schedule, train
+from harklet_host.learning.scenes.batches import Batches
+from harklet_host.model.acoustic import Model
+from harklet_host.model.packing_network import network_sections, read_network
+from harklet_host.model.units import Units
+
+_RATE = 3e-3
+_QUANTISING_RATE = 5e-4
+_QUANTISING_SHARE = 0.25  # of the batches
+_MMI = 0.7
+_FEWEST_SENONES = 96
+_TYING_BATCHES = 40
+_COUNTED_PASSAGES = 6000
+
+
+@dataclass(frozen=True)
+class Retraining:
+    """`work` is a folder for checkpoints."""
+
+    batches: Batches
+    count: int
+    work: Path | None = None
+    progress: "tqdm[Any] | None" = None
+
+    def retied(self, model: Model, senones: int, fits: Callable[[Model], bool]) -> Model:
+        """With that many senones, or as many fewer as it takes for the model to fit."""
+        network, states = _floating(model), self._states()
+        heard = tying.confusions(network, model.units, islice(self.batches(0), _TYING_BATCHES))
+        trees = tying.Trees(heard)
+        for count in range(senones, _FEWEST_SENONES - 1, -LANES):
+            if fits(_resized(model, units := trees.cut(count), count)):
+                break
+        return self.trained(
+            model, units, _shares(units, model.units, states, len(network.log_prior))
+        )
+
+    def trained(self, model: Model, units: Units, shares: Floats) -> Model:
+        """`shares` is (new senones, old senones): what each of the `units` starts as a mean of."""
+        objective, network = Objective(units, self._states()), _floating(model)
+        last, parameters = network.last, network.parameters
+        parameters["bias", last] -= network.prior_offsets()
+        network.log_prior = objective.log_prior
+        parameters["weight", last] = shares @ parameters["weight", last]
+        parameters["bias", last] = shares @ parameters["bias", last] + network.prior_offsets()
+
+        rounding = max(round(self.count * _QUANTISING_SHARE), 1)
+        schedule = Schedule(max(self.count - rounding, 1), _RATE, 0.9, _MMI, decay=0.03, seed=1)
+        train(network, objective, self.batches, schedule, self._kept("float"), self.progress)
+        schedule = Schedule(rounding, _QUANTISING_RATE, 1, _MMI, decay=0, seed=2)
+        integers = quantise(
+            network, objective, self.batches, schedule, self._kept("rounded"), self.progress
+        )
+        sections = [section for section in model.sections if section[0] != NETWORK]
+        info = model.info | {"senones": len(shares)}
+        return replace(
+            model, info=info, sections=sections + network_sections(integers), units=units
+        )
+
+    def _kept(self, name: str) -> Path | None:
+        return self.work / f"{name}.npz" if self.work else None
+
+    def _states(self) -> States:
+        return self.batches.states(min(_COUNTED_PASSAGES, 20 * self.count))
+
+
+def _floating(model: Model) -> FloatNetwork:
+    return QuantisedNetwork.of(read_network(model.sections)).network
+
+
+def _resized(model: Model, units: Units, senones: int) -> Model:
+    """Of the size that it will have once trained, but deaf."""
+    network = read_network(model.sections)
+    last = network.last
+    rows = (own[:senones] for own in (last.indices, last.scales, last.biases))
+    network = replace(network, last=type(last)(*rows, last.shift))
+    sections = [section for section in model.sections if section[0] != NETWORK]
+    info = model.info | {"senones": senones}
+    return replace(model, info=info, sections=sections + network_sections(network), units=units)
+
+
+def _shares(new: Units, old: Units, states: States, old_count: int) -> Floats:
+    counts = np.bincount(states, minlength=len(senone_map(new))) + 0.01
+    shares = np.zeros((int(senone_map(new).max()) + 1, old_count))
+    np.add.at(shares, (senone_map(new), senone_map(old)), counts)
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True), np.float32)
