@@ -22,6 +22,8 @@ _DRAWS = 10  # of candidates, for each length of match
 # What a candidate gains: for each phone that matches, up to the most; for being the voice's own;
 # and for following the right phone. It loses for each dB between the two sides of the join.
 _MOST_PHONES, _OWN_VOICE, _RIGHT_CONTEXT, _JOIN_COST, _LUCK = 6, 2.0, 0.7, 0.25, 0.6
+# A long piece that only a few people said would be chosen every time, and learned by heart.
+_PLENTY, _SCARCITY_COST = 300, 1.0
 
 
 class _Index(NamedTuple):
@@ -63,11 +65,20 @@ def _phones(states: States, firsts: Indices, ends: Indices) -> Indices:
 
 
 @compiled
+def _matches(index: _Index, wanted: Indices) -> tuple[Indices, Floats]:
+    """For each length: the range of `by_phones` that has so many of those phones, and its worth."""
+    ranges, key = np.zeros((len(wanted), 2), np.int64), 0
+    for length, phone in enumerate(wanted):
+        key, spare = key << _BITS | phone, _BITS * (_KEY_PHONES - 1 - length)
+        ranges[length] = np.searchsorted(index.keys, np.array([key << spare, key + 1 << spare]))
+    scarcity = np.log(np.maximum(_PLENTY / (ranges[:, 1] - ranges[:, 0] + 0.1), 1))
+    return ranges, (np.arange(len(wanted)) - _SCARCITY_COST * scarcity).astype(np.float32)
+
+
+@compiled
 def _any(index: _Index, phone: int) -> int:
     """The place of a random one, or -1."""
-    shift = _BITS * (_KEY_PHONES - 1)
-    first = np.searchsorted(index.keys, phone << shift)
-    end = np.searchsorted(index.keys, phone + 1 << shift)
+    first, end = _matches(index, np.array([phone]))[0][0]
     return int(index.by_phones[np.random.randint(first, end)]) if end > first else -1
 
 
@@ -80,27 +91,20 @@ def _choose(
     voice = index.speakers[np.random.randint(len(index.speakers))]
     pieces, at, reached = [(0, 0, np.float32(0))], 0, -1
     while at < len(wanted) - 1:
-        best, best_fit, best_length, key = -1, -1e9, 0, wanted[at]
-        for length in range(min(_MOST_PHONES, len(wanted) - 1 - at) + 1):
-            if length:
-                key, spare = key << _BITS | wanted[at + length], _BITS * (_KEY_PHONES - 1 - length)
-                keys, places, low, high = (
-                    index.keys,
-                    index.by_phones,
-                    key << spare,
-                    key + 1 << spare,
-                )
-            else:
-                low = (voice << _BITS | wanted[at]) << _BITS | wanted[at + 1]
-                keys, places, high = index.speaker_keys, index.by_speaker, low + 1
-            first, end = np.searchsorted(keys, low), np.searchsorted(keys, high)
+        best, best_fit, best_length = -1, -1e9, 0
+        ranges, worth = _matches(index, wanted[at : at + _MOST_PHONES + 1])
+        low = (voice << _BITS | wanted[at]) << _BITS | wanted[at + 1]
+        ranges[0] = np.searchsorted(index.speaker_keys, np.array([low, low + 1]))
+        for length, (first, end) in enumerate(ranges):
+            places = index.by_phones if length else index.by_speaker
             for _ in range(min(_DRAWS, end - first)):
                 place, match = places[np.random.randint(first, end)], 1
-                while at + match + 1 < len(wanted) and (
+                while match + 1 < len(ranges) and (
                     index.phones[place + match + 1] == wanted[at + match + 1]
                 ):
                     match += 1
-                fit = min(match, _MOST_PHONES) + np.random.gumbel(0.0, _LUCK)
+                match = 1 + int(np.argmax(worth[1 : match + 1]))
+                fit = worth[match] + np.random.gumbel(0.0, _LUCK)
                 fit += _OWN_VOICE * (index.speakers[place] == voice)
                 fit += _RIGHT_CONTEXT * (at > 0 and index.phones[place - 1] == wanted[at - 1])
                 if wanted[at]:

@@ -14,7 +14,7 @@ from harklet_host.learning.network.passes import FILTER_BIAS, FILTER_RATE, Weigh
 from harklet_host.model import network as integer
 from harklet_host.model.network import MAX_ACTIVATION, SCORE_WEIGHT, TAPS
 
-_USUAL_STREAM, _USUAL_ACTIVATION, _USUAL_NARROW = 128, 16, 8  # resolutions
+_WEIGHT_RMS = 0.15  # about that of every layer after training, so that a learning rate carries over
 _JUST_UNDER = 1 - 1e-5  # so that no error of arithmetic takes a scale of 255 over its limit
 
 
@@ -53,10 +53,17 @@ class QuantisedNetwork:
 
     @classmethod
     def of(cls, integers: integer.Network) -> "QuantisedNetwork":
-        """The inverse of `integers`, at about a trained network's scale. Its priors are even."""
+        """The inverse of `integers`. Its priors are even."""
         blocks = [*integers.blocks, integers.narrowing]
         layers = [integers.first, *(block.dense for block in blocks), integers.last]
-        resolution = Resolution(_USUAL_STREAM, [_USUAL_ACTIVATION] * len(blocks), _USUAL_NARROW)
+        first, *middle, last = (
+            float(np.std(integers.codebook[own.indices] * (own.scales[:, None] / 2**own.shift)))
+            / _WEIGHT_RMS
+            for own in layers
+        )
+        stream, narrow = first / float(INPUT_SCALE), NAT * SCORE_WEIGHT / last
+        outputs = [*[stream] * len(integers.blocks), narrow]
+        resolution = Resolution(stream, np.divide(outputs, middle).tolist(), narrow)
         parameters: dict[tuple[str, int], NDArray[Any]] = {}
         scales = []
         for layer, dense in enumerate(layers):

@@ -9,6 +9,7 @@ import numpy as np
 from harklet_host.audio import RATE
 from harklet_host.learning.arrays import Floats
 from harklet_host.learning.bank.store import Store
+from harklet_host.learning.scenes import textures
 from harklet_host.learning.scenes.filtering import Response, colour, convolve, loudspeaker
 
 FRAME = 2048  # samples, by whose loudest a sound's level is given
@@ -77,20 +78,11 @@ class Backgrounds:
         return convolve(sound, self._room() * colour(rng, 5))
 
     def made_up(self) -> Floats:
-        """In place of recordings: noises that swell and flutter, and maybe a tune."""
-        rng, sound = self._rng, np.zeros(_SAMPLES + len(_RING_SECONDS), np.float32)
-        for _ in range(rng.integers(1, 4)):
-            knots = 10 ** rng.normal(0, rng.uniform(0.05, 0.4), int(np.exp(rng.uniform(2, 6))))
-            swell = np.interp(np.linspace(0, len(knots), _SAMPLES), range(len(knots)), knots)
-            noise = self.steady() * swell
-            sound[:_SAMPLES] += noise / noise.std()
-        level = 10 ** rng.uniform(0, 1.3)
-        for at in rng.integers(_SAMPLES, size=rng.integers(30, 120) * (rng.random() < 0.35)):
-            hz, fading = 110 * 2 ** (rng.integers(36) / 12), level * self._fading(0.1, 0.6)
-            for harmonic in range(1, 9):
-                note = self._tone(hz * harmonic) * fading * (rng.random() / harmonic)
-                sound[at : at + len(note)] += note
-        return convolve(sound[:_SAMPLES], self._room() * colour(rng, 4))
+        """In place of recordings: a texture, as of water or traffic, and maybe pitched sounds."""
+        rng, sound = self._rng, textures.texture(_SAMPLES, self._rng)
+        if rng.random() < 0.5:
+            sound += textures.pitched(_SAMPLES, rng) * np.float32(10 ** rng.uniform(-0.3, 1))
+        return convolve(sound, self._room() * colour(rng, 5, rng.uniform(-0.3, 1.5)))
 
     def clatter(self) -> Floats:
         """Knocks, clinks and bangs: a few objects, each struck now and then."""
