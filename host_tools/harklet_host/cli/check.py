@@ -42,6 +42,8 @@ def command(
         _print_sentences(loaded.automaton)
         return
     _print([*report.explain(loaded), ""])
+    if model is None:
+        chosen = building.tuned_for(loaded, None, profile, options.tell) or chosen
     table = building.table_for(loaded, chosen, profile, report=options.tell)
     table = with_files(table, lists, board)
     _print(explain_lists(table, read_lists(lists)[1]))

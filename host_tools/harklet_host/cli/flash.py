@@ -1,5 +1,7 @@
 """`harklet flash`"""
 
+import shlex
+
 import click
 
 from harklet_host.cli import board_options, options
@@ -32,6 +34,8 @@ def command(
     from harklet_host.board.install import install, startup_failure
     from harklet_host.board.link import connect
     from harklet_host.board.wiring import describe
+    from harklet_host.compiler.building import is_table
+    from harklet_host.compiler.tuned import path_beside
 
     with connect(port) as link:
         done = install(
@@ -50,6 +54,14 @@ def command(
     copied = f"{count} file{'s' * (count > 1)} copied" if count else "nothing had changed"
     click.echo(f"{done.profile.title} at {link.port} has {', '.join(done.tables)} ({copied}).")
     notes = [f"Microphone: {describe(done.pins)}."]
+    untuned = [
+        grammar
+        for grammar in grammars
+        if not is_table(grammar) and not path_beside(grammar, done.profile.model).exists()
+    ]
+    if untuned and model is None:
+        tune = shlex.join(["harklet", "tune", untuned[0], "--board", board or done.profile.name])
+        notes.append(f"For fewer errors, run `{tune}` once, and flash again.")
     if done.backup:
         notes.append(f"The main.py that was there is now {done.backup}.")
     if done.main == "kept":

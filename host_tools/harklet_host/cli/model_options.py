@@ -4,11 +4,18 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from harklet_host.cli.options import tell
+from harklet_host.cli.options import ListFiles, tell
 from harklet_host.errors import HarkletError
+
+if TYPE_CHECKING:
+    from harklet_host.compiler.ngram.language import Dictation
+    from harklet_host.learning.bank_cache import SpeechBank
+    from harklet_host.learning.tuning.subject import Subject
+    from harklet_host.model.acoustic import Model
 
 _COMPILING = "Compiling the trainer for this computer. It takes some seconds, this time only."
 
@@ -19,6 +26,41 @@ force = click.option("--force", is_flag=True, help="Replace that model if it exi
 base = click.option(
     "--model", metavar="NAME|FILE", help="The model to start from.  [default: the board's]"
 )
+corpora = click.option(
+    "--corpora",
+    metavar="FOLDER",
+    help="Speech corpora to make the bank of.  [default: HARKLET_CORPORA, or a download]",
+)
+yes = click.option("-y", "--yes", is_flag=True, help="Download the default speech without asking.")
+
+
+def speech_bank(folder: str | None, agreed: bool) -> "SpeechBank":
+    from harklet_host.learning import bank_cache
+
+    def agree(question: str) -> bool:
+        try:
+            return agreed or click.confirm(question, err=True)
+        except click.Abort:  # nobody is there to answer
+            return False
+
+    return bank_cache.speech_bank(folder, agree, tell)
+
+
+def subject(
+    grammar: str | None, dictation: "Dictation | None", board: str, model: "Model", lists: ListFiles
+) -> "Subject":
+    """What sentences are spliced of, for `model`."""
+    from harklet_host.compiler import building, profiles
+    from harklet_host.compiler.lists.given import read_lists
+    from harklet_host.learning.tuning.subject import Subject
+
+    if grammar and building.is_table(grammar):
+        raise HarkletError(f"{grammar} is a built table; give its grammar")
+    if model.has_own_words:
+        raise HarkletError("this needs an English model; one of your own words learns from takes")
+    loaded = building.load_for(grammar, model) if grammar else None
+    dictation = building.dictation_of(loaded, dictation)
+    return Subject(loaded, dictation, profiles.load(board), read_lists(lists)[0])
 
 
 @contextmanager

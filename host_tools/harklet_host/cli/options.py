@@ -115,3 +115,42 @@ def target(command: Callable[..., None]) -> Callable[..., None]:
         command(Target(grammar, board, model, lists), **others)
 
     return gathered
+
+
+def dictation(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command --text and its like as `dictation`: a Dictation, or None."""
+
+    @click.option(
+        "--text",
+        "texts",
+        multiple=True,
+        metavar="FILE",
+        help="Dictation: sample prose, an ARPA model, or 'general'. Repeat it to mix several.",
+    )
+    @click.option(
+        "--weight",
+        "weights",
+        multiple=True,
+        type=Number(0.001, 1000),
+        help="The share of each --text, in turn.  [default: equal]",
+    )
+    @click.option("--words", metavar="FILE", help="Words to add to dictation, one on each line.")
+    @click.option(
+        "--most-words", type=click.IntRange(1), help="The largest vocabulary.  [default: 1000]"
+    )
+    @functools.wraps(command)
+    def gathered(
+        texts: tuple[str, ...],
+        weights: tuple[float, ...],
+        words: str | None,
+        most_words: int | None,
+        **others: Any,
+    ) -> None:
+        if not texts and (weights or words or most_words):
+            raise click.UsageError("--weight, --words and --most-words need --text")
+        from harklet_host.compiler.ngram.language import MOST_WORDS, Dictation
+
+        given = Dictation(texts, weights, words, most_words or MOST_WORDS) if texts else None
+        command(dictation=given, **others)
+
+    return gathered

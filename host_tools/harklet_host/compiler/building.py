@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harklet.meaning import ALIKE
 from harklet.table import Table, TableError, table_format
-from harklet_host.compiler import profiles, room
+from harklet_host.compiler import profiles, room, tuned
 from harklet_host.compiler.grammar import Grammar, load
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.compiler.graph import GraphTooLarge, compile_graph
@@ -63,7 +63,36 @@ def build(
         loaded = replace(loaded, automaton=_weighted(loaded.automaton, usage, report))
     elif usage is not None:
         raise HarkletError("a log weights a grammar; for dictation, give what is said as a text")
+    if model is None:
+        chosen = tuned_for(loaded, dictation, profile, report) or chosen
     return table_for(loaded, chosen, profile, dictation, report)
+
+
+def source_of(grammar: FilePath | None, dictation: Dictation | None) -> FilePath:
+    """The file after which a table or a tuned model is named."""
+    if grammar is None and not (dictation and dictation.files):
+        raise HarkletError("give a grammar, or a text to learn dictation from")
+    return grammar or (dictation.files[0] if dictation else "")
+
+
+def tuned_for(
+    grammar: Grammar | None, dictation: Dictation | None, profile: profiles.Profile, report: Report
+) -> Model | None:
+    """The model that is kept beside them, if it was tuned to them as they now are."""
+
+    def wanted() -> str:
+        automaton = grammar.automaton if grammar else free_speech()
+        return tuned.fingerprint(automaton, dictation_of(grammar, dictation))
+
+    source = source_of(grammar.name if grammar else None, dictation)
+    return tuned.tuned_model(source, profile.model, wanted, report)
+
+
+def dictation_of(grammar: Grammar | None, given: Dictation | None) -> Dictation | None:
+    """By default, a grammar's <DICTATION> is filled from the text beside it."""
+    if given or (grammar and not takes_dictation(grammar.automaton)):
+        return given
+    return _text_beside(grammar)
 
 
 def load_for(grammar: FilePath, model: Model) -> Grammar:
@@ -90,11 +119,10 @@ def table_for(
         )
     advice = f"The largest rules are {grammar.largest_rules()}" if grammar else "Add fewer words"
     try:
-        if grammar and not takes_dictation(automaton):
-            table = compile_grammar(grammar, model)
-        else:
-            dictation = dictation or _text_beside(grammar)
+        if dictation := dictation_of(grammar, dictation):
             table, _ = compile_dictation(automaton, dictation, model, profile, report)
+        else:
+            table = compile_automaton(with_refusals(automaton, model), model)
     except GraphTooLarge as error:
         raise HarkletError(
             f"{name}: {error}; the board {profile.name} has "

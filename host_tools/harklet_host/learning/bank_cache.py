@@ -21,14 +21,13 @@ from harklet_host.errors import HarkletError
 from harklet_host.files import FilePath
 from harklet_host.learning.arrays import load_arrays, save_arrays
 from harklet_host.learning.bank import corpora, download
-from harklet_host.learning.bank.bank import Bank
+from harklet_host.learning.bank.bank import Bank, Speech
 from harklet_host.learning.bank.discovery import Found, discover
-from harklet_host.learning.bank.store import STEP, Store
+from harklet_host.learning.bank.store import Store
 from harklet_host.learning.bank_making import align_all, scorer_of, transcribed
 from harklet_host.learning.scenes import rooms
 from harklet_host.learning.scenes.maker import Surroundings
 from harklet_host.model.acoustic import Model
-from harklet_host.model.filters import RATE
 
 Report = Callable[[str], None]
 
@@ -39,16 +38,6 @@ _FEWEST_RECORDINGS = 20
 _WELL_ALIGNED = 0.97  # the share that is kept
 _UNHEARD_SHARE = 0.1
 _WORDS_AN_HOUR = 9500
-
-
-@dataclass(frozen=True)
-class Speech:
-    store: Store
-    bank: Bank
-
-    @property
-    def hours(self) -> float:
-        return float((self.bank.ends - self.bank.firsts).sum() * STEP / RATE / 3600)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Model:
     info: dict[str, Any]
     sections: list[Section]
     units: Units
+    tuned_to: str = ""  # the fingerprint of a grammar, which stays on the host
 
     @classmethod
     def load(cls, path: FilePath) -> "Model":
@@ -59,10 +60,12 @@ class Model:
         rest = [section for section in sections if section[0] not in described]
         if info["hash"] != model_hash(info, rest):
             raise Unusable("damaged (its model)")
-        return cls(upgraded_info(info), rest, _units_from_json(json.loads(units), info["senones"]))
+        fields = json.loads(units)
+        own = _units_from_json(fields, info["senones"]), str(fields.get("tuned_to", ""))
+        return cls(upgraded_info(info), rest, *own)
 
     def save(self, path: FilePath, *, overwrite: bool = True) -> None:
-        units = _units_to_json(self.units)
+        units = _units_to_json(self.units, self.tuned_to)
         pieces = [
             (table_format.UNITS, units[at : at + table_format.MAX_SECTION])
             for at in range(0, len(units), table_format.MAX_SECTION)
@@ -106,8 +109,9 @@ def _checked_info(sections: list[Section]) -> dict[str, Any]:
     return info
 
 
-def _units_to_json(units: Units) -> bytes:
-    return to_json({**vars(units), "first": units.first.tolist(), "second": units.second.tolist()})
+def _units_to_json(units: Units, tuned_to: str) -> bytes:
+    fields = {**vars(units), "first": units.first.tolist(), "second": units.second.tolist()}
+    return to_json(fields | ({"tuned_to": tuned_to} if tuned_to else {}))
 
 
 def _units_from_json(fields: dict[str, Any], senones: int) -> Units:

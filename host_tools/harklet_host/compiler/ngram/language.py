@@ -2,6 +2,7 @@
 
 import math
 import os
+import random
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -36,13 +37,17 @@ class Dictation:
     words: FilePath | None = None
     most_words: int = MOST_WORDS
 
+    @property
+    def files(self) -> Sequence[FilePath]:
+        """The `texts`."""
+        return [self.texts] if isinstance(self.texts, str | os.PathLike) else self.texts
+
 
 class Language:
     """`unpruned` is the model before it is fitted to a board."""
 
     def __init__(self, dictation: Dictation, as_written: bool = False) -> None:
-        texts = dictation.texts
-        paths = [texts] if isinstance(texts, str | os.PathLike) else texts
+        paths = dictation.files
         self._weights = dictation.weights or [1.0] * len(paths)
         if not paths or len(self._weights) != len(paths):
             raise HarkletError("give one text or more, and a weight for each or for none")
@@ -73,6 +78,15 @@ class Language:
             raise HarkletError("the model can hear none of the text's words; check both")
         del others[max(self._most_words - len(self._added), 0) :]
         return fit(self.unpruned, size_of, room, self._added, others)
+
+    def samples(self, pronouncer: Pronouncer) -> list[list[str]]:
+        """The texts' sentences, of the words that a table may hold; and those words, in threes."""
+        words = [*self._added, *filter(pronouncer.knows, self._commonest)][: self._most_words]
+        kept, shuffled = set(words), random.Random(0).sample(sorted(words), len(words))
+        found = [shuffled[first : first + 3] for first in range(0, len(words), 3)]
+        for source in self._sources:
+            found += ([word for word in said if word in kept] for said in source.sentences)
+        return [said for said in found if said]
 
     def report(self, model: LanguageModel) -> Iterator[str]:
         kept, had = (

@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from harklet_host.audio import RATE
 from harklet_host.learning.arrays import Floats, Indices, States, load_arrays, save_arrays
 from harklet_host.learning.bank.passages import Passage, performed
+from harklet_host.learning.bank.store import STEP, Store
 
 _DURATIONS = 0.74, 1.0, 1.2  # the least, likeliest and most: commands are often hurried
 _TYPICAL_STEPS = 128  # of a chunk, of which a longer recording can fill several
@@ -53,3 +55,13 @@ class Bank:
         ones = np.ones(len(steps), np.float32)
         passage = Passage(steps, self.states[steps], ones * self.gains[number], ones)
         return performed(passage, 1 if rng.random() < 0.25 else rng.triangular(*_DURATIONS), rng)
+
+
+@dataclass(frozen=True)
+class Speech:
+    store: Store
+    bank: Bank
+
+    @property
+    def hours(self) -> float:
+        return float((self.bank.ends - self.bank.firsts).sum() * STEP / RATE / 3600)

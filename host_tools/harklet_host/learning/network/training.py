@@ -13,7 +13,7 @@ from harklet_host.learning.network.objective import Objective, Target
 from harklet_host.learning.network.optimiser import Optimiser
 from harklet_host.learning.network.passes import Weights
 
-_CHECKPOINT_BATCHES = 1000
+_CHECKPOINT_BATCHES = 600
 _WARM_BATCHES = 100
 
 

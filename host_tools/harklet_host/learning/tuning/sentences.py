@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,8 +22,7 @@ _LONG = 25  # arcs, after which a walk takes the shortest way
 _AMID_TALK = 0.6  # the chance of other words, at each place that allows them
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(NamedTuple):
     """`slots` is None where they hold free words."""
 
     spoken: list[str]
@@ -66,13 +64,26 @@ class Sentences:
         """Half are of a random intent, and half hold a random word."""
         if rng.random() < 0.5:
             return self.of_intent(int(rng.random() * len(self._endings)), rng)
-        source, arc = _one(_one(self._uses, rng), rng)
-        onward, ending = self._from(arc.target, rng)
-        return self._said([*self._to(source, rng), arc, *onward], ending, rng)
+        return self._said(*self._through_a_word(rng), rng)
+
+    def bare(self, rng: np.random.Generator) -> list[str]:
+        """A sentence's words, with no talk around them."""
+        return [word for arc in self._through_a_word(rng)[0] for word in self._spoken(arc, rng)]
 
     def of_intent(self, intent: int, rng: np.random.Generator) -> Sentence:
         state, ending = _one(self._endings[intent], rng)
         return self._said(self._to(state, rng), ending, rng)
+
+    def _through_a_word(self, rng: np.random.Generator) -> tuple[list[Arc], Ending]:
+        source, arc = _one(_one(self._uses, rng), rng)
+        onward, ending = self._from(arc.target, rng)
+        return [*self._to(source, rng), arc, *onward], ending
+
+    def _spoken(self, arc: Arc, rng: np.random.Generator) -> Sequence[str]:
+        spoken = arc.word.spoken if arc.word else ""
+        if spoken == DICTATION:
+            return self._dictated(rng)
+        return self._talk(rng)[:2] if is_placeholder(spoken) else spoken.split()
 
     def _to(self, state: int, rng: np.random.Generator) -> list[Arc]:
         arcs: list[Arc] = []
@@ -97,13 +108,10 @@ class Sentences:
         automaton = self._automaton
         spoken: list[str] = []
         labels: list[Sequence[Any]] = []
-        free = False
+        free = any(arc.word and is_placeholder(arc.word.spoken) for arc in arcs)
         for arc in arcs:
-            if arc.word and is_placeholder(arc.word.spoken):
-                spoken += (self._dictated if arc.word.spoken == DICTATION else self._talk)(rng)
-                free = True
-            elif arc.word:
-                spoken += arc.word.spoken.split()
+            spoken += self._spoken(arc, rng)
+            if arc.word:
                 labels.append((arc.word.text, arc.word.actions))
             if automaton.states[arc.target].garbage and rng.random() < _AMID_TALK:
                 spoken += self._talk(rng)

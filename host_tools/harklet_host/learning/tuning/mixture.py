@@ -1,0 +1,75 @@
+"""What a network hears as it is tuned: the grammar, what is nearly it, and general speech."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from harklet_host.compiler.refusals.near_misses import NearMisses
+from harklet_host.learning.bank import texts
+from harklet_host.learning.bank.bank import Speech
+from harklet_host.learning.bank.splicing import Splicer
+from harklet_host.learning.bank_cache import SpeechBank
+from harklet_host.learning.network.lanes import LANES
+from harklet_host.learning.scenes.batches import Batches, Voice
+from harklet_host.learning.scenes.maker import Conditions
+from harklet_host.learning.tuning.sentences import Sentences
+from harklet_host.learning.tuning.subject import Subject
+from harklet_host.model.acoustic import Model
+
+CONDITIONS = replace(Conditions(), room=0.6)
+SHAPES = [(2 * LANES, 128)]
+USES = 3  # of a batch
+
+# The grammar's share, by how many different pairs of phones it has. A wake phrase that filled
+# half of all speech would be heard everywhere.
+_PAIRS, _SHARES = (10, 60, 200), (0.15, 0.35, 0.5)
+_NEAR_MISSES = 0.15
+_TAKES = 0.15
+# A network that hears only whole sentences learns to guess the next word, and stops listening.
+_SHUFFLED = 0.6
+_POOL = 2000  # sentences, whose words are shuffled
+
+
+def phone_pairs(subject: Subject, sentences: Sentences) -> int:
+    rng, pairs = np.random.default_rng(0), set[tuple[int, int]]()
+    for words in {tuple(sentences.bare(rng)) for _ in range(_POOL)}:
+        phones = [0, *(p for word in words for p in subject.pronouncer.numbered(word)[0][0]), 0]
+        pairs.update(itertools.pairwise(phones))
+    return len(pairs)
+
+
+def mixture(
+    subject: Subject, model: Model, bank: SpeechBank, takes: Speech | None
+) -> tuple[Batches, int]:
+    """Also gives the number of different pairs of phones in the grammar."""
+    free = texts.free_words(bank.words)
+    automaton = subject.tried if subject.lists else subject.automaton
+    sentences = Sentences(automaton, free, subject.dictated(free))
+    near_misses = NearMisses(automaton, model, subject.dictated(free))
+    seeded = np.random.default_rng(0)
+    pool = [word for _ in range(_POOL) for word in sentences(seeded).spoken]
+
+    def sentence(rng: np.random.Generator) -> Sequence[str]:
+        words = sentences(rng).spoken
+        if len(words) < 3 or rng.random() >= _SHUFFLED:
+            return words
+        firsts = rng.integers(len(pool), size=len(words) * 2 // 3)
+        return [word for first in firsts for word in pool[first : first + rng.integers(1, 3)]]
+
+    def near_miss(rng: np.random.Generator) -> Sequence[str]:
+        drawn = near_misses.draw(rng) if has_near_misses and rng.random() < 0.7 else None
+        return drawn.words if drawn else free(rng)
+
+    has_near_misses = near_misses.draw(seeded) is not None
+    pairs = phone_pairs(subject, sentences)
+    store, splicer = bank.taught.store, Splicer(bank.taught.bank, subject.pronouncer)
+    voices = [
+        Voice(store, texts.speaker_of(sentence, splicer), float(np.interp(pairs, _PAIRS, _SHARES))),
+        Voice(store, texts.speaker_of(near_miss, splicer), _NEAR_MISSES),
+    ]
+    voices.append(Voice(store, bank.taught.bank.speak, 1 - sum(v.share for v in voices), True))
+    if takes:
+        voices.append(Voice(takes.store, takes.bank.speak, _TAKES))
+    return Batches(voices, bank.surroundings, CONDITIONS, USES, SHAPES), pairs

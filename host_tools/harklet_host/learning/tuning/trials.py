@@ -1,0 +1,115 @@
+"""Recordings to judge a model by, made of the voices that tuning never hears."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from harklet_host import audio
+from harklet_host.compiler.refusals.near_misses import NearMisses
+from harklet_host.evaluation.manifest import Entry
+from harklet_host.evaluation.outcomes import Outcome, hear
+from harklet_host.learning.arrays import Floats
+from harklet_host.learning.bank import texts
+from harklet_host.learning.bank.passages import Passage, joined, pause, render
+from harklet_host.learning.bank.splicing import Splicer
+from harklet_host.learning.bank.store import STEP
+from harklet_host.learning.bank_cache import SpeechBank
+from harklet_host.learning.cores import in_processes
+from harklet_host.learning.scenes.maker import Conditions, SceneMaker
+from harklet_host.learning.tuning.sentences import Sentences
+from harklet_host.learning.tuning.subject import Subject
+from harklet_host.model.acoustic import Model
+
+Clip = tuple[Entry, audio.Samples]
+
+NEAR = Conditions(room=0, talker=0, noises=(1, 0), noise_db=(20, 30, 45), chime=0, clipping=0)
+FAR = replace(NEAR, room=1, noise_db=(12, 15, 18))
+_LOUDEST_RMS = 3000  # LSB
+_AROUND = 15  # steps of silence
+_NOTHING = Entry(Path(), labelled=True)
+_CLIPS_A_JOB = 40
+_TALK_IN_A_ROW = 4  # recordings
+
+
+class Trials:
+    """The same call gives the same clips, so that two models can be compared."""
+
+    def __init__(self, subject: Subject, bank: SpeechBank) -> None:
+        self._automaton, self._speech = subject.tried, bank.unheard
+        self._surroundings = bank.surroundings
+        self._splicer = Splicer(bank.unheard.bank, subject.pronouncer)
+        free = texts.free_words(bank.words)
+        self._dictated = subject.dictated(free)
+        self._sentences = Sentences(self._automaton, free, self._dictated)
+        self._labelled = subject.grammar is not None
+
+    def commands(self, count: int, conditions: Conditions) -> Iterator[Clip]:
+        """Half go through the intents in turn."""
+        rng, maker = self._fresh()
+        words_rng, intents = np.random.default_rng(1), self._automaton.intents
+        for number in range(count):
+            in_turn = partial(self._sentences.of_intent, number // 2 % len(intents))
+            spoken, intent, slots = (self._sentences if number % 2 else in_turn)(words_rng)
+            if self._labelled:
+                entry = Entry(Path(), intent=intents[intent].name, slots=slots, labelled=True)
+            else:
+                entry = Entry(Path(), " ".join(spoken))
+            if (speech := self._said(spoken, intent, rng)) is not None:
+                yield entry, _heard(speech, maker, conditions)
+
+    def near_misses(self, count: int, model: Model) -> Iterator[Clip]:
+        """`model` tells which words sound alike."""
+        rng, maker = self._fresh()
+        near_misses = NearMisses(self._automaton, model, self._dictated)
+        for number in range(count):
+            if not (drawn := near_misses.draw(rng)):
+                return
+            if (speech := self._said(drawn.words, drawn.intent, rng)) is not None:
+                yield _NOTHING, _heard(speech, maker, FAR if number % 3 == 0 else NEAR)
+
+    def talk(self, hours: float) -> Iterator[Clip]:
+        """At most that much."""
+        rng, maker = self._fresh()
+        bank, left = self._speech.bank, hours * 3600 * audio.RATE
+        order = rng.permutation(len(bank.firsts))
+        for number, chosen in enumerate(np.array_split(order, len(order) // _TALK_IN_A_ROW + 1)):
+            spans = (self._speech.store.read([(bank.firsts[n], bank.ends[n])]) for n in chosen)
+            speech = np.concatenate(list(map(np.multiply, spans, bank.gains[chosen])))
+            yield _NOTHING, _heard(speech, maker, FAR if number % 3 == 0 else NEAR)
+            if (left := left - len(speech)) < 0:
+                return
+
+    def _fresh(self) -> tuple[np.random.Generator, SceneMaker]:
+        return np.random.default_rng(2), SceneMaker(self._surroundings, np.random.default_rng(3))
+
+    def _said(self, words: Sequence[str], intent: int, rng: np.random.Generator) -> Floats | None:
+        """After the wake phrase, if it needs one."""
+        intents, parts = self._automaton.intents, [words]
+        if intents[0].wake and not (intents[intent].wake or intents[intent].always):
+            parts.insert(0, self._sentences.of_intent(0, rng).spoken)
+        passages: list[Passage] = [pause(_AROUND)]
+        for part in parts:
+            if not (passage := self._splicer.say(part, rng)):
+                return None
+            passages += passage, pause(_AROUND)
+        return render(joined(passages), self._speech.store)
+
+
+def _heard(speech: Floats, maker: SceneMaker, conditions: Conditions) -> audio.Samples:
+    sound = maker.scene(np.pad(speech, (0, STEP)), conditions).samples
+    return audio.to_samples(_LOUDEST_RMS * sound)
+
+
+def _hear_all(table: bytes, sensitivity: float, clips: list[Clip]) -> list[Outcome]:
+    return [hear(table, entry, [samples], sensitivity=sensitivity) for entry, samples in clips]
+
+
+def outcomes(table: bytes, clips: Iterable[Clip], sensitivity: float = 0.5) -> list[Outcome]:
+    """By the firmware's recogniser, on every core."""
+    rest = iter(clips)
+    jobs = iter(lambda: list(islice(rest, _CLIPS_A_JOB)), [])
+    return list(chain.from_iterable(in_processes(partial(_hear_all, table, sensitivity), jobs)))
