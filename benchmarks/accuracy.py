@@ -12,6 +12,7 @@ from .engines import Engine, Harklet
 from .figures import COMPARED, HARKLET_ONLY, Setting
 from .speech import Speech
 from .sphinx import PocketSphinx
+from .tuned import Tuned
 
 ROOT = Path(__file__).resolve().parents[1]
 SPHINX_MEMORY = ROOT / "build/pocketsphinx.json"
@@ -23,6 +24,9 @@ _existing = click.Path(exists=True, path_type=Path)
 @click.command(context_settings={"show_default": True})
 @click.option("--data", type=_existing, default=ROOT.parent / "shared", help="The test speech.")
 @click.option("--model", "models", multiple=True, default=("small", "large"), help="Repeatable.")
+@click.option(
+    "--tuned", is_flag=True, help="Tune each model to each grammar first. It takes hours."
+)
 @click.option("--only", multiple=True, type=click.Choice(FIGURES), help="Repeatable.")
 @click.option("--sphinx/--no-sphinx", default=True, help="Measure PocketSphinx too.")
 @click.option("--snr", "snrs_db", multiple=True, default=(24, 15, 6), help="In dB. Repeatable.")
@@ -35,6 +39,7 @@ _existing = click.Path(exists=True, path_type=Path)
 def main(
     data: Path,
     models: Sequence[str],
+    tuned: bool,
     only: Sequence[str],
     sphinx: bool,
     snrs_db: Sequence[int],
@@ -51,7 +56,7 @@ def main(
     if "false_alarms" in only and not (background or noise):
         raise click.UsageError("false_alarms needs --background or --noise")
     setting = Setting(Speech(data, every), snrs_db, draws, background, noise, hours)
-    engines: list[Engine] = [Harklet(model) for model in models]
+    engines: list[Engine] = [(Tuned if tuned else Harklet)(model) for model in models]
     if sphinx:
         engines.append(PocketSphinx(SPHINX_MEMORY))
     print("| figure |", " | ".join(engine.name for engine in engines), "|")

@@ -30,8 +30,11 @@ class Harklet:
         self.name = model
         self.model = Model.load(model)
 
+    def model_for(self, source: str) -> Model:
+        return self.model
+
     def table(self, source: str) -> bytes:
-        return api.compile_grammar(grammar.loads(source, "benchmark"), self.model)
+        return api.compile_grammar(grammar.loads(source, "benchmark"), self.model_for(source))
 
     def size(self, source: str) -> int:
         return len(self.table(source))

@@ -10,7 +10,8 @@ import joblib
 import scipy.linalg  # noqa: F401  (numba multiplies with its BLAS, which must be loaded to be limited)
 from threadpoolctl import threadpool_limits
 
-_In, _Out = TypeVar("_In"), TypeVar("_Out")
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 _MOST_WORKERS = 4  # more would only wait for each other, and each takes memory
 _AHEAD = 8
 

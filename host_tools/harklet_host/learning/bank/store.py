@@ -33,7 +33,10 @@ class Store:
     def of(cls, recordings: Sequence[audio.Samples]) -> "Store":
         whole = [_whole_steps(samples) for samples in recordings]
         ends = np.cumsum([len(samples) // STEP for samples in whole]).tolist()
-        return cls(partial(io.BytesIO, b"".join(whole)), list(zip([0, *ends], ends, strict=False)))
+        return cls(
+            partial(io.BytesIO, np.concatenate(whole).tobytes()),
+            list(zip([0, *ends], ends, strict=False)),
+        )
 
     @classmethod
     def cached(cls, recordings: Sequence[Path], path: Path) -> "Store":

@@ -156,8 +156,11 @@ class Objective:
         MMI needs a multiple of LANES chunks.
         """
         groups = [slice(first, first + LANES) for first in range(0, len(targets), LANES)]
-        sums = in_threads(lambda own: self._descend(logits[own], targets[own], mmi_share), groups)
-        surprise, steps = np.sum(list(sums), axis=0)
+
+        def descend(group: slice) -> tuple[float, float]:
+            return self._descend(logits[group], targets[group], mmi_share)
+
+        surprise, steps = np.sum(list(in_threads(descend, groups)), axis=0)
         return float(surprise / (steps + 1e-9))
 
     def _descend(

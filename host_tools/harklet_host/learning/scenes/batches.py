@@ -102,7 +102,7 @@ class Batches:
         return joined([self._passage(self._voice(rng), steps, rng) for _ in range(chunks)]).states
 
     def _voice(self, rng: np.random.Generator) -> Voice:
-        return self._voices[np.searchsorted(self._ends, rng.random() * self._ends[-1])]
+        return self._voices[int(np.searchsorted(self._ends, rng.random() * self._ends[-1]))]
 
     def _passage(self, voice: Voice, steps: int, rng: np.random.Generator) -> Passage:
         """At least that long."""

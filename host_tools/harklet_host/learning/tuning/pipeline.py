@@ -60,7 +60,7 @@ def tune(
         except HarkletError:
             return False
 
-    own = takes and hashlib.sha256(takes.store.read(takes.store.spans)).hexdigest()
+    own = takes and hashlib.sha256(takes.store.read(takes.store.spans).tobytes()).hexdigest()
     work = _work_folder(subject.fingerprint, subject.lists, base.hash, bank.name, own, count)
     if any(work.glob("*.npz")):
         report("Resuming from where an earlier run stopped.")
