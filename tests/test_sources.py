@@ -1,6 +1,8 @@
 """Each kind of microphone, and a program's own source, on the virtual board."""
 
 import json
+import socket
+import threading
 import types
 
 import numpy as np
@@ -140,6 +142,25 @@ def test_a_uart_is_heard_even_if_joined_in_the_middle_of_a_sample(rate, skipped)
     assert (intents(result), result.events, result.levels("i2s")) == (["switch", "dim"], [], [])
     expected = api.recognize(table(LAMP), SPEECH)[-1].start
     assert result.commands[-1]["start"] == pytest.approx(expected, abs=0.1)
+
+
+def test_a_socket_is_heard_on_the_second_core():
+    def serve():
+        with server.accept()[0] as peer:
+            peer.sendall(hiss(1).tobytes() + SPEECH.tobytes())
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        source = f"""
+            import socket
+            line = socket.socket()
+            line.connect(socket.getaddrinfo(*{server.getsockname()})[0][-1])
+            line.recv(2)
+            line.setblocking(False)
+            for _ in harklet.listen("lamp.hark", source=line, second_core=True):
+                pass
+        """
+        assert intents(run(source, seconds=SECONDS)) == ["switch", "dim"]
 
 
 def test_a_source_that_stops_is_a_fault_once_and_the_wake_window_still_closes():
