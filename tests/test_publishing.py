@@ -10,6 +10,7 @@ import threading
 import pytest
 
 from harklet_host import resources
+from harklet_host.board import reports
 from harklet_host.errors import HarkletError
 from harklet_host.testing import Mosquitto, ProgramError, run_on_board, with_settings
 from virtual_boards import LAMP, hiss, table
@@ -73,6 +74,18 @@ def serving(answer):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server.server_address[1]
         server.shutdown()
+
+
+def deaf_to_commands(packets):
+    """A broker that notes each packet, and acknowledges no message but a retained one."""
+    answers = {0x10: b"\x20\2\0\0", 0x33: b"\x40\2\0\1", 0xC0: b"\xd0\0"}
+
+    def answer(link):
+        while packet := link.recv(999):
+            packets.append(packet)
+            link.sendall(answers.get(packet[0], b""))
+
+    return answer
 
 
 def texts(broker):
@@ -143,9 +156,13 @@ def test_it_waits_for_a_broker_that_is_down_at_the_start(broker, run):
     assert 5 < len(told(result, "offline")) < 15  # it backs off
 
 
-def test_an_idle_connection_is_kept(broker, run):
-    result = run(bridge(broker.port), hiss(90), ON)
-    assert (result.events, texts(broker)) == ([("online", HOST)], [ON])
+def test_an_idle_board_pings_well_within_the_keep_alive_that_it_asks_for(run):
+    packets = []  # the board's clock outruns a real broker's, so this one counts
+    with serving(deaf_to_commands(packets)) as port:
+        result = run(bridge(port), hiss(60))
+    keep_alive_s = int.from_bytes(packets[0].partition(b"MQTT")[2][2:4])
+    assert 1.5 * keep_alive_s == 30 and packets.count(b"\xc0\0") >= 1.5 * 60 / keep_alive_s
+    assert result.events == [("online", HOST)]
 
 
 def test_a_wrong_password_is_named(run):
@@ -160,17 +177,10 @@ def test_a_port_that_is_no_brokers_is_named(run):
 
 
 def test_a_command_that_is_not_acknowledged_is_never_sent_twice_and_hearing_goes_on(run):
-    published = []
-
-    def swallow(link):
-        while packet := link.recv(999):
-            published.extend([packet] * (packet[0] == 0x32))
-            answers = {0x10: b"\x20\2\0\0", 0x33: b"\x40\2\0\1", 0xC0: b"\xd0\0"}
-            link.sendall(answers.get(packet[0], b""))
-
-    with serving(swallow) as port:
+    packets = []
+    with serving(deaf_to_commands(packets)) as port:
         result = run(bridge(port), ON, "what a day", hiss(1))
-    assert len(published) == 1 and len(result.commands) == 1
+    assert [packet[0] for packet in packets].count(0x32) == len(result.commands) == 1
     assert [name for name, _ in result.events] == ["online", "unsent", "offline", "online"]
 
 
@@ -219,3 +229,12 @@ def test_a_whole_house_fits_a_pico_w_beside_the_client(broker, shared, tmp_path)
     program = with_settings(PROJECT / "main.py", tmp_path, WIFI_NAME="home", **broker.settings)
     run_on_board(program, [grammar], ["hey jarvis open the porch blinds"], board="pico_w")
     assert texts(broker) == ["hey jarvis", "open the porch blinds"]
+
+
+def test_the_monitor_gives_each_cause_of_being_offline_once(cli, monkeypatch):
+    news = [("offline", "no Wi-Fi")] * 3 + [("unsent", "a/b"), ("online", HOST)]
+    news += [("offline", "no Wi-Fi"), ("overflow", 2)]
+    monkeypatch.setattr(reports, "watch", lambda port: (reports.Report(*it) for it in news))
+    lines = cli("monitor").stderr.splitlines()
+    expected = ["no Wi-Fi", "a/b", HOST, "no Wi-Fi", "2 commands were lost"]
+    assert all(part in line for part, line in zip(expected, lines, strict=True))

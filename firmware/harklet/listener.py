@@ -34,6 +34,8 @@ _open: "list[Listener]" = []
 class Listener:
     """Gives commands to `for`, `async for` and `next`; closes itself after `with`."""
 
+    _is_threaded = False
+
     @set_up
     def __init__(self, on_event: "Callable[[str, Any], object] | None", report: bool) -> None:
         self.overruns = 0  # how often audio was lost because the program came back too late

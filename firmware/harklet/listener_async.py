@@ -25,8 +25,9 @@ class Commands:
         try:
             while self._is_current():
                 wait_ms = self._listener._hear()
-                if self._listener._news:
+                if not self._listener._is_threaded:  # which trims under its own lock
                     trim(self._listener._news)
+                if self._listener._news:
                     self._ready.set()
                 await asyncio.sleep_ms(wait_ms)
         except Exception as error:

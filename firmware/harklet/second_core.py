@@ -29,6 +29,8 @@ def _spin(duration_ms: int) -> None:
 
 
 class ThreadedListener(Listener):
+    _is_threaded = True
+
     def __init__(self, on_event: "Callable[[str, Any], object] | None", report: bool) -> None:
         super().__init__(on_event, report)
         self._hearing = _thread.allocate_lock()  # guards the capture and the recogniser
