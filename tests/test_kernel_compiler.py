@@ -82,6 +82,13 @@ def test_every_processor_computes_what_python_does(machines, folder, steps, numb
         assert run(machine, kernel, content) == expected, machine.arch
 
 
+def test_every_processor_reaches_the_far_end_of_a_large_frame(machines, folder):
+    lines = ["own = Array[i32].local(400)", "own[398] = 7", "own[399] = 0"]
+    kernel = kernel_of(folder, *lines, "return own[words[0]] + 2 * own[words[1]]")
+    for machine in machines:
+        assert run(machine, kernel, struct.pack("<2i", 398, 399))[0] == 7, machine.arch
+
+
 @pytest.mark.parametrize("arch", ARCHES)
 @pytest.mark.parametrize(
     "stray", ["words[2] = 0", "return words[-1]", "return Array[i32](words, 2)[0]"]

@@ -14,6 +14,7 @@ _NAMES = ("ra", "sp", "a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7", "t0", "t1"
 _REGISTERS = {name: number for number, name in enumerate(_NAMES)}
 _LINK, _STACK, _SPARE = 0, 1, 15
 _SAVE_AREA_BYTES = 32  # at the top of a frame, for the registers of windows
+_BORROWED = 4  # the offset at which a borrowed register is kept
 
 _OPERATIONS = {
     name: name for name in ("add", "sub", "and", "or", "xor", "min", "max", "minu", "maxu")
@@ -136,11 +137,15 @@ class _Function:
             out.access(name, self._source(register), at, offset)
         elif register in ("zero", "sp"):  # which needs the spare register for itself
             value = self._source(register)
-            if at == _STACK:
-                raise NotImplementedError("a frame is too large for Xtensa")
-            out.add_constant(at, at, offset)
-            out.access(name, value, at, 0)
-            out.add_constant(at, at, -offset)
+            if at == _STACK:  # which may not move, so the link register is borrowed
+                out.access("s32i", _LINK, _STACK, _BORROWED)
+                out.add_constant(_LINK, _STACK, offset)
+                out.access(name, value, _LINK, 0)
+                out.access("l32i", _LINK, _STACK, _BORROWED)
+            else:
+                out.add_constant(at, at, offset)
+                out.access(name, value, at, 0)
+                out.add_constant(at, at, -offset)
         else:
             rest = offset & 255 & -size if not -128 <= offset < 128 else 0
             out.add_constant(_SPARE, at, offset - rest)
