@@ -79,9 +79,9 @@ def _open_beam(state: SearchState, beam: Beam) -> None:
     beam.garbage_cost = min(state.costs[SILENCE], state.garbage_cost)
     state.background += beam.garbage_cost
     beam.best, beam.bound = DROPPED, state.background + state.beam
-    beam.squeeze = 1
-    while beam.squeeze * state.token_room <= 2 * state.beam:
-        beam.squeeze += 1
+    beam.squeeze = 2
+    while beam.squeeze * state.token_room <= 4 * state.beam:
+        beam.squeeze += 2
     beam.effort = state.token_room * _EFFORT_PER_TOKEN
     state.tails[0] = state.tails[1] = 0
     ties = state.ties[0]

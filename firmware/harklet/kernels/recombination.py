@@ -49,7 +49,7 @@ class Beam(Struct):
     slots: Array[u16]
     count: i32
     best: i32
-    squeeze: i32  # of the bound, by each token in a crowd: the last quarter halves the beam
+    squeeze: i32  # of the bound, by each token in a crowd: the last eighth halves the beam
     garbage_cost: i32
 
 
@@ -113,7 +113,7 @@ def _add_token(state: SearchState, beam: Beam, path: Path, slot: Array[u16]) -> 
     slot[0] = beam.count = beam.count + 1
     added.node, added.sound = beam.node, beam.sound
     added.caller, added.rule = path.caller, path.rule
-    if beam.count > state.token_room * 3 >> 2:
+    if beam.count > state.token_room * 7 >> 3:
         beam.bound -= beam.squeeze
     return added
 
