@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.lists import people
 from harklet import Recognizer
-from harklet.lists import cells, tree
+from harklet.lists import cells, labels
 from harklet.table import Table
 from harklet_host import api, audio
 from harklet_host.compiler import grammar
@@ -204,7 +204,7 @@ def test_on_a_board(project, second_core):
     ]
 
 
-@pytest.mark.parametrize("module", [cells, tree], ids=["for its graph", "for its labels"])
+@pytest.mark.parametrize("module", [cells, labels], ids=["for its graph", "for its labels"])
 def test_a_lack_of_memory_leaves_the_old_list(heard, monkeypatch, module):
     def allocate(size):
         raise MemoryError

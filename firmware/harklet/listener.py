@@ -139,14 +139,11 @@ class Listener:
         self._news[:] = [entry for entry in self._news if not isinstance(entry[1], Command)]
         self._skip()
 
-    @set_up
     def set_list(self, name: str, names: "Iterable[str]", sounds: "Sounds" = None) -> None:
         """Give `<LIST:name>` these names, as `Recognizer.set_list` does. Meanwhile it is deaf."""
         from .lists.filling import set_list
 
-        set_list(self._recognizer, name, names, sounds)
-        self._news[:] = [entry for entry in self._news if not isinstance(entry[1], Command)]
-        self._skip()
+        set_list(self._recognizer, name, names, sounds, self)
 
     def close(self) -> None:
         """Give back the pins, channels and memory."""

@@ -4,15 +4,16 @@ It stays in flash, and is read a few bytes at a time. After the header come thes
 
     outputs      256 pairs of phones: what one letter may give. Phone 0 is none
     entries      what no rule gives: abbreviations, numbers, letters' and phones' names.
-                 Each is ENTRY and its key, then WAY and the phones of each pronunciation
+                 Each is ENTRY and its key, then WAY and the phones of each pronunciation.
+                 One more ENTRY ends them
     plain        two ASCII letters, or blanks, for each character of PLAIN_RANGES
     buckets      BUCKETS + 1 16-bit indices into the corrections
     corrections  where the dictionary differs from the trees, by the hash of the word
     trees        a decision tree for each letter, which gives its output
 
-A tree is made of decision lists. A question is 24 bits: its feature, the value that it asks for,
-and an answer: an output, or OUTPUTS plus the index of another list's first question. A list ends
-with a question that asks for feature ALWAYS, which is 0.
+A tree is made of decision lists. A question is 24 bits: the value that it asks for (6), the top of
+its answer (2), its feature (4), and the rest of its answer (12). That is an output, or OUTPUTS plus
+the index of a later list's first question. A list ends by asking for feature ALWAYS, which is 0.
 
 A correction is 24 bits: the rest of the hash, which pronunciation it is of, the letter's distance
 from the word's end, and the output.

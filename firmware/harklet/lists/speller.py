@@ -18,7 +18,8 @@ class Speller:
 
     def __init__(self, english: English) -> None:
         self._english = english
-        self._r, self._er, self._schwa = self._phones(b"R ER AX")
+        self._r, self._er = self._r_phones = self._phones(b"R ER")
+        self._schwa = self._phones(b"AX")[0]
         self._centring = self._phones(b"IH IY EH UH UW AY AW")
 
     def ways(self, text: str) -> "list[bytes]":
@@ -46,6 +47,8 @@ class Speller:
 
     def non_rhotic(self, way: bytes) -> bytes:
         """As in England, India and Australia, where an "r" is said only before a vowel."""
+        if self._r_phones[:1] not in way and self._r_phones[1:] not in way:
+            return way
         said = bytearray()
         before = 0
         for at, phone in enumerate(way):

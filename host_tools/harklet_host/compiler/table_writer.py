@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator, Mapping, Sequence
 
 from harklet import meaning
-from harklet.lists.list_format import LIST_LABELS
+from harklet.lists.list_format import LIST_SECTIONS, SECTION_LABELS
 from harklet.table import table_format
 from harklet_host.compiler.graph.ties import NO_TIES
 from harklet_host.errors import HarkletError
@@ -28,7 +28,9 @@ def write_table(
         )
     lists = grammar.get("lists", {})
     assert isinstance(lists, dict)
-    batches = [[b""] * LIST_LABELS] * len(lists) + [*_batches(list(_compacted(labels)))]
+    batches = [[b""] * SECTION_LABELS] * LIST_SECTIONS * len(lists) + [
+        *_batches(list(_compacted(labels)))
+    ]
     return pack(
         [
             *model,

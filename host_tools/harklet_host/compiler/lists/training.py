@@ -63,8 +63,8 @@ def _samples(word: str, alignment: Alignment) -> Iterator[tuple[int, bytes, byte
     """For each letter, backwards: its number, its features and its phones."""
     context = Context(word.encode())
     for phones in alignment:
-        yield context.letter(), context.features(), phones
-        context.say(phones)
+        yield context.letter, bytes(context.features), phones
+        context.say(*phones.ljust(2, b"\0"))
 
 
 def _grow_trees(aligned: Aligned, outputs: dict[bytes, int]) -> list[bytes]:
@@ -140,7 +140,7 @@ def _join(
     codes = (code for first, end in english_format.PLAIN_RANGES for code in range(first, end))
     parts = [
         b"".join(phones.ljust(2, b"\0") for phones in outputs).ljust(2 * english_format.OUTPUTS),
-        entries,
+        entries + english_format.ENTRY,
         b"".join(_plain(chr(code)) for code in codes),
         struct.pack(f"<{len(buckets) + 1}H", 0, *itertools.accumulate(map(len, buckets))),
         b"".join(correction.to_bytes(3) for bucket in buckets for correction in bucket),

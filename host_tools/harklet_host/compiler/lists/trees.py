@@ -72,15 +72,15 @@ def _entropy(counts: NDArray[np.int64]) -> NDArray[np.float64]:
     return rounded
 
 
-def pack(tree: DecisionList) -> bytes:
-    packed = bytearray()
-    queue, end = [tree], len(tree.cases) + 1
-    for each in queue:
-        for question, answer in [*each.cases, (ALWAYS * VALUES, DecisionList(each.default))]:
-            number = answer.default
-            if answer.cases:
-                number, end = OUTPUTS + end, end + len(answer.cases) + 1
-                queue.append(answer)
-            assert number <= MAX_ANSWER
-            packed += (question * (MAX_ANSWER + 1) + number).to_bytes(3)
-    return bytes(packed)
+def pack(tree: DecisionList, first: int = 0) -> bytes:
+    """Depth first, so that one read holds the whole of a small subtree. `first` is its index."""
+    own, below = b"", b""
+    for question, answer in [*tree.cases, (ALWAYS * VALUES, DecisionList(tree.default))]:
+        number = answer.default
+        if answer.cases:
+            index = first + len(tree.cases) + 1 + len(below) // 3
+            number, below = OUTPUTS + index, below + pack(answer, index)
+        assert number <= MAX_ANSWER
+        feature, value = divmod(question, VALUES)
+        own += (value << 18 | number >> 12 << 16 | feature << 12 | number & 0xFFF).to_bytes(3)
+    return own + below
