@@ -1,5 +1,6 @@
 """Where the shipped files are: inside the package in a wheel, else in the checkout."""
 
+import os
 from pathlib import Path
 
 import platformdirs
@@ -24,7 +25,7 @@ def examples() -> Path:
 
 def cache() -> Path:
     """The user's folder for what can be made again."""
-    return platformdirs.user_cache_path("harklet", appauthor=False)
+    return Path(os.environ.get("HARKLET_CACHE") or platformdirs.user_cache_dir("harklet", False))
 
 
 def firmware() -> Path:

@@ -97,7 +97,7 @@ def speech_bank(
 def _unwritable(error: OSError) -> HarkletError:
     return HarkletError(
         f"cannot keep the speech bank in {_folder()}: {error.strerror}. "
-        "Make room there, or set XDG_CACHE_HOME to another folder"
+        "Make room there, or set HARKLET_CACHE to another folder"
     )
 
 
