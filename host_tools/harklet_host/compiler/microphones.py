@@ -10,8 +10,8 @@ _Pins = Mapping[str, int | str]
 # Buffers and code, above those of an I2S microphone. A port that lacks a kind has no entry.
 _EXTRA_BYTES = {
     I2S: {"rp2": 0, "esp32": 0, "stm32": 0},
-    PDM: {"rp2": 31_000, "esp32": 6_000},
-    ANALOGUE: {"rp2": 12_500},
+    PDM: {"rp2": 31_500, "esp32": 6_000},
+    ANALOGUE: {"rp2": 12_800},
 }
 _ADC_PINS = (*range(26, 30), *range(40, 48))  # the latter on an RP2350B
 _CHOICES = "give sck, ws and sd for I2S, clk and dat for PDM, or adc for an analogue microphone"
