@@ -55,20 +55,15 @@ def walk(automaton: Automaton, rng: np.random.Generator, free_words: Draw) -> li
     return words
 
 
-def say(words: Sequence[str], splicer: Splicer, rng: np.random.Generator) -> Passage | None:
-    """At a pace that suits their length."""
-    if not (passage := splicer.say(words, rng)):
-        return None
-    steps = np.count_nonzero(passage.states)
-    least, most = (np.interp(steps, _STEPS, own) for own in (_SHORTEST, _LONGEST))
-    return performed(passage, rng.uniform(least, most), rng)
-
-
 def speaker_of(draw: Draw, splicer: Splicer) -> Callable[[np.random.Generator], Passage]:
     def speak(rng: np.random.Generator) -> Passage:
         for _ in range(_TRIES):
-            if passage := say(draw(rng), splicer, rng):
-                return passage
-        raise HarkletError("the speech lacks the sounds of the sentences to splice; add corpora")
+            if passage := splicer.say(draw(rng), rng):
+                break
+        else:
+            raise HarkletError("the speech lacks the sounds of the sentences to splice; add more")
+        steps = np.count_nonzero(passage.states)
+        least, most = (np.interp(steps, _STEPS, own) for own in (_SHORTEST, _LONGEST))
+        return performed(passage, rng.uniform(least, most), rng)
 
     return speak

@@ -57,6 +57,13 @@ def simulated(rng: np.random.Generator) -> Response:
     return _levelled(response + direct)
 
 
+def clarity_db(response: Response) -> float:
+    """C50: the energy of the first 50 ms over that of the rest, for speech."""
+    energy = fft.irfft(response * _SPEECH_SPECTRUM**0.5)[:RESPONSE_SAMPLES] ** 2
+    early = _LEAD + RATE // 20
+    return float(10 * np.log10(energy[:early].sum() / energy[early:].sum()))
+
+
 def measured(impulse: Floats) -> Response:
     """Without the sound's time of flight, so that an alignment still holds."""
     arrival = int(np.argmax(np.abs(impulse) > 0.3 * np.abs(impulse).max()))

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from harklet_host.compiler.grammar.problems import printable
 from harklet_host.evaluation.outcomes import Outcome
 from harklet_host.evaluation.summary import summarize
-from harklet_host.learning.tuning.trials import FAR, NEAR, Trials, outcomes
+from harklet_host.learning.tuning.trials import Trials, outcomes
 
-PLACES = {"near": NEAR, "across a room": FAR}
-ALL = "all"
+PLACES = "near", "across a room"
 _FEWEST, _OF_AN_INTENT, _MOST = 300, 24, 1200  # sentences in each place
 _SHOWN = 12  # confusions
 
@@ -82,8 +81,8 @@ def estimate(
     count = max(round(effort * min(max(_FEWEST, _OF_AN_INTENT * intents), _MOST)), 10)
     overall, by_intent, by_slot = Tally(), dict[str, Tally](), dict[str, Tally]()
     everywhere: list[Outcome] = []
-    for place, conditions in PLACES.items():
-        heard = outcomes(table, trials.commands(count, conditions), sensitivity)
+    for far, place in enumerate(PLACES):
+        heard = outcomes(table, trials.commands(count, bool(far)), sensitivity)
         everywhere += heard
         errors = summarize(heard).word_errors
         if errors.words:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +16,11 @@ from harklet_host.learning.arrays import Floats
 from harklet_host.learning.bank import texts
 from harklet_host.learning.bank.passages import Passage, joined, pause, render
 from harklet_host.learning.bank.splicing import Splicer
-from harklet_host.learning.bank.store import STEP
 from harklet_host.learning.bank_cache import SpeechBank
 from harklet_host.learning.cores import in_processes
+from harklet_host.learning.scenes import rooms
+from harklet_host.learning.scenes.backgrounds import loudest_power
+from harklet_host.learning.scenes.filtering import convolve
 from harklet_host.learning.scenes.maker import Conditions, SceneMaker
 from harklet_host.learning.tuning.sentences import Sentences
 from harklet_host.learning.tuning.subject import Subject
@@ -26,8 +28,9 @@ from harklet_host.model.acoustic import Model
 
 Clip = tuple[Entry, audio.Samples]
 
-NEAR = Conditions(room=0, talker=0, noises=(1, 0), noise_db=(20, 30, 45), chime=0, clipping=0)
-FAR = replace(NEAR, room=1, noise_db=(12, 15, 18))
+_QUIET = Conditions(room=0, talker=0, noises=(1, 0), noise_db=(25, 35, 50), chime=0, clipping=0)
+_NOISY = replace(_QUIET, noise_db=(15, 18, 25))
+_ROOMS, _LEAST_CLARITY_DB = 40, 8  # training has far worse rooms than people live in
 _LOUDEST_RMS = 3000  # LSB
 _AROUND = 15  # steps of silence
 _NOTHING = Entry(Path(), labelled=True)
@@ -45,9 +48,12 @@ class Trials:
         free = texts.free_words(bank.words)
         self._dictated = subject.dictated(free)
         self._sentences = Sentences(self._automaton, free, self._dictated)
+        simulated = map(rooms.simulated, repeat(np.random.default_rng(0)))
+        homely = (room for room in simulated if rooms.clarity_db(room) > _LEAST_CLARITY_DB)
+        self._rooms = list(islice(homely, _ROOMS))
         self._labelled = subject.grammar is not None
 
-    def commands(self, count: int, conditions: Conditions) -> Iterator[Clip]:
+    def commands(self, count: int, far: bool) -> Iterator[Clip]:
         """Half go through the intents in turn."""
         rng, maker = self._fresh()
         words_rng, intents = np.random.default_rng(1), self._automaton.intents
@@ -59,7 +65,7 @@ class Trials:
             else:
                 entry = Entry(Path(), " ".join(spoken))
             if (speech := self._said(spoken, intent, rng)) is not None:
-                yield entry, _heard(speech, maker, conditions)
+                yield entry, self._heard(speech, maker, far, rng)
 
     def near_misses(self, count: int, model: Model) -> Iterator[Clip]:
         """`model` tells which words sound alike."""
@@ -69,7 +75,7 @@ class Trials:
             if not (drawn := near_misses.draw(rng)):
                 return
             if (speech := self._said(drawn.words, drawn.intent, rng)) is not None:
-                yield _NOTHING, _heard(speech, maker, FAR if number % 3 == 0 else NEAR)
+                yield _NOTHING, self._heard(speech, maker, number % 3 == 0, rng)
 
     def talk(self, hours: float) -> Iterator[Clip]:
         """At most that much."""
@@ -79,7 +85,7 @@ class Trials:
         for number, chosen in enumerate(np.array_split(order, len(order) // _TALK_IN_A_ROW + 1)):
             spans = (self._speech.store.read([(bank.firsts[n], bank.ends[n])]) for n in chosen)
             speech = np.concatenate(list(map(np.multiply, spans, bank.gains[chosen])))
-            yield _NOTHING, _heard(speech, maker, FAR if number % 3 == 0 else NEAR)
+            yield _NOTHING, self._heard(speech, maker, number % 3 == 0, rng)
             if (left := left - len(speech)) < 0:
                 return
 
@@ -98,10 +104,14 @@ class Trials:
             passages += passage, pause(_AROUND)
         return render(joined(passages), self._speech.store)
 
-
-def _heard(speech: Floats, maker: SceneMaker, conditions: Conditions) -> audio.Samples:
-    sound = maker.scene(np.pad(speech, (0, STEP)), conditions).samples
-    return audio.to_samples(_LOUDEST_RMS * sound)
+    def _heard(
+        self, speech: Floats, maker: SceneMaker, far: bool, rng: np.random.Generator
+    ) -> audio.Samples:
+        speech = convolve(speech, self._rooms[rng.integers(_ROOMS)]) if far else speech
+        speech /= np.float32(loudest_power(speech) ** 0.5)
+        return audio.to_samples(
+            _LOUDEST_RMS * maker.scene(speech, _NOISY if far else _QUIET).samples
+        )
 
 
 def _hear_all(table: bytes, sensitivity: float, clips: list[Clip]) -> list[Outcome]:
