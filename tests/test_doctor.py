@@ -10,6 +10,7 @@ from harklet.kernels.decimation import from_bits
 from harklet.kernels.evidence import measure
 from harklet.kernels.features import analyse
 from harklet.kernels.network import score
+from harklet.table.table_format import MAGIC
 from harklet_host.bench.machine import Machine
 from harklet_host.board import specimens, trial
 from harklet_host.compiler import profiles
@@ -103,6 +104,21 @@ def test_a_table_that_would_not_start_is_refused_though_it_was_thought_to_fit(cl
         result = cli("flash", table(LAMP), "--port", virtual.port)
         assert result.exit_code == 1 and re.search(r"does not fit.*\d,\d{3} bytes", result.stderr)
         assert list(files_of(virtual)) == ["boot.py"]
+
+
+def test_around_the_limit_of_memory_a_table_is_refused_or_else_it_starts(cli, monkeypatch):
+    monkeypatch.setattr(profiles.Profile, "reserved_bytes", 0)
+    fits, too_much = 80_000, 144_000
+    while too_much - fits > 1000:
+        hoard = (fits + too_much) // 2
+        with flashed(ON) as virtual:
+            put(virtual, {"boot.py": b"hoard = bytearray(%d)" % hoard, "lamp.hark": MAGIC})
+            if cli("flash", table(LAMP), "--port", virtual.port).exit_code:
+                too_much = hoard
+            else:
+                assert intents(watch_run(virtual)) == ["switch"]
+                fits = hoard
+    assert fits > 80_000 and too_much < 144_000
 
 
 def test_the_checks_reach_every_kernel_and_a_cortex_m0_passes_them():

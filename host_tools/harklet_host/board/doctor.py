@@ -28,7 +28,7 @@ class Finding(NamedTuple):
 def examine(link: Link, board: str | None = None) -> Iterator[Finding]:
     """Each finding as it is made. A check that fails does not stop the others."""
     host = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
-    yield Finding("harklet", f"{metadata.version('harklet')}, on {host}")
+    yield Finding("version", f"Harklet {metadata.version('harklet')}, on {host}")
     identity = identify(link, board)
     identity = replace(identity, pins=wiring.choose_pins(link, identity, {}))
     profile = identity.profile

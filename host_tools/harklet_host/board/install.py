@@ -128,10 +128,12 @@ def _build_tables(
             "The board shows no PSRAM, so it gets the small model. Octal PSRAM, as on the XIAO "
             "and on modules marked R8, needs MicroPython's SPIRAM_OCT build."
         )
-    elif profile.heap_bytes < named.heap_bytes and named.heap_source != "estimated":
+    elif not profile.has_psram and profile.heap_bytes < 0.9 * named.heap_bytes:
         report(
             f"Its profile has {named.heap_bytes:,} bytes of memory, and the board has "
             f"{identity.free_bytes:,} free; see what its boot.py loads."
+            + " Wi-Fi keeps its share until the reset button is pressed."
+            * (named.port == "esp32")
         )
     tables: dict[str, bytes] = {}
     for grammar in grammars:
@@ -165,10 +167,11 @@ def _upgraded_tables(link: Link, new: Collection[str], report: Report) -> dict[s
 def _try_out(
     link: Link, identity: Identity, tables: dict[str, bytes], places: transfer.Places
 ) -> None:
-    """Each table that is new, or whose firmware is."""
+    """Each table that is new, or whose firmware or microphone is."""
     library = trial.library_in(places)
+    same_pins = identity.profile.pins.items() <= identity.settings.get("capture", {}).items()
     for name, table in tables.items():
-        if library == "lib" and places[name] == name:
+        if library == "lib" and same_pins and places[name] == name:
             continue
         script = trial.script_for(table, short=True)
         if stage := trial.run(link, identity.profile, library, places[name], script).wrong_stage:

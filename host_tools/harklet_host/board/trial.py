@@ -23,7 +23,7 @@ _STEP_US = 1_000_000 * _STEP // audio.RATE
 _SHORT_STEPS = 12
 _WORST_STEPS = 10
 _TAIL_STEPS = 40  # of silence after the clip, in which its command comes
-_PATIENCE_S = 20  # for any one call. The longest takes a Pico about 2 s
+_PATIENCE_S = 20  # for any one call, of at most 140 steps
 _LEAST_FREE_BYTES = profiles.SPARE_BYTES // 2  # the trial's own code takes the other half
 # Babble is a pause, speech and a pause: the least and the most that a senone costs in each, and
 # what silence does. Speech of each length is tried, until the grammar makes a sentence of it.

@@ -10,7 +10,9 @@ port = click.option(
     "--port", metavar="PORT", help="The board's serial port.  [default: the one attached]"
 )
 attached_board = click.option(
-    "--board", metavar="NAME", help="The board's profile.  [default: the one attached]"
+    "--board",
+    metavar="NAME|FILE",
+    help="The board's profile, or a .toml file.  [default: the one attached]",
 )
 
 _PINS = {

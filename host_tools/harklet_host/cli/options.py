@@ -33,7 +33,12 @@ def tell(line: str) -> None:
 
 grammar = click.argument("grammar")
 recordings = click.argument("files", metavar="AUDIO...", nargs=-1, required=True)
-board = click.option("--board", default=DEFAULT_BOARD, metavar="NAME", help="The board's profile.")
+board = click.option(
+    "--board",
+    default=DEFAULT_BOARD,
+    metavar="NAME|FILE",
+    help="The board's profile, or a .toml file.",
+)
 model = click.option(
     "--model",
     metavar="NAME|FILE",

@@ -213,7 +213,12 @@ class VirtualBoard:
         (self._folder / "config").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
         command = [self._program, "-X", heap, str(_START), str(self._folder / "config")]
         return subprocess.Popen(
-            command, stdin=stdin, stdout=stdout, stderr=stdout, start_new_session=True
+            command,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stdout,
+            start_new_session=True,
+            env=os.environ | {"TZ": "UTC"},
         )
 
 

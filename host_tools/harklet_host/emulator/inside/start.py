@@ -14,6 +14,7 @@ import virtual_machine
 import virtual_memory
 import virtual_neopixel
 import virtual_network
+import virtual_ntptime
 import virtual_repl
 from virtual_host import config
 from virtual_storage import chip
@@ -71,5 +72,6 @@ mount_storage()
 provide("neopixel", virtual_neopixel)
 if config["wifi"]:
     provide("network", virtual_network)
+    provide("ntptime", virtual_ntptime)
 virtual_memory.begin()
 sys.exit(virtual_repl.serve(Uname))

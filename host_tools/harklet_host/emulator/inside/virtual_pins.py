@@ -114,9 +114,15 @@ class ADC:
 
 
 class PWM:
-    def __init__(self, pin: Pin, *, freq: int = 1000, duty_u16: int | None = None) -> None:
-        self._name, self._hz, self._duty = pin.name, freq, 0
-        self.duty_u16(duty_u16)
+    def __init__(self, pin: object, **settings: int) -> None:
+        self._name, self._hz, self._duty = getattr(pin, "name", pin), 1000, 0
+        self.init(**settings)
+
+    def init(self, **settings: int) -> None:
+        for name in ("freq", "duty_u16", "duty_ns", "duty"):
+            getattr(self, name)(settings.pop(name, None))
+        if settings:
+            raise TypeError("extra keyword arguments given")
 
     def freq(self, hz: int | None = None) -> int:
         self._hz = hz or self._hz

@@ -55,7 +55,7 @@ class Speaker(io.IOBase):
         self._handler = handler
 
     def check(self) -> None:
-        if self._room() >= 0:
+        if self in timers and self._room() >= 0:
             timers.remove(self)
             if self._handler:
                 self._handler(self)
