@@ -176,7 +176,7 @@ def test_a_grammars_own_rule_wins():
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "calls.gram").write_text(CALLS)
-    lines = ["José García", "", "Siobhan = shiv awn | SH AX V AA N", "Sean ", "Shawn", "Xochitl"]
+    lines = ["# People", "1. José García", "", "Siobhan = shiv awn | SH AX V AA N", "Sean ", "Shawn", "Xochitl"]
     (tmp_path / "names.txt").write_text("\r\n".join(lines), "utf-16")
     return tmp_path
 
@@ -258,6 +258,7 @@ def test_check_shows_guesses_and_names_that_sound_alike(cli, project):
         ("people=a.txt", "Helen", "no <LIST:people>. Its lists: contacts"),
         ("contacts=a.txt", "Helen\n李明", "'李明'"),
         ("contacts=a.txt", "Helen\t555 0100", "has columns"),
+        ("contacts=a.txt", "Helen, Peter, Tom", "on one line"),
         ("contacts=a.txt", "BEGIN:VCARD\nFN:Helen", "not a plain list"),
     ],
 )

@@ -17,6 +17,8 @@ from harklet_host.model.container import pack, to_json, unpack
 Sounds = Mapping[str, str | Sequence[str]]  # by name
 
 _MAX_FILE_BYTES = 1_000_000
+# A bullet, numbering or a comment.
+_NOT_A_NAME = re.compile(r"^([-*\u2022]|\d+[.)])\s+|^(#(?!\d)|//).*")
 
 
 def read_lists(
@@ -38,7 +40,9 @@ def read_lists(
 
 def _lines(path: files.FilePath) -> list[str]:
     text = files.decode_text(files.read_bytes(path, _MAX_FILE_BYTES), path)
-    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    lines = [own for line in text.split("\n") if (own := _NOT_A_NAME.sub("", line.strip()))]
+    if len(lines) == 1 and len(re.findall("[,;|]", lines[0].partition("=")[0])) > 1:
+        raise HarkletError(f"{path} has all its names on one line; put one on each")
     is_table = Path(path).suffix.lower() in (".csv", ".tsv") and re.search("[,;]", text)
     if is_table or any("\t" in line and "=" not in line for line in lines):
         raise HarkletError(f"{path} has columns; save just the names, one on each line")
