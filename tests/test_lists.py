@@ -128,7 +128,7 @@ def test_names_that_sound_alike_all_come_unsure_until_only_picks_one(heard, say)
 def test_a_failure_says_why_and_leaves_the_old_list(heard, names, error, message):
     recognizer = listening(["Helen"])
     with pytest.raises(error, match=message):
-        recognizer.set_list("contacts", names, {"Tom": 7, "Pete": "P EE T"})
+        recognizer.set_list("contacts", names, {"Tom": 7, "Pete": "P EE T ER"})
     assert heard(recognizer, "call helen", "call peter") == [{"who": "Helen"}]
 
 

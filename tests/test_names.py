@@ -88,7 +88,7 @@ def test_names_as_people_write_them(written, said):
 
 
 @pytest.mark.parametrize(
-    "sounds", ["SH AX V AO N", "/sh ah0 v ao1 n/", "shiv awn", "oh no", "D V D"]
+    "sounds", ["SH\u00a0AX V AO N", "/sh ah0 v ao1 n/", "shiv awn", "oh no", "D V D"]
 )
 def test_sounds_are_read_as_a_grammars_respellings_are(sounds):
     assert named(SPELLER.sounds(sounds)[0]) in lexicon.respell(sounds)
@@ -96,7 +96,7 @@ def test_sounds_are_read_as_a_grammars_respellings_are(sounds):
 
 @pytest.mark.parametrize(
     ("sounds", "message"),
-    [("SH AX V OO N", "OO is not a phone"), ("ʃəvɔn", "English letters"), ("", "nothing to say")],
+    [("SH AX V AOO N", "AOO is not a phone"), ("ʃəvɔn", "English letters"), ("", "nothing to say")],
 )
 def test_bad_sounds(sounds, message):
     with pytest.raises(ValueError, match=message):

@@ -31,18 +31,19 @@ class Speller:
 
     def sounds(self, text: str) -> "list[bytes]":
         """Of a respelling, "shiv awn", or of phones, "SH AX V AO N". Either is one word."""
-        pieces = text.encode().strip(b"/[] ").upper().split()
-        names = [b"AX" if piece == b"AH0" else piece.rstrip(b"012") for piece in pieces]
-        if names and all([name.isalpha() and len(name) <= 2 for name in names]):
-            wrong = [name for name in names if not self._english.entry(name)]
-            if not wrong:
-                phones = self._phones(b" ".join(names))
-                if min(phones) <= LAST_VOWEL and (text.isupper() or len(phones) > 2):
-                    return [phones]
-            elif text.isupper() and 2 * len(wrong) < len(names) < len(b"".join(names)):
-                raise ValueError(wrong[0].decode() + " is not a phone")
         if any(["\u0250" <= character <= "\u02bb" or character == "\u02c8" for character in text]):
             raise ValueError('respell in English letters ("shiv awn") or phones ("SH AX V AO N")')
+        plain = self._ascii(text)
+        pieces = plain.strip(b"/[] ").upper().split()
+        names = [b"AX" if piece == b"AH0" else piece.rstrip(b"012") or piece for piece in pieces]
+        right = [name for name in names if name.isalpha() and self._english.entry(name)]
+        wrong = [name for name in names if name not in right]
+        if right and not wrong:
+            phones = self._phones(b" ".join(names))
+            if min(phones) <= LAST_VOWEL and (plain.isupper() or len(phones) > 2):
+                return [phones]
+        elif plain.isupper() and len(wrong) < len(right) < len(b"".join(right)):
+            raise ValueError(wrong[0].decode() + " is not a phone")
         return [way.replace(GAP, b"") for way in self.ways(text)]
 
     def non_rhotic(self, way: bytes) -> bytes:
