@@ -168,6 +168,11 @@ def test_grammars_that_cannot_be_built(source, message):
         table(source)
 
 
+def test_a_board_with_little_room_for_set_list_gets_a_warning(cli, project):
+    assert "little memory for set_list" in cli("check", "calls.gram", "--board", "esp32").stderr
+    assert not cli("check", "calls.gram", "--board", "pico_w").stderr
+
+
 def test_a_grammars_own_rule_wins():
     assert not grammar.loads("<a> = call <LIST:x>; <LIST:x> = helen;").automaton.lists
 
@@ -176,7 +181,15 @@ def test_a_grammars_own_rule_wins():
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "calls.gram").write_text(CALLS)
-    lines = ["# People", "1. José García", "", "Siobhan = shiv awn | SH AX V AA N", "Sean ", "Shawn", "Xochitl"]
+    lines = [
+        "# People",
+        "1. José García",
+        "",
+        "Siobhan = shiv awn | SH AX V AA N",
+        "Sean ",
+        "Shawn",
+        "Xochitl",
+    ]
     (tmp_path / "names.txt").write_text("\r\n".join(lines), "utf-16")
     return tmp_path
 

@@ -9,7 +9,7 @@ from .list_format import NO_TEXT, REFUSED
 from .ways import PHONES_END, Ways
 
 # The loop must fit better than any name by these, in 1/8 nat:
-_UNLISTED_COST = const(40)
+_UNLISTED_COST = const(64)
 _UNLISTED_PHONE_COST = const(32)  # for each phone after the first
 _LOOP_CELLS = const(100)  # at most, with the root's
 

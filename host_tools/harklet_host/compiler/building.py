@@ -134,6 +134,11 @@ def table_for(
             f"{name} {room.why_too_large(table, profile)}. {advice}"
             + (f". With this model it would fit: {', '.join(larger)}" if larger else "")
         )
+    if automaton.lists and room.needed_bytes(table) > profile.max_table_bytes - room.SET_LIST_BYTES:
+        report(
+            f"{name} leaves the board {profile.name} little memory for set_list, which may raise "
+            "MemoryError. Use a larger board, or build the names in with --list."
+        )
     return table
 
 

@@ -6,6 +6,7 @@ from harklet.table import Table, graph_format, table_format
 from harklet_host.compiler import profiles
 from harklet_host.model.container import unpack
 
+SET_LIST_BYTES = 25_000  # for a short list, beyond what a profile keeps for a program
 _INTENT_BYTES = 70  # a board keeps each intent as objects, which are larger than their text
 
 
