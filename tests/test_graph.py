@@ -257,7 +257,7 @@ def test_many_pages_and_long_lists_of_arcs():
 
 
 def test_a_graph_past_the_format_is_refused():
-    with pytest.raises(GraphTooLarge, match="262,144 bytes"):
+    with pytest.raises(GraphTooLarge, match="258,048 bytes"):
         compile_graph(_syllables(4000, 8), UNITS)
 
 

@@ -31,6 +31,7 @@ from ..table.graph_format import (
     PHONE,
     RETURN,
     RULE,
+    SECOND_ARC,
     SILENCE,
     SOUND,
     TAIL,
@@ -109,7 +110,7 @@ def _spread(state: SearchState, beam: Beam, token: Token, stack: Array[Path]) ->
                 return
             top += -1
         source = path.node
-        if path.arc != path.end and top != stack + (_STACK_DEPTH - 1):
+        if (path.free or path.arc != path.end) and top != stack + (_STACK_DEPTH - 1):
             top += 1
             parent, path = path, top[0]
             path.caller, path.rule, path.history = parent.caller, parent.rule, parent.history
@@ -169,8 +170,11 @@ def _visit(
     arc = path.node + 1
     end = arc + (head >> ARCS_SHIFT)
     if kind == EXIT:
-        arc, end = min(arc + value, end), min(arc + value + 1, end)
-    elif head & FALLS:
+        if arc + (value >> 1) < end:
+            both = _cell(state, arc + (value >> 1))
+            path.free = max(both.value - SECOND_ARC, 0) if value & 1 else both.head
+        return
+    if head & FALLS:
         path.free = end
     path.arc, path.end = arc, end
 
@@ -194,6 +198,8 @@ def _take_arcs(state: SearchState, beam: Beam, path: Path) -> tuple[int, int]:
             arc = _cell(state, path.arc)
             path.arc += 1
             target, cost = arc.head, arc.value
+            if cost >= SECOND_ARC:
+                path.free, cost = cost - SECOND_ARC, 0
         else:
             return 0, 0
         beam.effort -= 1

@@ -1,6 +1,6 @@
 """Proves that a graph is safe to search, since no kernel checks a pointer."""
 
-from ..kernel_language import Array, i32, kernel, u8
+from ..kernel_language import Array, i32, kernel, u8, u16
 from .graph_format import (
     ARCS_SHIFT,
     CALL,
@@ -9,12 +9,12 @@ from .graph_format import (
     GARBAGE,
     HOPS,
     KIND_MASK,
-    MAX_ARC_COST,
     MAX_ARCS,
     PAIR,
     PHONE,
     RETURN,
     RULE,
+    SECOND_ARC,
     SOUND,
     TAIL,
     Cell,
@@ -62,13 +62,13 @@ def sweep(
             if after == length:
                 return -1
             ready &= _bit(settled, first + after)
-        for cell in range(arc, after):
-            target = page[cell].head if cell > at else page[cell].value
-            if (
-                target == 0
-                or target >= limits[CALL]
-                or (cell > at and page[cell].value > MAX_ARC_COST)
-            ):
+        for half in range(2 * arc + int(arc == at), 2 * after):
+            target = Array[u16](page)[half]
+            if half & 1 and half > 2 * at + 1:
+                target -= SECOND_ARC
+                if target < 0:  # a cost
+                    continue
+            if target == 0 or target >= limits[CALL]:
                 return -1
             ready &= _bit(settled, target)
         unsettled += 1 - ready

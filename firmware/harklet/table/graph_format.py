@@ -1,13 +1,15 @@
 """The search graph's format, for its writer and its readers.
 
 The graph is an array of cells, each two little-endian 16-bit halves, cut into pages. A node
-is one cell and then one cell for each of its arcs, all in one page, and is named by the
+is one cell and then the cells of its arcs, all in one page, and is named by the
 index of its first cell. Cell 0 is unused, so that 0 can mean no node.
 
-    node   kind | FALLS | arc count << ARCS_SHIFT,   value
+    node   kind | FALLS | arc cells << ARCS_SHIFT,   value
     arc    target node,                              cost
+    arcs   target node,                              another target + SECOND_ARC
     hop    kind | value << ARCS_SHIFT | HOPS,        target node
 
+Two arcs that are free may share a cell, and a RULE's always do.
 A hop is a whole node whose one arc is free. A CALL or a RULE is never one.
 
 Costs are in 1/NAT of a nat. Arcs stand cheapest first, but for a RULE's. The first of equals wins.
@@ -21,6 +23,7 @@ NAT = 8
 PAGE_SHIFT = 12  # 4,096 cells, 16 KB
 MAX_CELLS = 65536
 MAX_ARC_COST = 1023
+SECOND_ARC = MAX_ARC_COST + 1
 
 KIND_MASK = 15
 FALLS = 16  # a free arc, tried first, to the node that follows this one in its page
@@ -42,7 +45,7 @@ END = 7  # value: the label that ends a sentence and names its intent
 CALL = 8  # value: a node of a pause. Goes there; a RETURN then takes this node's arcs
 RETURN = 9  # no arcs
 RULE = 10  # value: a node of shared words. Goes there, until an EXIT. Only a pause nests in it
-EXIT = 11  # value: which of its RULE's arcs to take. No arcs
+EXIT = 11  # value: which of its RULE's arcs, all free, to take. No arcs
 EDGE = 12  # value: a context that is no phone, for the phone before it and the phone after it
 PAUSE = 13  # an EDGE of silence, reached only from a phone. A RETURN goes back to the node before
 # And those that take at least a step.
@@ -61,7 +64,7 @@ MAX_TOKENS = 1024
 
 class Cell(Struct):
     head: u16  # of an arc: its target
-    value: u16  # of an arc: its cost
+    value: u16  # of an arc: its cost, or the second arc
 
 
 class Ties(Struct):

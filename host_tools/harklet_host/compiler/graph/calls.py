@@ -52,7 +52,7 @@ class Calls:
             if number not in self._callees:
                 self._callees[number] = list(self._build(self._shared[number]))
             for (callee, cost), exits in self._callees[number]:
-                arcs = [self._onward(way[place]) for way in exits]
+                arcs = [(self._onward(way[place]), 0) for way in exits]
                 yield self._store.add(graph_format.RULE, callee, arcs), cost
 
     def _build(self, shared: SharedWords) -> Iterator[tuple[Link, list[Exit]]]:
@@ -85,11 +85,12 @@ class Calls:
             branches.append(Branch(entry.phones, node, entry.cost))
         return prefix_tree(self._store, branches)
 
-    def _onward(self, outcomes: tuple[Outcome, ...]) -> Link:
+    def _onward(self, outcomes: tuple[Outcome, ...]) -> int:
         links = []
         for label, target, cost in outcomes:
             node = self._after(target)
             if label != NO_LABEL:
                 node = self._store.chain(graph_format.WORD, label, node)
             links.append((node, cost))
-        return links[0] if len(links) == 1 else (self._store.junction(links), 0)
+        is_free = len(links) == 1 and not links[0][1]
+        return links[0][0] if is_free else self._store.junction(links)

@@ -5,7 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from harklet.table import graph_format
-from harklet_host.compiler.graph.store import CALLING, EMITTING, NodeStore, too_many_cells
+from harklet_host.compiler.graph.store import (
+    CALLING,
+    EMITTING,
+    MOST_CELLS,
+    Link,
+    NodeStore,
+    too_many_cells,
+)
 
 _PAGE_CELLS = 1 << graph_format.PAGE_SHIFT
 
@@ -18,18 +25,34 @@ def lay_out(store: NodeStore, roots: Sequence[int]) -> tuple[list[bytes], dict[i
     pages = [bytearray(4)]
     for node, cell in cells.items():
         kind, value = store.kinds[node], store.values[node]
-        links = [link for link in store.links[node] if link[0] != falls.get(node)]
+        links = _arcs(store, node, falls)
         if cell >> graph_format.PAGE_SHIFT == len(pages):
             pages.append(bytearray())
         if _hops(store, node):
             head = kind | value << graph_format.ARCS_SHIFT | graph_format.HOPS
             pages[-1] += struct.pack("<HH", head, cells[links[0][0]])
             continue
-        head = kind | graph_format.FALLS * (node in falls) | len(links) << graph_format.ARCS_SHIFT
+        head = (
+            kind
+            | graph_format.FALLS * (node in falls)
+            | _arc_cells(links) << graph_format.ARCS_SHIFT
+        )
         pages[-1] += struct.pack("<HH", head, cells[value] if kind in CALLING else value)
-        for target, cost in links:
+        paired = 2 * (len(links) - _arc_cells(links))
+        for (first, _), (second, _) in zip(links[:paired:2], links[1:paired:2], strict=True):
+            pages[-1] += struct.pack("<HH", cells[first], cells[second] + graph_format.SECOND_ARC)
+        for target, cost in links[paired:]:
             pages[-1] += struct.pack("<HH", cells[target], cost)
     return [bytes(page) for page in pages], cells
+
+
+def _arcs(store: NodeStore, node: int, falls: dict[int, int]) -> list[Link]:
+    return [link for link in store.links[node] if link[0] != falls.get(node)]
+
+
+def _arc_cells(links: Sequence[Link]) -> int:
+    """The free ones come first, and stand two to a cell."""
+    return len(links) - sum(cost == 0 for _, cost in links) // 2
 
 
 def _hops(store: NodeStore, node: int) -> bool:
@@ -43,7 +66,10 @@ def _may_fall(store: NodeStore, node: int) -> list[int]:
         () if _hops(store, node) or store.kinds[node] == graph_format.RULE else store.links[node]
     )
     first = next((target for target, _ in links if store.kinds[target] not in EMITTING), None)
-    return [to for to, cost in links if cost == 0 and (to == first or store.kinds[to] in EMITTING)]
+    free = [to for to, cost in links if cost == 0]
+    if len(free) % 2 == 0:  # it would save no cell
+        return []
+    return [to for to in free if to == first or store.kinds[to] in EMITTING]
 
 
 def _choose_falls(store: NodeStore, reachable: list[int]) -> dict[int, int]:
@@ -80,13 +106,13 @@ def _place(store: NodeStore, order: list[int], falls: dict[int, int]) -> dict[in
     cells = {}
     at, page_end = 1, _PAGE_CELLS
     for node in order:
-        size = 1 if _hops(store, node) else 1 + len(store.links[node])
+        size = 1 if _hops(store, node) else 1 + _arc_cells(store.links[node])
         if at + size > page_end:
             at, page_end = page_end, page_end + _PAGE_CELLS
-        if node in falls and at + size + len(store.links[falls[node]]) > page_end:
+        if node in falls and at + size + 1 + len(store.links[falls[node]]) > page_end:
             del falls[node]
         cells[node] = at
-        at += size - (node in falls)
-    if at > graph_format.MAX_CELLS:
+        at += 1 if _hops(store, node) else 1 + _arc_cells(_arcs(store, node, falls))
+    if at > MOST_CELLS:
         raise too_many_cells()
     return cells

@@ -32,9 +32,17 @@ def read_nodes(graph: Graph | Table) -> dict[int, Node]:
             else:
                 after = at + 1 + count
                 fall = [(first + after, 0)] if head & graph_format.FALLS else []
-                found[first + at] = Node(kind, value, fall + cells[at + 1 : after])
+                found[first + at] = Node(kind, value, fall + _arcs(cells[at + 1 : after]))
             at = after
     return found
+
+
+def _arcs(cells: list[tuple[int, int]]) -> list[Link]:
+    arcs = []
+    for target, value in cells:
+        second = value - graph_format.SECOND_ARC
+        arcs += [(target, value)] if second < 0 else [(target, 0), (second, 0)]
+    return arcs
 
 
 def read_inlined(graph: Graph | Table) -> dict[int, Node]:

@@ -11,6 +11,7 @@ Link = tuple[int, int]  # target node, cost in 1/NAT of a nat
 # So a link to one of these kinds may stand anywhere among its node's links.
 EMITTING = (graph_format.SOUND, graph_format.PHONE, graph_format.PAIR)
 CALLING = (graph_format.CALL, graph_format.RULE)  # their values are nodes
+MOST_CELLS = graph_format.MAX_CELLS - graph_format.SECOND_ARC  # so any node can be a second arc's
 
 
 class GraphTooLarge(HarkletError):
@@ -19,8 +20,7 @@ class GraphTooLarge(HarkletError):
 
 def too_many_cells() -> GraphTooLarge:
     return GraphTooLarge(
-        f"the graph needs more than {4 * graph_format.MAX_CELLS:,} bytes, "
-        "which is the limit on any board"
+        f"the graph needs more than {4 * MOST_CELLS:,} bytes, which is the limit on any board"
     )
 
 
@@ -56,7 +56,7 @@ class NodeStore:
     def new(self, kind: int, value: int, links: Iterable[Link]) -> int:
         """A node of its own. Once links have been rewritten, `add` no longer knows its equals."""
         self._least_cells += kind != graph_format.JUNCTION
-        if self._least_cells > graph_format.MAX_CELLS:
+        if self._least_cells > MOST_CELLS:
             raise too_many_cells()
         self.kinds.append(kind)
         self.values.append(value)
