@@ -41,7 +41,7 @@ from harklet_host.toolchain import native
 ARC, HOPS = 1 << graph_format.ARCS_SHIFT, graph_format.HOPS
 GRAPH = compile_graph(phrases("lights on", "lights off"), UNITS)
 TABLE = table_of(GRAPH)
-CONTEXTS = len(UNITS.phones) + 3
+CONTEXTS = len(UNITS.phones)
 
 
 def graph_of(*cells, start=1):

@@ -59,7 +59,10 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
             for intent in automaton.intents
         ],
     }
-    return Graph(description, pages, [label for label, _ in expansion.labels], write_ties(units))
+    kinds, values = expansion.store.kinds, expansion.store.values
+    with_unknown = any(kinds[node] == graph_format.EDGE and values[node] for node in cells)
+    labels = [label for label, _ in expansion.labels]
+    return Graph(description, pages, labels, write_ties(units, with_unknown))
 
 
 def _flags(intent: Intent) -> int:

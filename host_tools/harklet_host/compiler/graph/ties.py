@@ -20,8 +20,8 @@ def unknown_contexts(units: Units) -> range:
     return range(len(units.phones), len(units.phones) + _UNKNOWN_CONTEXTS * bool(has_contexts))
 
 
-def write_ties(units: Units) -> bytes:
-    more = len(unknown_contexts(units))
+def write_ties(units: Units, with_unknown: bool) -> bytes:
+    more = len(unknown_contexts(units)) * with_unknown
     halves = np.stack([_with_unknown(units.first, more), _with_unknown(units.second, more)], 1)
     senones = halves.min(axis=2)
     variants = halves - senones[:, :, None]

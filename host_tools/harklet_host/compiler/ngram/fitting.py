@@ -12,7 +12,7 @@ from harklet_host.compiler.ngram.pruning import keep, rank
 SizeOf = Callable[[LanguageModel], int]
 
 _WORDS_SHARE = 0.75  # of the room; the rest is worth more as n-grams than as rare words
-_NGRAM_BYTES = 40  # a first guess
+_NGRAM_BYTES = 20  # a first guess
 _TRIES = 6
 _FULL_ENOUGH = 0.98
 _TOO_LARGE = 1 << 30
