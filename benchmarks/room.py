@@ -30,13 +30,13 @@ _ROOMS = 8
 Scored = list[tuple[Entry, list[Step]]]
 
 
-class _NoRapidMatch(Search):
+class NoRapidMatch(Search):
     def __init__(self, table: Table, costs_at: int, scratch_bytes: int) -> None:
         super().__init__(table, costs_at, scratch_bytes)
         self.put(SearchState.rapid_match, 0, 0)
 
 
-class _Unlimited(_NoRapidMatch):
+class Unlimited(NoRapidMatch):
     """Keeps every path within the widest beam. `narrowed` counts the steps that could not."""
 
     _TOKENS, _RECORDS, _SLOTS = 30_000, 1990, 65_536
@@ -65,7 +65,7 @@ class _Unlimited(_NoRapidMatch):
             self.work[own], self.work[other] = self.work[other], self.work[own]
             tails[:] = [{old: new, new: old}.get(tail, tail) for tail in tails]
         pack_into("<2I", self.work, int(SearchState.tails), *tails)
-        _Unlimited.narrowed += (
+        Unlimited.narrowed += (
             self.get(SearchState.beam, 0) < WIDEST_BEAM
             or self.get(SearchState.record_count, 0) == self._RECORDS
         )
@@ -84,13 +84,13 @@ def _is_right(outcome: Outcome) -> bool:
 
 def _compare(title: str, table: bytes, clips: Scored) -> None:
     print(f"{title}, {len(table):,} bytes")
-    _Unlimited.narrowed = 0
-    searches = {"as shipped": Search, "no rapid match": _NoRapidMatch, "unlimited": _Unlimited}
+    Unlimited.narrowed = 0
+    searches = {"as shipped": Search, "no rapid match": NoRapidMatch, "unlimited": Unlimited}
     for name, search in searches.items():
         outcomes = [Outcome(entry, Replay(table, search=search).hear(own)) for entry, own in clips]
         print(f"  {name}: {share(sum(map(_is_right, outcomes)), len(clips))}", flush=True)
     steps = sum(len(step.costs) for _, own in clips for step in own)
-    print(f"  the unlimited search ran short of room in {_Unlimited.narrowed} of {steps:,} steps")
+    print(f"  the unlimited search ran short of room in {Unlimited.narrowed} of {steps:,} steps")
 
 
 def words_among_names(speech: Speech) -> str:

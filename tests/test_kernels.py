@@ -21,7 +21,9 @@ from harklet.kernels.search import SearchState
 from harklet_host import api, audio
 from harklet_host.bench.machine import Machine
 from harklet_host.compiler import grammar
+from harklet_host.compiler.graph import WIDE_SEARCH
 from harklet_host.model.acoustic import Model
+from harklet_host.model.container import pack, to_json, unpack
 from harklet_host.model.packing_frontend import frontend_sections
 from harklet_host.model.packing_network import network_sections
 
@@ -78,13 +80,17 @@ GRAMMARS = {
     "public <b> = no; public <c> = go;",
     "keywords": "<WAKE> = hey you; <ALWAYS> = <a>; public <a> = stop; public <b> = left;"
     "public <c> = <GARBAGE> (call | cancel) <GARBAGE> now;",
+    "calls": "public <a> = <w> to <w>; public <b> = no; public <c> = (0..30) {x} <w> (0..30) {y};"
+    "<w> = sue fee | law shoe | thigh mow | joy | chow;",
 }
 
 
 @functools.cache
 def table_for(name):
-    if name == "names":  # several pages, and the larger beam
-        return names_table(300, "pico").hex()
+    if name == "names":  # several pages, and the wide search
+        sections = unpack(names_table(900, "pico"))
+        wide = to_json(json.loads(dict(sections)[b"GRAM"]) | {"tokens": WIDE_SEARCH})
+        return pack([(tag, wide if tag == b"GRAM" else part) for tag, part in sections]).hex()
     return api.compile_grammar(grammar.loads(GRAMMARS[name], name), Model.load("small")).hex()
 
 
@@ -143,6 +149,10 @@ def test_each_kernel_of_the_scorer(machines, seed, channels, senones, extreme):
 )
 def test_each_kernel_of_the_search(machines, seed, name, spread):
     assert_the_same_everywhere(machines, search_case(seed, name, spread))
+
+
+def test_the_search_through_calls(machines):
+    assert_the_same_everywhere(machines, search_case(2, "calls", 8))
 
 
 def test_the_search_when_its_counters_are_at_their_limits(machines):

@@ -12,11 +12,14 @@ from harklet.kernels import search as k
 from harklet.portable import address, allocate
 from harklet.search.lattice import readings
 from harklet.search.viterbi import Search
-from harklet.table import Table, graph_format
+from harklet.table import Table, TableError, graph_format
 from harklet_host import api
+from harklet_host.bench.machine import Machine
 from harklet_host.compiler import grammar
 from harklet_host.compiler.building import compile_automaton
 from harklet_host.compiler.graph import compile_graph
+from harklet_host.compiler.graph.reader import read_nodes
+from harklet_host.compiler.table_writer import write_table
 from harklet_host.model.acoustic import Model
 
 MODEL = Model.load("small")
@@ -146,3 +149,30 @@ def test_no_sound_overfills_the_tokens_or_the_records(spread):
         assert search.get(k.SearchState.token_count, 0) <= search.get(k.SearchState.token_room, 0)
         assert search.get(k.SearchState.record_count, 0) <= search.get(k.SearchState.record_room, 0)
         assert search.get(k.SearchState.background, 0) < 1024
+
+
+def test_an_altered_graph_that_loads_is_searched_within_its_buffers():
+    """The emulator stops at any access outside them."""
+    graph = compile_graph(grammar.loads(PHRASES, "test").automaton, MODEL.units)
+    random, searched_graphs = np.random.default_rng(0), 0
+    with Machine("armv6m", checked=True) as machine:
+        tables, viterbi = machine.module("table"), machine.module("search.viterbi")
+        costs = machine.allocate(MODEL.info["senones"])
+        while searched_graphs < 12:
+            cells = np.frombuffer(graph.pages[0], "<u2").reshape(-1, 2).copy()
+            for node in random.choice(
+                list(read_nodes(graph)), 2
+            ):  # another kind, in the same cells
+                cells[node, 0] = int(cells[node, 0]) & ~graph_format.KIND_MASK | random.integers(16)
+            parts = (graph.description, [cells.tobytes()], graph.labels, graph.ties)
+            content = write_table(MODEL.table_sections(), *parts)
+            try:
+                Table(content)
+            except TableError:
+                continue
+            searched_graphs += 1
+            search = viterbi.Search(tables.Table(content), machine.address(costs))
+            search.enabled[0] = 1
+            for _ in range(8):
+                search.step(0)
+            assert search.get(k.SearchState.token_count, 0) <= graph_format.USUAL_TOKENS
