@@ -58,7 +58,7 @@ class Unlimited(NoRapidMatch):
     def step(self, silence_cost: int) -> int:
         """The tails go first among the tokens, as their offsets have only 15 bits."""
         super().step(silence_cost)
-        tails = list(unpack_from("<2I", self.work, int(SearchState.tails)))
+        tails: list[int] = list(unpack_from("<2I", self.work, int(SearchState.tails)))
         for kind in filter(tails.__getitem__, range(2)):
             old, new = tails[kind], self._tokens + kind * Token.SIZE
             own, other = slice(old, old + Token.SIZE), slice(new, new + Token.SIZE)

@@ -28,7 +28,7 @@ def test_the_same_grammar_gives_the_same_bytes(build, tmp_path):
     again = ["build", "notepad.gram", "--model", "own.model", "-o", "new/again.hark"]
     subprocess.run([sys.executable, "-m", "harklet_host", *again], check=True)
     assert (tmp_path / "lamp.hark").read_bytes() == (tmp_path / "new/again.hark").read_bytes()
-    assert Table("lamp.hark").grammar["intents"] == [("switch", 0, ())]
+    assert list(Table("lamp.hark").grammar["intents"]) == [("switch", 0, ())]
 
 
 def test_a_grammar_too_big_for_the_board_is_refused(build, tmp_path, monkeypatch):

@@ -59,7 +59,8 @@ def graph_of(*cells, start=1):
 
 def test_a_table_gives_back_what_was_written():
     table = Table(TABLE)
-    assert json.dumps(table.grammar) == json.dumps(GRAPH.description, sort_keys=True)
+    intents = [[name, flags, list(slots)] for name, flags, slots in table.grammar["intents"]]
+    assert table.grammar | {"intents": intents} == GRAPH.description
     assert table.pages == GRAPH.pages
     assert table.sections(b"FAKE") == [b"weights!"]
     assert [table.label(n) for n in range(len(GRAPH.labels))] == list(map(json.loads, GRAPH.labels))
@@ -73,6 +74,16 @@ def test_a_word_and_its_slot_come_back_whatever_their_characters(text, slot):
     label = [text, [] if slot is None else [[meaning.WORDS, slot]]]
     labels = [json.dumps(label).encode()] * len(GRAPH.labels)
     assert Table(table_of(replace(GRAPH, labels=labels))).label(1) == label
+
+
+@given(
+    st.lists(
+        st.tuples(_TEXTS, st.integers(0, 7), st.lists(_TEXTS, max_size=2)), min_size=2, max_size=5
+    )
+)
+def test_intents_come_back_whatever_their_names(intents):
+    table = Table(table_of(replace(GRAPH, description=GRAPH.description | {"intents": intents})))
+    assert [(*own[:2], list(own[2])) for own in table.grammar["intents"]] == intents
 
 
 _SLOTS = st.sampled_from(["", "hours", "minutes"])
@@ -249,6 +260,7 @@ def test_micropython_loads_and_refuses_the_same(tool, tmp_path):
 import sys
 from harklet.table import Table, TableError
 print(Table("good").label(1))
+print([own for own in Table("good").grammar["intents"]])
 try:
     Table("loop")
 except TableError as error:
@@ -258,6 +270,7 @@ print([name for name in sys.modules if "loader" in name or "setup" in name])
     printed = subprocess.check_output([tool("micropython"), "-c", program], cwd=tmp_path, text=True)
     assert printed.splitlines() == [
         str(Table(TABLE).label(1)),
+        str(list(Table(TABLE).grammar["intents"])),
         "damaged (an arc of the graph)",
         "[]",
     ]

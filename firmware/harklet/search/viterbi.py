@@ -20,9 +20,9 @@ from ..table import Table
 from ..table.graph_format import HURRIED_SKIP_COST, PAGE_SHIFT, SKIP_COST, USUAL_TOKENS, Cell
 from ..table.table_format import TIES
 
-_USUAL_RECORDS = const(172)
-_BURST = const(48)  # records that a step may need
-_FREED = const(24)  # at least, so that it is not done in every step
+_USUAL_RECORDS = const(164)
+_BURST = const(44)  # records that a step may need
+_FREED = const(20)  # at least, so that it is not done in every step
 _NARROWEST_BEAM = const(24)  # that is worth keeping, where records run out
 
 

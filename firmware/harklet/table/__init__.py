@@ -9,11 +9,35 @@ from . import table_format
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
 
 class TableError(ValueError):
     """The file is not a table that this firmware can use. The message says why."""
+
+
+class Intents:
+    """A sequence of (name, flags, list slots). As objects, each would take 100 bytes."""
+
+    @set_up
+    def __init__(self, described: "list[Any]") -> None:
+        self._names = self._places = b""
+        self._list_slots: dict[int, Sequence[str]] = {}
+        for number, (name, flags, slots) in enumerate(described):
+            start = len(self._names)
+            self._names += name.encode()
+            self._places += struct.pack("<HH", start, len(self._names)) + bytes((flags,))
+            if slots:
+                self._list_slots[number] = slots
+
+    def __len__(self) -> int:
+        return len(self._places) // 5
+
+    def __getitem__(self, number: int) -> "tuple[str, int, Sequence[str]]":
+        flags = self._places[5 * number + 4]  # its IndexError ends a loop over them
+        start, end = struct.unpack_from("<HH", self._places, 5 * number)
+        return self._names[start:end].decode(), flags, self._list_slots.get(number, ())
 
 
 class Table:

@@ -7,7 +7,7 @@ import sys
 from binascii import crc32
 
 from ..portable import address, allocate
-from . import graph_format, table_format
+from . import Intents, graph_format, table_format
 from .graph_checks import highest_senone, sweep
 from .model_checks import is_classic, is_front_end, is_network
 
@@ -41,20 +41,17 @@ def load(path: "str | bytes", kept_hash: str, kept: "Sections") -> "tuple[Any, A
             entries = read_directory(file)
             model = _read_json(file, entries, table_format.MODEL)
             grammar = _read_json(file, entries, table_format.GRAMMAR)
+            grammar["intents"] = Intents(grammar["intents"])
             sections = _read_buffers(file, entries, kept if model["hash"] == kept_hash else {})
         labels = _count_labels(sections[table_format.LABELS])
         _check_graph(grammar, model["senones"], sections, labels)
-        # Tuples take a third less of a board's heap.
-        grammar["intents"] = [
-            (name, flags, slots or ()) for name, flags, slots in grammar["intents"]
-        ]
         front_end = sections.get(table_format.FRONT_END)
         is_new = front_end is not kept.get(table_format.FRONT_END)
         check_model(sections, model["senones"], is_new)
         if front_end and is_new:
             # The window is symmetric, and a kernel makes the twiddles and the order as it goes.
             front_end[:3] = [_first_half(front_end[0])]
-    except (ValueError, KeyError, TypeError, IndexError):
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError):
         raise Unusable("damaged (its description)") from None
     return model, grammar, sections
 

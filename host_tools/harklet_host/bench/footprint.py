@@ -26,7 +26,8 @@ _NAME = 8  # an interned string's entry, beside its text
 _USE = 2  # of a name, in a module's table
 _MODULE = 96
 _OBJECTS = 3_000  # instances, lists, and the table's descriptions
-_INTENT = 70
+_INTENT = 5  # beside its name
+_INTENTS = 144  # their object, its two buffers and its dictionary
 
 
 def start_recognizer(machine: Machine, table: bytes) -> Any:
@@ -42,8 +43,8 @@ def footprint(machine: Machine, recognizer: Any, profile: Profile) -> Counter[st
     capture, buffers = _CAPTURE[profile.port]
     buffers += extra_bytes(profile.pins, profile.port)
     table = recognizer._table
-    intents = len(table.grammar["intents"])
-    sizes = Counter({CAPTURE: buffers, DECISION: _OBJECTS, TABLE: _INTENT * intents})
+    intents = _INTENTS + sum(_INTENT + len(name.encode()) for name, *_ in table.grammar["intents"])
+    sizes = Counter({CAPTURE: buffers, DECISION: _OBJECTS, TABLE: intents})
     interned: set[bytes | None] = {None}
     resident = ["__init__", "table", "stream", table.model["scorer"], "listener", capture]
     resident += ["loader"] * (profile.port == "esp32")  # which never frees machine code

@@ -7,7 +7,7 @@ from harklet_host.compiler import profiles
 from harklet_host.model.container import unpack
 
 SET_LIST_BYTES = 25_000  # for a short list, beyond what a profile keeps for a program
-_INTENT_BYTES = 70  # a board keeps each intent as objects, which are larger than their text
+_INTENT_BYTES = 70  # while a board loads them, intents are objects, larger than their text
 
 
 def needed_bytes(table: bytes) -> int:
@@ -29,7 +29,7 @@ def why_too_large(table: bytes, profile: profiles.Profile) -> str:
         - len(table),
     }
     parts = {"the model": needed - sum(parts.values()), **parts}
-    is_wide = grammar["tokens"] > graph_format.USUAL_TOKENS
+    is_wide: bool = grammar["tokens"] > graph_format.USUAL_TOKENS
     return (
         f"needs {needed:,} bytes, and the board {profile.name} has {profile.max_table_bytes:,}, "
         f"as the firmware and a small program keep {profile.reserved_bytes:,} of its "
