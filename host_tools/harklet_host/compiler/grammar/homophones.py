@@ -3,7 +3,7 @@
 Left apart, they would tie in the search, and each would make the other too doubtful to accept.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice, product
 
@@ -41,11 +41,31 @@ def group(automaton: Automaton, pairs: Iterable[tuple[Parse, Parse]]) -> list[Ho
             touched = [each for each in known if not each.keys().isdisjoint(found.branches)]
             known[:] = [each for each in known if each not in touched]
             known.append(dict.fromkeys(chain(*touched, found.branches)))
-    return [
-        Homophones(source, tuple(branches), target)
-        for (source, target), known in groups.items()
-        for branches in known
-    ]
+    return _widened(
+        [
+            Homophones(source, tuple(branches), target)
+            for (source, target), known in groups.items()
+            for branches in known
+        ]
+    )
+
+
+def _widened(groups: list[Homophones]) -> list[Homophones]:
+    """Names that meet at once are all in any group that one of them begins. That comes first."""
+    meeting = {(g.source, b.words): g for g in groups if g.target is not None for b in g.branches}
+
+    def with_others(group: Homophones, branch: Branch) -> Iterator[Branch]:
+        yield branch
+        for count in range(1, len(branch.words) + 1):
+            if (inner := meeting.get((group.source, branch.words[:count]), group)) is not group:
+                for other in inner.branches:
+                    yield replace(branch, words=other.words + branch.words[count:])
+
+    wide = (
+        replace(g, branches=tuple(dict.fromkeys(n for b in g.branches for n in with_others(g, b))))
+        for g in groups
+    )
+    return sorted(wide, key=lambda g: -len(g.branches))
 
 
 def _where_they_differ(automaton: Automaton, pair: tuple[Parse, Parse]) -> Homophones | None:
