@@ -76,7 +76,9 @@ def test_commands_and_links_exist(page):
         assert (page.parent / target).exists(), target
 
 
-def test_getting_started_and_troubleshooting_from_top_to_bottom(cli, tmp_path, monkeypatch):
+def test_getting_started_and_troubleshooting_from_top_to_bottom(
+    cli, tmp_path, monkeypatch, tiny_corpora, empty_cache
+):
     started, troubleshooting = (
         ROOT / f"docs/{n}.md" for n in ("getting-started", "troubleshooting")
     )
@@ -84,14 +86,19 @@ def test_getting_started_and_troubleshooting_from_top_to_bottom(cli, tmp_path, m
     monkeypatch.chdir(tmp_path)
     assert cli(*new).exit_code == 0
     monkeypatch.chdir("lamp")
-    printed = {}
+    monkeypatch.setenv("HARKLET_CORPORA", str(tiny_corpora))
+    briefly = {"monitor": ["--count", 1], "tune": ["--minutes", 0.02]}
+    printed, flashed = {}, []
     with VirtualBoard([ON], speed=20) as virtual:
         monkeypatch.setattr(ports, "choose", lambda port: str(virtual.port))
         for name, *arguments in steps:
             if name != "listen":  # there is nobody to speak
-                result = cli(name, *arguments, *["--count", 1] * (name == "monitor"))
+                result = cli(name, *arguments, *briefly.get(name, []))
                 assert result.exit_code == 0, result.stderr
                 printed[name] = result.stdout
+                flashed += [result.stderr] * (name == "flash")
+    assert "harklet tune lamp.gram" in flashed[0] and "harklet tune" not in flashed[1]
+    assert "Using lamp.small.model" in flashed[1]
     for name in ("recognize", "monitor", "explain"):
         assert '"turn on the lamp"' in printed[name]
     assert blocks(started, "jsgf")[0] in LAMP.read_text()
