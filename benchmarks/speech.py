@@ -23,6 +23,7 @@ NUMBER_WORDS = (
 )
 NUMBERS = f"public <number> = ({NUMBER_WORDS.replace(' ', ' | ')})+;"
 KEYWORDS = ("americano", "cappuccino", "espresso", "latte", "mocha")
+MISSING_WORDS = ("light", "twelve", "sixteen", "double", "soy", "small", "latte", "whole")
 PLACES = {
     "first": ("= ", "<ask>"),
     "middle": ("[<options>] ", "<drink>"),
@@ -60,6 +61,9 @@ class Speech:
     def orders_without(self, drink: str) -> str:
         alternative = rf"(\[[^]]*\] )?{drink}"
         return _replaced(rf"{alternative} \| | \| {alternative}(?=;)", "", self.grammar("orders"))
+
+    def orders_lacking(self, word: str) -> str:
+        return _replaced(rf"{word} \| ", "", self.grammar("orders"))
 
     def orders_needing(self, words: str, place: str) -> str:
         """A grammar with one more slot, which no order fills. `place` is one of PLACES."""

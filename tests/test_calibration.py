@@ -19,8 +19,10 @@ from harklet_host.compiler import grammar
 from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.learning.calibration.calibrate import fit
 from harklet_host.learning.calibration.findings import Findings, Outcomes
-from harklet_host.learning.calibration.logistic import fit_weights, log_odds, row
+from harklet_host.learning.calibration.logistic import fit_weights, log_odds
+from harklet_host.learning.calibration.shifting import shifted
 from harklet_host.model.acoustic import Model
+from harklet_host.model.calibration import row
 
 USUAL = row({evidence.ONE: 64, evidence.FEW_PHONES: 6, evidence.PHONES: 12, evidence.STEPS: 30})
 
@@ -63,7 +65,7 @@ def test_each_kind_of_error_is_refused_by_its_own_measure_and_wakes_keep_to_thei
     talk = sentences(2, 5000, ENTROPY=70)
     wakes = sentences(3, 1000, STEP_COST=50)
     findings = Findings(
-        true, *errors, talk, [], Outcomes(true, errors[0]), wakes, [], wake_hours=500
+        true, *errors, talk, [], Outcomes(true, errors[0]), keywords_in_talk=wakes, wake_hours=500
     )
     model = fit(Model.load("small"), findings)
     commands, _, wake = model.info["calibration"]["weights"]
@@ -76,7 +78,18 @@ def test_each_kind_of_error_is_refused_by_its_own_measure_and_wakes_keep_to_thei
 def test_a_wake_phrase_is_not_heard_in_muffled_talk_where_every_sound_is_cheap():
     keywords = Outcomes(sentences(0, 2000), [])
     plain, muffled = sentences(1, 2000, STEP_COST=80), sentences(2, 2000, STEP_COST=20, ENTROPY=90)
-    findings = Findings([], [], [], [], [], [], keywords, plain, muffled, wake_hours=500)
+    findings = Findings(
+        [],
+        [],
+        [],
+        [],
+        [],
+        [],
+        keywords,
+        keywords_in_talk=plain,
+        keywords_in_muffled_talk=muffled,
+        wake_hours=500,
+    )
     wake = fit(Model.load("small"), findings).info["calibration"]["weights"][2]
     assert accepted(muffled, wake) < 0.05 < 0.8 < accepted(keywords.true, wake)
 
@@ -85,7 +98,7 @@ def test_length_does_not_excuse_a_long_sentence_that_fits_as_badly_as_talk():
     true = sentences(0, 500) + sentences(1, 500, PHONES=24)
     long_talk = sentences(2, 20, PHONES=24, STEP_COST=65)
     talk = sentences(3, 3000, STEP_COST=65) + sentences(4, 3000, PHONES=8) + long_talk
-    findings = Findings(true, [], [], [], talk, [], Outcomes(), [], [], wake_hours=0)
+    findings = Findings(true, [], [], [], talk, [], Outcomes())
     commands = fit(Model.load("small"), findings).info["calibration"]["weights"][0][
         WORD_ERROR_ROWS:
     ]
@@ -94,9 +107,35 @@ def test_length_does_not_excuse_a_long_sentence_that_fits_as_badly_as_talk():
     assert accepted(unseen, commands) < accepted(unseen, commands[:1]) / 4
 
 
+def test_minutes_of_talk_count_against_a_short_word_until_few_enough_pass():
+    true, alarms = sentences(0, 2000, PHONES=3), np.array(sentences(1, 400, PHONES=3))
+    alarms[:, evidence.CHATTER] = np.random.default_rng(0).integers(8, 33, len(alarms))
+    talk = sentences(2, 2000, PHONES=3, STEP_COST=45)
+    for hours in (1000, 4000):
+        findings = Findings(
+            true, [], [], [], talk, [], Outcomes(), words_in_talk=alarms.tolist(), word_hours=hours
+        )
+        rows = fit(Model.load("small"), findings).info["calibration"]["weights"][0]
+        assert 0.025 * hours < accepted(alarms, rows) * len(alarms) <= 0.04 * hours
+        assert accepted(true, rows) > 0.9
+
+
+def test_a_shift_moves_the_odds_of_one_kind_of_sentence_but_never_makes_a_tie_sure():
+    model = Model.load("small")
+    before, after = (
+        own.info["calibration"]["weights"] for own in (model, shifted(model, command=2, wake=-1))
+    )
+    doubtful = sentences(0, 50, STEP_COST=70, WORST_WORD=150)
+    for kind, nats in enumerate((2, 0, -1)):
+        moved = log_odds(doubtful, after[kind]) - log_odds(doubtful, before[kind])
+        assert moved == pytest.approx(16 * nats, abs=1)
+    tie = row({evidence.ONE: 64, evidence.CLOSENESS: 80})
+    assert log_odds([tie], after[0][:1]) == 0
+
+
 def test_caution_refuses_more_of_the_talk_that_passes_for_a_sentence():
     talk = sentences(1, 3000, STEP_COST=45)
-    findings = Findings(sentences(0, 3000), [], [], [], talk, [], Outcomes(), [], [], wake_hours=0)
+    findings = Findings(sentences(0, 3000), [], [], [], talk, [], Outcomes())
     usual, cautious = (
         fit(Model.load("small"), findings, caution).info["calibration"]["weights"][0][
             WORD_ERROR_ROWS:
@@ -124,8 +163,8 @@ def test_an_accent_that_raises_every_cost_is_not_taken_for_a_wrong_word():
             for each in sentences(seed + n, 200, STEP_COST=20 + n, WORST_WORD=30 + n + wrong_by)
         ]
 
-    findings = Findings(speakers(0, 0), speakers(1, 45) * 10, [], [], [], [], Outcomes(), [], [], 0)
-    wrong_word = fit(Model.load("small"), findings).info["calibration"]["weights"][0][:1]
+    findings = Findings(speakers(0, 0), speakers(1, 45) * 10, [], [], [], [], Outcomes())
+    wrong_word = fit(Model.load("small"), findings).info["calibration"]["weights"][0][1:2]
     assert accepted(speakers(2, 0, [50]), wrong_word) > 0.9
     assert accepted(speakers(3, 45, [0]), wrong_word) < 0.2
 

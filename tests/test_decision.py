@@ -24,6 +24,7 @@ FAN, ORDER, WHOLE_ORDER = SENTENCES = (
     "i would like a cappuccino with soy milk",
 )
 UNLIKE = 70
+LOOK_AHEAD = 6  # steps by which the costs lag behind the levels
 
 
 @cache
@@ -73,8 +74,9 @@ def softer(decibels, steps):
 def steps_of(*parts):
     """The room is 30 dB under the speech, and never steady, so the recogniser never sleeps."""
     sounds = (sound for part in (pause(20), *parts, pause(200)) for sound in part)
-    for number, sound in enumerate(sounds):
-        decibels, costs = sound if isinstance(sound, tuple) else (0 if sound[0] else 30, sound)
+    pairs = [own if isinstance(own, tuple) else (0 if own[0] else 30, own) for own in sounds]
+    for number, (_, costs) in enumerate(pairs):
+        decibels = pairs[min(number + LOOK_AHEAD, len(pairs) - 1)][0]
         yield Step(100 + 60 * (number % 8 == 0), round(70 - decibels / 0.752), [costs])
 
 

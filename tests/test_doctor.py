@@ -142,4 +142,4 @@ def test_the_checks_reach_every_kernel_and_a_cortex_m0_passes_them():
         kernel for parts in linking.link(False).values() for kernel in linking.kernels_in(parts)
     ]
     unreached = {each for kernel in shipped for each in program.reached(kernel)} - ran
-    assert set(map(program.name_of, unreached)) <= {"mute_talk"}  # it needs a talker
+    assert not unreached

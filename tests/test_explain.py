@@ -73,8 +73,8 @@ def test_a_missing_wake_phrase_is_named():
 
 def test_the_word_that_failed_is_named(tmp_path):
     grammar = tmp_path / "other.gram"
-    grammar.write_text("public <dim> = dim the lamp to ninety five percent;")
-    assert 'but "ninety", at' in explained(grammar, audio.read(DIM))
+    grammar.write_text("public <dim> = dim the lamp to balcony five percent;")
+    assert 'but "balcony", at' in explained(grammar, audio.read(DIM))
 
 
 def test_a_close_alternative_is_named():

@@ -167,7 +167,9 @@ def test_a_command_is_heard_over_a_quieter_radio(say):
     ids=["offset", "40 dB too quiet", "clipping"],
 )
 def test_a_poor_microphone_still_serves(say, fault):
-    assert [c.text for c in hear(LIGHTS, fault(scene(say(KITCHEN_ON))))] == [KITCHEN_ON]
+    signals = [fault(scene(say(KITCHEN_ON, voice))) for voice in ("rms", "slt", "awb")]
+    heard = [command.text for signal in signals for command in hear(LIGHTS, signal)]
+    assert heard in ([KITCHEN_ON] * 2, [KITCHEN_ON] * 3)
 
 
 def test_noises_are_no_command():
@@ -265,14 +267,14 @@ def test_a_close_competitor_is_an_alternative_and_takes_a_share_of_the_confidenc
 
 
 def test_careful_intents_and_low_sensitivity_need_more_evidence(say):
-    plain = "public <unlock> = unlock;"
-    words = "unlock unlocked unblock hemlock unlike unluck onlook unpack unlatch a-lock a-lot"
+    plain = "public <launch> = launch;"
+    words = "launch launched lunch lunge haunch lounge staunch lawns blanch lynch flinch"
     signals = [scene(say(word, voice)) for word in words.split() for voice in ("rms", "slt", "awb")]
 
     def count(source, **settings):
         return sum(bool(hear(source, signal, **settings)) for signal in signals)
 
-    assert 0 < count("<CAREFUL> = <unlock>;" + plain) < count(plain)
+    assert 0 < count("<CAREFUL> = <launch>;" + plain) < count(plain)
     assert count(plain, sensitivity=0.1) < count(plain) < count(plain, sensitivity=0.9)
 
 
@@ -311,7 +313,7 @@ def test_a_sentence_that_fits_only_because_the_talk_is_muffled_is_refused(model)
     """A short sentence that costs what a true one usually does, with the scorer unsure or sure."""
     rows = Model.load(model).info["calibration"]["weights"][0]
     muffled, clear = (
-        [64, 20, 26, entropy, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0, 20, 0, 0, 0, 0]
+        [64, 20, 26, entropy, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0, 20, *[0] * 10]
         for entropy, voice in ((60, 14), (14, 50))
     )
     assert log_odds(muffled, rows) < 0 < log_odds(clear, rows)

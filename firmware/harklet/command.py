@@ -14,6 +14,9 @@ class Command:
     days = 0
 
     labels: "list[Any]"  # as `meaning.read` took them
+    reason = ""  # why it was rejected
+    refused: "str | int" = ""  # the words that the grammar lacks, where they were heard
+    log_odds = 0  # the verifier's, in 1/16 nat
 
     def __init__(
         self, intent: str, slots: "dict[str, Any]", text: str, start: float, end: float
@@ -31,8 +34,8 @@ class Command:
 
     def as_dict(self) -> "dict[str, Any]":
         """The fields of a JSON line."""
-        names = ("intent", "slots", "text", "confidence", "start", "end", "days")
-        return {name: getattr(self, name) for name in names[: 7 if self.days else 6]}
+        names = ("intent", "slots", "text", "confidence", "start", "end", "days", "reason")
+        return {n: getattr(self, n) for n in names if n in names[:6] or getattr(self, n)}
 
     def __repr__(self) -> str:
         return f"<Command {self.intent} {self.slots} {self.confidence}>"

@@ -46,7 +46,7 @@ class Narrowing:
             if intent[0] == command.intent and not intent[1] & (WAKE | ALWAYS):
                 is_wanted = self._enabled[number] > 0 and self._values.fits(command)
                 return is_wanted and (command.days, command.end) > self._changed
-        return True
+        return bool(command.intent) or (command.days, command.start) > self._changed
 
     def sift(self, news: "list[tuple[str, Any]]") -> None:
         """Of a listener's commands and rejections that wait, keep those that it allows."""

@@ -56,13 +56,13 @@ class Recognizer(Stream):
 
     def flush(self) -> "Sequence[Command]":
         """Hear silence until whatever was said is decided. What is fed next starts afresh."""
-        steps = self._steps
-        endpointer = self._decider.endpointer
-        for n in range(self._scorer.delay + endpointer.settled):
-            if n > self._scorer.delay and endpointer.quiet >= endpointer.settled:
+        steps, decider = self._steps, self._decider
+        for n in range(self._scorer.delay + decider.settled):
+            if n > self._scorer.delay and decider.quiet >= decider.settled:
                 break
             self._front.pad()
             self._step()
+        decider.give_up()
         self._steps = steps
         self._restart(0)
         return self.commands()

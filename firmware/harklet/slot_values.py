@@ -4,6 +4,8 @@ The others stay in the search, so that one which is said is refused, and not tak
 that is allowed.
 """
 
+from math import log
+
 from .table import Table, table_format
 
 TYPE_CHECKING = False
@@ -59,12 +61,14 @@ class SlotValues:
         least = best.confidence - _ROUNDING
         tied = [reading for reading in fitting if reading.confidence > least]
         if not tied:
-            best.confidence = 0.0
+            best.confidence, best.reason = 0.0, "unwanted"
             return best
         total = sum([reading.confidence for reading in readings if reading.confidence > least])
         for reading in tied:
             reading.confidence = int(min(total, 1) / len(tied) * 100) / 100
         chosen = fitting[0]
+        chosen.evidence = best.evidence
+        chosen.log_odds = int(16 * log((chosen.confidence + 0.005) / (1.005 - chosen.confidence)))
         chosen.slot_confidence = {
             slot: max(best.slot_confidence.get(slot, 0), chosen.confidence) for slot in chosen.slots
         }

@@ -2,7 +2,7 @@
 
 from . import meaning
 from .command import Command as Command
-from .kernels.evidence import LEVELS, mute_talk
+from .kernels.evidence import note_level, note_speech
 from .kernels.samples import KEPT_STEPS
 from .portable import const, set_up
 from .stages import STEP_MS
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from .frontend import FrontEnd
     from .narrowing import Narrowing
 
-_SPEECH_COST = const(16)  # 1/8 nat: a step is speech if the silence senone costs more
 _SHORTEST_PAUSE_MS = const(210)  # which every command waits for
 _LONGEST_PAUSE_MS = const(5000)  # since a token counts its age in a byte
 _IN_MID_SPEECH = const(512)  # assumed score of the speech before an overrun, in 1/8 nat
@@ -71,16 +70,15 @@ class Stream:
     def _step(self) -> None:
         self._steps += 1
         front, decider = self._front, self._decider
-        decider.verifier.evidence[LEVELS + (self._steps - 1 & 255)] = front.level
-        endpointer = decider.endpointer
-        if self._gate.sleeps(front.energy, endpointer.quiet >= endpointer.settled):
+        note_level(decider.verifier.at, front.level, self._steps - 1)
+        if self._gate.sleeps(front.energy, decider.quiet >= decider.settled):
             now = self._steps - self._scorer.delay
             if self._slept < KEPT_STEPS:
                 self._slept += 1
-            elif endpointer.quiet < endpointer.longest_pause:  # a sentence may yet go on
+            elif decider.quiet < decider.longest_pause:  # a sentence may yet go on
                 self._scorer.costs[0] = 0
                 decider.step(self._search.step(0), False, now - KEPT_STEPS)
-            decider.watch_window(now)
+            decider.watch_window(now, 0)
             return
         while self._slept:  # a word's first sound may be too soft to open the gate
             self._hear(self._slept)
@@ -95,11 +93,7 @@ class Stream:
             self._filling -= 1
             return
         decider, now = self._decider, self._steps - steps_ago - scorer.delay
-        speaking, verifier = scorer.costs[0] > _SPEECH_COST, decider.verifier
-        if verifier.talk_level and not mute_talk(
-            verifier.at, self._search.at, verifier.talk_level, now
-        ):
-            verifier.talk_level = 0  # the speaker goes on, and may now trail off
+        speaking = note_speech(decider.verifier.at, self._search.at, now)
         decider.step(self._search.step(scorer.costs[0]), speaking, now)
 
     def only(self, *intents: str, **slots: object) -> None:

@@ -1,53 +1,43 @@
-"""Puts each finished sentence to the endpointer, the verifier and the policy, in turn."""
+"""Puts each finished sentence to the verifier, the endpointer and the policy, in turn."""
 
-from struct import pack_into, unpack_from
+from struct import pack_into
 
 from ..command import Command
-from ..kernels.evidence import COUNT, LEVELS, MEASURES, SPEECH, Evidence, forget_speech
-from ..kernels.search import (
-    AGE,
-    BEGUN,
-    COST,
-    DROPPED,
-    ENDED,
-    HISTORY,
-    LABEL,
-    LEAD,
-    LED_BY,
-    PAUSE_STEPS,
-    TALLY,
-    TRAIL_SHIFT,
-)
+from ..kernels.evidence import CLEARLY, NO_SPEECH, TALK_BEFORE, Evidence, forget_speech, loudest
+from ..kernels.records import half
+from ..kernels.search import AGE, BEGUN, ENDED, LABEL, LED_BY, PAUSE_STEPS, PAUSED
 from ..portable import const, set_up
 from ..search.viterbi import Search
 from ..table import Table
-from ..table.table_format import ALWAYS, CAN_GO_ON, OPEN_ENDED, WAKE
-from .endpointer import OVER, URGENT_STEPS, WAIT, Endpointer
+from ..table.table_format import ALWAYS, CAN_GO_ON, CAREFUL, OPEN_ENDED, WAKE
+from .endpointer import COSTLY, RESUMED, SPEAKING, URGENT_STEPS, Endpointer
 from .policy import Policy
-from .result import Reader, chance
-from .verifier import (
-    COMMAND,
-    FOLLOWED,
-    KEYWORD,
-    NEVER,
-    SOME_TALK,
-    WAKE_PHRASE,
-    WORTH_REPORTING,
-    Verifier,
-)
+from .result import Reader
+from .verifier import COMMAND, FOLLOWED, KEYWORD, WAKE_PHRASE, Verifier
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from .endpointer import Heard
+
     OnEvent = Callable[[str, object], object]
 
-_TURN_STEPS = const(50)  # of silence, after which a keyword is another turn's
-_STALE_STEPS = const(37)  # a sentence that began so long before the longest pause ends is dropped
+_WORTH_REPORTING = const(-48)  # log odds, below which a sentence is only talk
+# Steps of silence:
+_PHRASE_STEPS = const(15)  # for which a phrase of dictation waits, by default
+_TURN_STEPS = const(24)  # after which a keyword is another turn's
+_OPTIONAL_STEPS = const(37)  # for which a sentence that could go on waits, by default
+_FAINT_WORD_STEPS = const(13)  # by which a faint last word lengthens that
+_UNFINISHED_STEPS = const(70)  # for which one that cannot yet end waits
 
 
 class Decider:
-    """`step` adds to `commands`. Times are counts of searched steps."""
+    """`step` adds to `commands`. Times are counts of searched steps.
+
+    `quiet` counts the steps since speech was heard. At `settled`, every finished sentence is
+    decided. After `longest_pause`, no other goes on.
+    """
 
     @set_up
     def __init__(
@@ -62,153 +52,161 @@ class Decider:
         self._table = table
         self._search = search
         self._on_event = on_event
-        self._dictation = table.grammar.get("dictation", False)
-        self._reader = Reader(table, search)
-        self.endpointer = Endpointer(search, pause_steps, self._dictation)
-        self.verifier = Verifier(table, search)
-        self.policy = Policy(table, search, window_steps, sensitivity)
+        self._dictation = dictation = table.grammar.get("dictation", False)
+        pause = pause_steps or (_PHRASE_STEPS if dictation else _OPTIONAL_STEPS)
+        self.settled = max(pause, _OPTIONAL_STEPS) + _FAINT_WORD_STEPS
+        self.longest_pause = max(self.settled, _UNFINISHED_STEPS)
+        self._commands = Endpointer(search, False, dictation, pause)
+        self._keywords = Endpointer(search, True, dictation, pause)
+        self.verifier = verifier = Verifier(table, search)
+        self._reader = Reader(table, search, verifier, dictation)
+        self.policy = Policy(table, search, verifier.evidence, window_steps, sensitivity)
         self.commands: list[Command] = []
-        self._label = -1
-        self._ending = (0, 0)
 
     def forget(self, now: int, in_mid_speech: bool) -> None:
         """The search has begun again."""
         if not in_mid_speech:  # how loud the past was would be held against the next sentence
-            pack_into("256s", self.verifier.evidence, LEVELS, bytes(256))
-        self.endpointer.quiet = self.endpointer.longest_pause
-        self.verifier.answered = self._reported = now - PAUSE_STEPS
+            pack_into("320s", self.verifier.evidence, Evidence.levels, bytes(320))
+        self.quiet = self.longest_pause
+        self._now = self._answered = self._reported = now - PAUSE_STEPS
+        self._commands.held = self._keywords.held = []
         self.policy.locked_until = -1
-        self.verifier.talk_level = 0
+        self.verifier.evidence[Evidence.muted] = 0
 
-    def step(self, tails: int, speaking: bool, now: int) -> None:
-        search, endpointer, tail = self._search, self.endpointer, tails & 0x7FFF
-        quiet = endpointer.quiet = 0 if speaking else endpointer.quiet + 1
-        if speaking:
-            self.verifier.evidence[LEVELS + (now - 1 & 255)] |= SPEECH
-        if tails >> 15:
-            self._consider(tails >> 15, True, now)
-        if tail:
-            self._consider(tail, False, now)
-        elif self.policy.closes < 0:  # no sentence waits, and nor does the wake phrase's speaker
-            self.verifier.talk_level = 0
+    def step(self, tails: int, speaking: int, now: int) -> None:
+        self._now = now
+        quiet = self.quiet = 0 if speaking else self.quiet + 1
+        if tails >> 15 or self._keywords.held:
+            self._follow(self._keywords, tails >> 15)
+        if tails & 0x7FFF or self._commands.held:
+            self._follow(self._commands, tails & 0x7FFF)
         if quiet == _TURN_STEPS:
             self.policy.locked_until = -1
-        if quiet == endpointer.longest_pause:
-            search.drop_older(_STALE_STEPS)
-            if tail:  # nothing would be left to show that it was never finished
-                search.put(tail, COST, DROPPED)
-        if search.full:
-            self._relieve(now)
+        if quiet == self.longest_pause or self._search.full:
+            self.give_up()
         if self.policy.closes >= 0:
-            self.watch_window(now)
+            self.watch_window(now, tails & 0x7FFF)
 
-    def watch_window(self, now: int) -> None:
-        policy, endpointer = self.policy, self.endpointer
-        if 0 <= policy.closes < now and policy.expires(
-            now, endpointer.quiet >= endpointer.longest_pause
-        ):
-            self.verifier.speaker = 0
-            if self._on_event:
-                self._on_event("wake_expired", None)
+    def watch_window(self, now: int, tail: int) -> None:
+        """A command that began in time may still finish."""
+        policy, search = self.policy, self._search
+        if 0 <= policy.closes < now:
+            policy.let_begin(False)
+            late, best = now - policy.closes, search.cheapest_older(0)
+            begun = search.cheapest_older(late - 1) or search.since_first(best) >= late
+            if self.quiet >= self.longest_pause or not (begun or tail or self._commands.held):
+                policy.close()
+                if self._on_event and policy.has_wake:
+                    self._on_event("wake_expired", None)
 
-    def _relieve(self, now: int) -> None:
-        """The records are running out. Dictation is passed on as far as it has come."""
-        search, verifier = self._search, self.verifier
-        search.full = False
-        token = search.cheapest_older(0) if self._dictation else 0
-        record = end = token and search.follow(token)
-        at = len(self.commands)
-        while end and now - search.steps_since(end) > verifier.answered:
-            if search.get(end, LABEL) != BEGUN:
-                odds = verifier.weigh(end, 0, COMMAND, now)
-                self.commands.insert(at, self._reader.command(end, 0, odds, now))
-                end = verifier.get(Evidence.begun)
-            end = search.follow(end)  # a phrase that it followed with no pause
-        search.drop_older(0, token and search.get(token, HISTORY))
-        if record:
-            for field in range(HISTORY, 8):
-                search.put(record, field, 0)
-            search.put(record, LABEL, BEGUN)
+    def give_up(self) -> None:
+        """On an unfinished sentence, when time or records run out. Dictation is passed on."""
+        search, endpointer = self._search, self._commands
+        age = 0 if search.full else _OPTIONAL_STEPS
+        token = search.cheapest_older(age)
+        goes_on, search.full = token * (search.full and self._dictation), False
+        if not goes_on:
+            self._release(endpointer)
+        if token and (goes_on or not self._dictation):
+            self._hold(endpointer, self._read(token, 0, 0), 0)
+        self._release(endpointer)
+        search.drop_older(age, goes_on)
 
-    def _flags(self, end: int) -> "tuple[int, int]":
-        """The flags of that END record's intent, and its own."""
-        label = self._search.get(end, LABEL) - ENDED
-        if label != self._label:
-            intent, _, flags = self._table.label(label)
-            self._label, self._ending = label, (self._table.grammar["intents"][intent][1], flags)
-        return self._ending
+    def _follow(self, endpointer: Endpointer, tail: int) -> None:
+        search, now = self._search, self._now
+        if tail and search.work[tail + AGE] == endpointer.ripe:
+            behind = endpointer.behind(tail, endpointer.ripe)
+            if not self._hold(endpointer, self._read(tail, tail, -behind), behind):
+                search.drop(tail, False)
+                tail = 0
+        if endpointer.held:
+            last, flags, ending, _, end, level = endpointer.held[0]
+            reasons = COSTLY * (flags & CAREFUL > 0) | SPEAKING * (self.quiet < URGENT_STEPS)
+            if loudest(self.verifier.at, end + PAUSE_STEPS, now + 6) + CLEARLY > level:
+                reasons |= RESUMED
+            at_once = flags & (WAKE | ALWAYS) and not ending & CAN_GO_ON
+            waits = endpointer.waits(tail, ending & CAN_GO_ON, reasons)
+            if at_once or not waits or self.quiet == self.settled:
+                self._release(endpointer)
+                if tail and search.work[tail + AGE] >= now - end:
+                    search.drop(tail, self._answered == end and endpointer.urgent)
+                if (self._answered == end or last.refused) and not endpointer.urgent:
+                    search.drop_older(now - end)  # or a worse reading would end later
 
-    def _consider(self, tail: int, urgent: bool, now: int) -> None:
-        search = self._search
-        age = search.work[tail + AGE]
-        ripe = URGENT_STEPS if urgent else PAUSE_STEPS
-        if age < ripe or search.get(tail, COST) == DROPPED:
-            return
-        end = search.follow(tail)
-        if age == ripe and not self._dictation:  # an older one has passed this already
-            trail = search.get(tail, TALLY) >> TRAIL_SHIFT
-            if (
-                self.verifier.weigh(end, trail, KEYWORD if urgent else COMMAND, now)
-                < WORTH_REPORTING
-            ):
-                search.put(tail, COST, DROPPED)
-                return
-        flags, ending = self._flags(end)
-        verdict = self.endpointer.judge(tail, urgent, flags, ending & CAN_GO_ON)
-        if verdict == OVER:
-            self._conclude(tail, urgent, now)
-        if verdict != WAIT:
-            search.put(tail, COST, DROPPED)
-
-    def _conclude(self, tail: int, urgent: bool, now: int) -> None:
-        """Sentences with no pause between them stand or fall together."""
-        search, verifier = self._search, self.verifier
-        end, token = search.follow(tail), tail
-        trail = last_trail = search.get(tail, TALLY) >> TRAIL_SHIFT
-        heard = []
-        while end and now - search.steps_since(end) > verifier.answered + URGENT_STEPS:
-            flags, ending = self._flags(end)
-            kind = COMMAND
-            if token and flags & WAKE:
-                kind = WAKE_PHRASE
-            elif token and (flags & ALWAYS or ending & OPEN_ENDED):
+    def _read(self, token: int, tail: int, ahead: int) -> "list[Heard]":
+        """That token's sentence, then those that it follows with no pause."""
+        search, verifier, now = self._search, self.verifier, self._now
+        evidence, end = verifier.evidence, search.follow(token)
+        trail = search.trail(token)
+        heard: list[Heard] = []
+        while end and now - search.steps_since(end) > self._answered + URGENT_STEPS:
+            label, flags, ending = search.get(end, LABEL), 0, 0
+            if label == BEGUN:
+                end = search.follow(end)
+                continue
+            if ENDED <= label < PAUSED:
+                intent, _, ending = self._table.label(label - ENDED)
+                flags = self._table.grammar["intents"][intent][1]
+            kind = FOLLOWED if heard else WAKE_PHRASE if flags & WAKE else COMMAND
+            if kind == COMMAND and (flags & ALWAYS or ending & OPEN_ENDED):
                 kind = KEYWORD
-            odds = verifier.weigh(end, trail, kind if token else FOLLOWED, now)
-            begun = verifier.get(Evidence.begun)
+            odds = verifier.weigh(end, trail, ahead, kind, now)
+            begun = half(verifier.at, Evidence.begun, 0)
             start, until = now - search.steps_since(begun), now - search.steps_since(end)
-            if start < verifier.answered - URGENT_STEPS and urgent:
-                return  # another reading of sound that has had its answer
-            command = self._reader.command(end, token, odds, now)
-            command.evidence = unpack_from("<" + "i" * COUNT, verifier.evidence, MEASURES)
-            least = chance(self.policy.threshold(kind, flags, token))
-            if command.confidence < least and not self._dictation:
-                if self._on_event and odds >= WORTH_REPORTING and start > self._reported:
-                    self._reported = until - URGENT_STEPS
-                    self._on_event("rejected", command)
-                if verifier.get(Evidence.talk) < SOME_TALK:  # it must not count against a retry
-                    forget_speech(verifier.at, start, until)
-                return
-            if odds > NEVER:
-                heard.append((command, flags, ending, start, until, verifier.get(Evidence.peak)))
-            # What it seemed to follow may have been made of someone else's talk.
-            end = search.follow(begun) * (self._dictation or not verifier.get(Evidence.talk_level))
-            trail, token = search.work[begun + LED_BY], 0
-        if not heard:
-            return
-        while heard:
-            self._answer(*heard.pop())
-        if urgent:
-            search.put(0, 2 * LEAD, 2 * last_trail)  # the next may follow at once
-        else:
-            search.drop_older(search.work[tail + AGE])
+            is_talk = odds < _WORTH_REPORTING * (tail > 0) or start < self._answered - URGENT_STEPS
+            if heard:  # then it is talk only if it is also softer
+                is_talk = odds < 0 and evidence[Evidence.peak] + CLEARLY <= heard[0][5]
+            if is_talk and not self._dictation:
+                break
+            command = self._reader.command(end, tail, odds, now)
+            heard.append((command, flags, ending, start, until, evidence[Evidence.peak]))
+            least = self.policy.threshold(kind, flags)
+            if self._dictation:
+                if command.evidence[NO_SPEECH] > 8:
+                    heard.pop()
+            elif not command.intent:
+                command.reason = "unfinished"
+                break
+            elif command.log_odds < least:
+                command.reason = command.reason or "unsure"
+                if odds < least:  # then they may all be other words
+                    for later in heard[:-1]:
+                        later[0].reason = "other_words"
+                    break
+            if evidence[Evidence.talk_level] and not self._dictation:
+                evidence[Evidence.muted] = evidence[Evidence.talk_level]
+                break  # what it seems to follow was made of that talk
+            end, trail, tail, ahead = search.follow(begun), search.work[begun + LED_BY], 0, 0
+        return heard
 
-    def _answer(
-        self, command: Command, flags: int, ending: int, start: int, end: int, level: int
-    ) -> None:
-        if self.policy.admits(flags, ending, start, end):
-            verifier = self.verifier
-            verifier.answered = self._reported = end
-            if not flags & ALWAYS:
-                verifier.speaker = level if flags & WAKE else 0
-            forget_speech(verifier.at, start, end + URGENT_STEPS)
-            self.commands.append(command)
+    def _hold(self, endpointer: Endpointer, heard: "list[Heard]", behind: int) -> "list[Heard]":
+        """They take the place of those held, if they are the same speech gone on."""
+        if heard:
+            held, start = endpointer.held, heard[-1][3]
+            if held and start + URGENT_STEPS >= held[0][4]:
+                if start <= held[0][4] + endpointer.overtaken:  # it was by this, their neighbour
+                    endpointer.overtaken = 0
+                self._release(endpointer)
+            endpointer.hold(heard, behind)
+        return heard
+
+    def _release(self, endpointer: Endpointer) -> None:
+        verifier, held = self.verifier, endpointer.held
+        while held:
+            command, flags, ending, start, end, level = held.pop()
+            if not (held or self._dictation) and endpointer.overtaken:
+                command.reason = "other_words"
+            if not (command.reason or self.policy.admits(flags, ending, start, end, level)):
+                command.reason = "unwanted"
+            if not command.reason:
+                self._answered = self._reported = end
+                forget_speech(verifier.at, 0 if ending & OPEN_ENDED else start, end + URGENT_STEPS)
+                self.commands.append(command)
+            elif self._on_event and start > self._reported:
+                self._reported = end - URGENT_STEPS
+                command.confidence *= command.reason == "unsure"
+                self._on_event("rejected", command)
+            if command.reason and command.evidence[TALK_BEFORE] < 3:
+                forget_speech(verifier.at, start, end)  # it must not count against a retry
+        if self.policy.closes < 0:
+            verifier.evidence[Evidence.muted] = 0

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from ..kernel_language import Array, Struct, clamp, i16, i32, kernel, u8, walk
+from ..kernel_language import Array, Struct, clamp, i16, i32, kernel, u8, u16, walk
+from .records import since_first
 from .search import BEGUN, PHONE_BITS, Record, SearchState, records_of
 
 # The measures. A cost is against the best senone of its step. Means are in 1/32 nat.
@@ -18,35 +19,33 @@ STEPS = 8  # up to 40
 WORST_WORD = 9  # its mean over steps, as if it took eight more at no cost
 WORST_PHONES = 10  # its mean over phones, as if it had three more
 WORST_GAP = 11  # as WORST_WORD, for a pause or a filler: it may hide another word
-LEAD = 12  # how unlike a pause the sound before it was, in quarter nats, up to NO_PAUSE
+LEAD = 12  # how unlike a pause the sound before it was, in quarter nats, up to 32
 TRAIL = 13  # and the sound after it
 WORST_CHOICE = 14  # as WORST_PHONES, of the words that decide the meaning
 UNHEARD = 15  # how like silence the least heard of those was, or how hurried
-TALK_BEFORE = 16  # its `talk`, but less for a long sentence
-LOUD_AFTER = (
-    17  # how near to its level the sound just after it came, from 0 at 12 dB under; likewise
-)
+TALK_BEFORE = 16  # speech as loud as itself in the 5 s before it; less for a long sentence
+LOUD_AFTER = 17  # how near to its level the next sound came, from 0 at 12 dB under; likewise
 PASSED_OVER = 18  # WORST_GAP less VOICE: faint words, with plainer speech between them
-COUNT = 19
+WORD_BEFORE = 19  # how plainly a word ran into it, up to 32
+NO_SPEECH = 20  # how like a click, a held tone or silence it was, up to 32
+UNDER_SPEAKER = 21  # such talk, up to 4, if it is softer than the wake phrase was
+AHEAD = 22  # by how much an unfinished sentence fits better, in 1/8 nat
+CLOSENESS = 23  # how near the other readings came, in quarter nats, from 0 at 20 nats
+CHATTER = 24  # as TALK_BEFORE, for the minutes before that
+COUNT = 25
 
-NO_PAUSE = 32
 WEIGHT_SHIFT = 8
 
 # Levels are in units of 0.75 dB: see `samples.voice_level`.
-SPEECH = 128  # set in the level of a step in which the scorer heard speech
-_KEPT_STEPS = 244  # of the 256 levels, since the newest run ahead of the search
+_SPEECH = 128  # set in the level of a step in which the scorer heard speech
+_SPEECH_COST = 16  # 1/8 nat: a step is speech if the silence senone costs more
+_KEPT_STEPS = 238  # of the 256 levels, since the newest run ahead of the search
 _TALK_STEPS = 160
 _TALK_SPAN = 14  # under a sentence's peak, from where other speech counts
 _LEAD_STEPS = 14  # before a sentence, in which a word such as "don't" would lie
-_WORD_BEFORE_STEPS = 11
-_AS_LOUD = 10  # under its peak
-_STANDING_STEPS = 8  # of speech before those, which show that someone else is talking
 _ECHO_STEPS = 4
-_TALK_SWELL = 3  # above the loudest that it has been
-_UNDER_SPEAKER = 9
-_SPEAKER_AGAIN = 4  # above the level that the talk stays under
+CLEARLY = 8  # softer
 _MUTING_COST = 16  # 1/8 nat
-
 _SLOWEST_PHONE = 12  # steps
 _PLAINLY_HEARD = 50  # by which a word beats silence, for an UNHEARD of 0
 _HURRY_COST = 24  # for each step that a word has less than two for a phone
@@ -56,24 +55,52 @@ class Evidence(Struct):
     """Times are counts of searched steps."""
 
     choices: i32  # the labels below this are of words that decide the meaning
+    hush: i32  # steps of quiet before a sentence, for a scorer that hears soft sounds as a pause
+    speaker: i32  # the level of the wake phrase while its window is open, or 0
+    muted: i32  # the level of someone else's talk, while a sentence waits to go on, or 0
     # What `measure` finds:
     begun: i32  # the offset of the sentence's BEGUN record
     peak: i32  # its level
-    talk: i32  # how much speech of the 5 s before it was about as loud, up to 32
-    loud_lead: i32  # steps of speech as loud as itself, in the 0.3 s before it
     talk_level: i32  # that someone else stays under, if it rose clearly above their talk; else 0
+    others: i32  # the level up to which a word beside it is not its speaker's
     measures: Annotated[Array[i32], COUNT]
     levels: Annotated[Array[u8], 256]  # of the last steps
+    chatter: Annotated[Array[u16], 32]  # 16 for each earlier step of speech, by 3 dB; it decays
 
 
-# Offsets in bytes.
-MEASURES = int(Evidence.measures)
-LEVELS = int(Evidence.levels)
+MEASURES = int(Evidence.measures)  # an offset in bytes
 
 
 @kernel
-def measure(evidence: Evidence, state: SearchState, end: int, now: int) -> int:
-    """Of the sentence that the record at offset `end` closes. Returns 1 if nobody is so slow."""
+def note_level(evidence: Evidence, level: int, step: int) -> None:
+    """Of the newest step. The oldest becomes chatter, which falls to a third in a minute."""
+    evidence.levels[step & 255] = level
+    oldest = evidence.levels[step + 8 & 255]
+    evidence.levels[step + 8 & 255] = 0
+    if oldest >= _SPEECH:
+        evidence.chatter[oldest - _SPEECH >> 2] += 16
+    evidence.chatter[step & 31] -= evidence.chatter[step & 31] + 63 >> 6
+
+
+@kernel
+def note_speech(evidence: Evidence, state: SearchState, now: int) -> int:
+    """Whether the step to be searched is speech. If it is `muted` talk, it is made a pause."""
+    speaking = int(state.costs[0] > _SPEECH_COST)
+    evidence.levels[now - 1 & 255] |= _SPEECH * speaking
+    if evidence.muted:
+        near = loudest(evidence, now - 1, now + _ECHO_STEPS)
+        if near > evidence.muted + 4:  # the speaker goes on, and may now trail off
+            evidence.muted = 0
+        elif near <= evidence.muted:
+            for cost in walk(state.senones, state.costs):
+                cost[0] = min(cost[0] + _MUTING_COST, 255)
+            state.costs[0] = 0
+    return speaking
+
+
+@kernel
+def measure(evidence: Evidence, state: SearchState, end: int, trail: int, now: int) -> None:
+    """Of the sentence that the record at offset `end` closes."""
     measures, record = evidence.measures, Record(state, end)
     for n in range(COUNT):
         measures[n] = 0
@@ -106,12 +133,15 @@ def measure(evidence: Evidence, state: SearchState, end: int, now: int) -> int:
     evidence.begun = int(record) - int(state)
 
     span = max(steps, 1)
-    measures[ONE] = 64
+    measures[ONE], measures[TRAIL] = 64, min(trail, 32)
     measures[STEP_COST] = quotient(measures, cost << 2, span)
     measures[PHONE_COST] = quotient(measures, phone_sum << 3, max(phones, 1))
     measures[VOICE] = min(quotient(measures, voice, span), 96)
     measures[FEW_PHONES], measures[PHONES] = min(phones, 6), min(phones, 24)
     measures[FEW_STEPS], measures[STEPS] = min(steps, 14), min(steps, 40)
+    measures[NO_SPEECH] = 8 * clamp(max(12 - measures[VOICE], 4 - steps), 0, 4)
+    if steps > _SLOWEST_PHONE * (phones + 1):
+        measures[NO_SPEECH] = 32
     began, ended = state.step - first & 0xFFFF, state.step - until & 0xFFFF  # steps ago
     if began > _KEPT_STEPS:
         began, span = _KEPT_STEPS, max(_KEPT_STEPS - ended, 1)
@@ -119,19 +149,13 @@ def measure(evidence: Evidence, state: SearchState, end: int, now: int) -> int:
     for step in range(state.step - began, state.step - ended):
         entropy += state.entropies[step & 255]
     measures[ENTROPY] = quotient(measures, entropy << 2, span)
-    compare_levels(evidence, now - began, now - ended, now)
-    begin = now - (state.step - record.when & 0xFFFF)
-    evidence.loud_lead = 0
-    for step in range(max(begin - _WORD_BEFORE_STEPS, now - _KEPT_STEPS), begin - 1):
-        evidence.loud_lead += int(evidence.levels[step & 255] >= SPEECH + evidence.peak - _AS_LOUD)
-    while record.history:  # the sentences that it follows at once are no one else's talk
-        record = records_of(state)[record.history]
-        first = record.when
-    count_talk(evidence, now - (state.step - first & 0xFFFF), now)
-    if not evidence.talk_level:  # or a filler before its first word was made of the other's talk
+
+    _compare_levels(evidence, now - began, now - ended, now)
+    if not evidence.talk_level:  # or its lead, and a filler there, were made of the other's talk
         _raise(measures, WORST_GAP, gap)
+        _judge_lead(evidence, record, now - (state.step - record.when & 0xFFFF), now)
     measures[PASSED_OVER] = max(measures[WORST_GAP] - measures[VOICE], 0)
-    return int(steps > _SLOWEST_PHONE * (phones + 1))
+    _count_talk(evidence, now - since_first(state, Record(state, end).history), now)
 
 
 def _raise(measures: Array[i32], which: int, value: int) -> None:
@@ -152,72 +176,93 @@ def quotient(unused: Array[i32], dividend: int, divisor: int) -> int:
     return found
 
 
-def compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
+def _compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
     """The sentence's own, with those before and after it."""
+    measures = evidence.measures
     evidence.peak = peak = loudest(evidence, start, end)
-    oldest = max(start - _TALK_STEPS // 2, now - _KEPT_STEPS)
-    standing = 0
-    for step in range(oldest, start - _LEAD_STEPS):
-        standing += int(evidence.levels[step & 255] >= SPEECH)
     after = loudest(evidence, end + _ECHO_STEPS, now + _ECHO_STEPS)
-    evidence.measures[LOUD_AFTER] = clamp(after - peak + 16, 0, 20)
+    measures[LOUD_AFTER] = clamp(after - peak + 16, 0, 20)
+    # The network soon takes a held vowel for noise, so the word ends while the sound goes on.
+    if measures[TRAIL] < 12 and measures[PHONES] <= 3:
+        room = loudest(evidence, start - 4, start - 3)
+        if room and room < peak - 24 and loudest(evidence, now, now + 1) > peak - 12:
+            measures[NO_SPEECH] = 32
 
-    # A fifth of its steps must be louder than all of that talk, and the lead no louder.
-    other = loudest(evidence, oldest, start - _LEAD_STEPS)
-    lead = loudest(evidence, start - _LEAD_STEPS, start - 1)
-    louder = 0
-    for step in range(start, end):
-        louder += int(evidence.levels[step & 255] & SPEECH - 1 >= max(other, lead) + 3)
+    # Someone else was talking, a fifth of its steps are louder, and its lead is no louder.
+    oldest, led = max(start - _TALK_STEPS // 2, now - _KEPT_STEPS), start - _LEAD_STEPS
+    other, lead = loudest(evidence, oldest, led), loudest(evidence, led, start - 1)
+    louder = count_over(evidence, start, end, max(other, lead) + 3)
     evidence.talk_level = 0
-    if standing >= _STANDING_STEPS and lead <= other + 6 and 5 * louder >= end - start:
-        evidence.talk_level = max(min(other + _TALK_SWELL, peak - _UNDER_SPEAKER), 1)
+    is_talking = count_over(evidence, oldest, led, 0) >= 8
+    if is_talking and lead <= other + 6 and 5 * louder >= end - start:
+        evidence.talk_level = max(min(other + 3, peak - CLEARLY - 1), 1)
+        measures[TRAIL] >>= 2 * int(after <= evidence.talk_level)  # the other goes on
+    evidence.others = max(peak - (CLEARLY if evidence.talk_level else _TALK_SPAN), 0)
 
 
-def count_talk(evidence: Evidence, start: int, now: int) -> None:
-    talk, least = 0, SPEECH + max(evidence.peak - _TALK_SPAN, 0)
+def _judge_lead(evidence: Evidence, begun: Record, start: int, now: int) -> None:
+    measures = evidence.measures
+    measures[LEAD] = min(begun.phone_sum, 32)
+    if not begun.tally:  # it is one that must follow a pause, or another sentence
+        first = max(start - 11, now - _KEPT_STEPS)
+        loud = count_over(evidence, first, start - 1, evidence.peak - 10)
+        if loudest(evidence, start - evidence.hush, start - 1) > max(evidence.peak - CLEARLY, 0):
+            loud = 6
+        loud = 0 if begun.history else 8 * (loud - 2)
+        measures[WORD_BEFORE] = clamp(max(loud, 2 * (begun.phone_sum - 44)), 0, 32)
+
+
+def _count_talk(evidence: Evidence, start: int, now: int) -> None:
+    measures, least = evidence.measures, max(evidence.peak - _TALK_SPAN, 0)
+    talk = chatter = 0
     for step in range(max(start - _TALK_STEPS, now - _KEPT_STEPS), start - 1):
-        talk += clamp(evidence.levels[step & 255] - least, 0, _TALK_SPAN)
-    evidence.talk = min(talk >> 4, 32)
+        talk += clamp(evidence.levels[step & 255] - _SPEECH - least, 0, _TALK_SPAN)
+    for band in range(least >> 2, 32):
+        chatter += evidence.chatter[band]
+    talk = min(talk >> 4, 32)
+    if evidence.speaker and evidence.peak + CLEARLY > evidence.speaker:  # who was asked to speak
+        talk = chatter = 0
+    measures[UNDER_SPEAKER] = min(talk, 4) if evidence.speaker else 0
     # Talk seldom passes for a long sentence, whose speaker may well be in noise or in company.
-    most = max(38 - 2 * evidence.measures[PHONES], 0)
-    evidence.measures[TALK_BEFORE] = min(evidence.talk, most)
-    evidence.measures[LOUD_AFTER] = min(evidence.measures[LOUD_AFTER], most >> 1)
+    most = clamp(38 - 2 * measures[PHONES], 0, 32)
+    measures[TALK_BEFORE] = min(talk, most)
+    measures[LOUD_AFTER] = min(measures[LOUD_AFTER], most >> 1)
+    measures[CHATTER] = min(chatter >> 7, 32) * most >> 5
 
 
 @kernel
 def loudest(evidence: Evidence, start: int, end: int) -> int:
     found = 0
     for step in range(start, end):
-        found = max(found, evidence.levels[step & 255] & SPEECH - 1)
+        found = max(found, evidence.levels[step & 255] & _SPEECH - 1)
     return found
 
 
 @kernel
-def mute_talk(evidence: Evidence, state: SearchState, level: int, now: int) -> int:
-    """Make this step a pause, if no step near it passes that level. Returns 0 if one far does."""
-    near = loudest(evidence, now - 1, now + _ECHO_STEPS)
-    if near > level:
-        return int(near <= level + _SPEAKER_AGAIN)
-    for cost in walk(state.senones, state.costs):
-        cost[0] = min(cost[0] + _MUTING_COST, 255)
-    state.costs[0] = 0
-    return 1
+def count_over(evidence: Evidence, start: int, end: int, level: int) -> int:
+    """The steps of speech that reach that level."""
+    count = 0
+    for step in range(start, end):
+        count += int(evidence.levels[step & 255] >= _SPEECH + max(level, 0))
+    return count
 
 
 @kernel
 def forget_speech(evidence: Evidence, start: int, end: int) -> None:
     """Those steps were a command or a try at one, and so no one else's talk."""
     for step in range(max(start, end - _KEPT_STEPS), end):
-        evidence.levels[step & 255] &= SPEECH - 1
+        evidence.levels[step & 255] = 0
 
 
 @kernel
 def log_odds(evidence: Evidence, weights: Array[i16], rows: int) -> int:
-    """The least of the rows' weighted sums of the measures, in 1/16 nat."""
-    least = 1 << 24
+    """In 1/16 nat. Each row's weighted sum is the log odds against one way of being false."""
+    odds = 1 << 16
     for row in range(rows):
         total = 0
         for n in range(COUNT):
             total += evidence.measures[n] * weights[row * COUNT + n]
-        least = min(least, total)
-    return least >> WEIGHT_SHIFT
+        total >>= WEIGHT_SHIFT
+        near = max(54 - abs(total - odds), 0)
+        odds = min(odds, total) - (near * near >> 8)  # -log(exp(-a) + exp(-b)), within 0.1 nat
+    return odds

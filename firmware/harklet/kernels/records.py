@@ -27,6 +27,15 @@ def cheapest_older(state: SearchState, age: int) -> int:
 
 
 @kernel
+def since_first(state: SearchState, history: int) -> int:
+    """Steps since that record's sentence began, or the first that it follows with no pause."""
+    record = records_of(state)[history]
+    while record.history:
+        record = records_of(state)[record.history]
+    return state.step - record.when & 0xFFFF
+
+
+@kernel
 def has_shorter(state: SearchState, tail: int, margin: int) -> int:
     """Whether a path within `margin` of the sentence in `tail` has some words, but fewer."""
     own = Token(state, tail)

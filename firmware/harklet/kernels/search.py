@@ -103,7 +103,7 @@ def records_of(state: SearchState) -> Array[Record]:
 COST = Token.cost // 2
 HISTORY = Token.history // 2
 RUNNER_UP = Token.runner_up // 2
-TALLY = FROM_ANYWHERE = Token.tally // 2
+TALLY = Token.tally // 2
 LABEL = Record.label // 2
 WHEN = Record.when // 2
 HASH = Record.hash // 2
@@ -112,6 +112,3 @@ MARGIN = Token.margin
 LED_BY = Token.phone_sum
 AGE = Token.age
 BLANK_MARGIN = int(SearchState.blank) + Record.margin
-# In words.
-IS_OPEN = SearchState.is_open // 4
-LEAD = SearchState.lead // 4

@@ -3,12 +3,18 @@
 from struct import pack_into
 
 from ..kernels.beam import search_step
-from ..kernels.records import cheapest_older, drop_older, half, reclaim
+from ..kernels.records import cheapest_older, drop_older, half, reclaim, since_first
 from ..kernels.search import (
+    BEGUN,
     BLANK_MARGIN,
+    COST,
+    DROPPED,
     FEW_SLOTS,
     HISTORY,
+    LABEL,
     NO_RUNNER_UP,
+    TALLY,
+    TRAIL_SHIFT,
     WHEN,
     WIDEST_BEAM,
     Record,
@@ -101,8 +107,28 @@ class Search:
     def steps_since(self, record: int) -> int:
         return (half(self.at, SearchState.step, 0) - half(self.at, record, WHEN)) & 0xFFFF
 
-    def drop_older(self, age: int, spared_history: int = 0) -> None:
-        drop_older(self.at, age, spared_history)
+    def trail(self, tail: int) -> int:
+        """How unlike a pause the sound in that tail has been, in quarter nats."""
+        return self.get(tail, TALLY) >> TRAIL_SHIFT
+
+    def drop(self, tail: int, as_a_pause: bool) -> None:
+        """If its sentence counts `as_a_pause`, the next may follow it at once."""
+        self.put(tail, COST, DROPPED)
+        if as_a_pause:
+            self.put(SearchState.lead, 0, 2 * self.trail(tail))
+
+    def since_first(self, token: int) -> int:
+        """Steps since its sentence began, or the first that it follows with no pause."""
+        return token and since_first(self.at, self.get(token, HISTORY))
+
+    def drop_older(self, age: int, spared: int = 0) -> None:
+        """A `spared` token, and those with its words, go on as a sentence that has just begun."""
+        drop_older(self.at, age, spared and self.get(spared, HISTORY))
+        if spared:
+            record = self.follow(spared)
+            for field in range(HISTORY, Record.SIZE // 2):
+                self.put(record, field, 0)
+            self.put(record, LABEL, BEGUN)
 
     def cheapest_older(self, age: int) -> int:
         return cheapest_older(self.at, age)

@@ -11,6 +11,9 @@ from harklet_host.errors import HarkletError
 
 if TYPE_CHECKING:
     from harklet_host.compiler.grammar.automaton import Automaton
+    from harklet_host.compiler.refusals.hazards import Hazards
+
+_MOST_HAZARDS = 10  # of each kind
 
 
 @click.command()
@@ -28,6 +31,7 @@ def command(
     from harklet_host.compiler.grammar import report
     from harklet_host.compiler.lists.given import read_lists, with_files
     from harklet_host.compiler.lists.report import explain_lists
+    from harklet_host.compiler.refusals.hazards import Hazards
 
     profile = profiles.load(board)
     if building.is_table(grammar):
@@ -44,6 +48,8 @@ def command(
     _print([*report.explain(loaded), ""])
     if model is None:
         chosen = building.tuned_for(loaded, None, profile, options.tell) or chosen
+    if not chosen.has_own_words:
+        _print_hazards(grammar, Hazards(loaded.automaton, chosen))
     table = building.table_for(loaded, chosen, profile, report=options.tell)
     table = with_files(table, lists, board)
     _print(explain_lists(table, read_lists(lists)[1]))
@@ -55,6 +61,14 @@ def command(
             f"The largest rules: {loaded.largest_rules()}.",
         ]
     )
+
+
+def _print_hazards(name: str, hazards: "Hazards") -> None:
+    for warning in hazards.run_together()[:_MOST_HAZARDS]:
+        options.tell(f"{name}: warning: {warning}. Reword one of them")
+    if pairs := hazards.alike()[:_MOST_HAZARDS]:
+        _print(["Alike to this model, which hears two different sounds as 1 apart:"])
+        _print([*(f'  "{one}" and "{other}": {far:.1f}' for far, one, other in pairs), ""])
 
 
 def _check_table(name: str, content: bytes, sentences: bool, board: str) -> None:

@@ -12,7 +12,10 @@ from harklet_host.cli import options
 @click.argument("file", metavar="AUDIO")
 @click.option("-o", "--output", metavar="FILE", help="The picture.  [default: NAME.explained.png]")
 @options.sensitivity
-def command(target: options.Target, file: str, output: str | None, sensitivity: float) -> None:
+@options.pause
+def command(
+    target: options.Target, file: str, output: str | None, sensitivity: float, pause_ms: int | None
+) -> None:
     """Say why a recording was, or was not, understood, and draw what was heard in it."""
     from harklet_host.cli import pictures
     from harklet_host.explanation import picture, verdict
@@ -21,7 +24,7 @@ def command(target: options.Target, file: str, output: str | None, sensitivity: 
     pictures.format_of(output)
     table = target.table()
     samples, rate = verdict.read_recording(file)
-    explanation = verdict.explain(table, samples, rate, sensitivity)
+    explanation = verdict.explain(table, samples, rate, sensitivity, pause_ms)
     click.echo("\n".join(explanation.sentences))
     pictures.save(picture.draw(samples, rate, explanation), output)
     options.tell(f"The picture is {output}.")

@@ -18,4 +18,5 @@ def meaning(fields: dict[str, Any]) -> str:
 
 
 def describe(fields: dict[str, Any]) -> str:
-    return meaning(fields) + "  ({confidence:.2f}, {start:.2f}-{end:.2f} s)".format(**fields)
+    line = meaning(fields) + "  ({confidence:.2f}, {start:.2f}-{end:.2f} s)".format(**fields)
+    return f"{line}  {fields.get('reason', '')}".strip()

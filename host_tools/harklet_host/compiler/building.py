@@ -23,6 +23,7 @@ from harklet_host.compiler.ngram.replacement import (
     takes_dictation,
 )
 from harklet_host.compiler.refusals import with_refusals
+from harklet_host.compiler.refusals.hazards import Hazards
 from harklet_host.compiler.table_checks import check_table
 from harklet_host.compiler.table_writer import write_table
 from harklet_host.compiler.usage import read_log, weigh
@@ -122,7 +123,14 @@ def table_for(
         if dictation := dictation_of(grammar, dictation):
             table, _ = compile_dictation(automaton, dictation, model, profile, report)
         else:
+            if not model.has_own_words:
+                for warning in Hazards(automaton, model).stifled():
+                    report(f"{name}: warning: {warning}. Choose another word, or ask to confirm")
             table = compile_automaton(with_refusals(automaton, model), model)
+            if room.needed_bytes(table) > profile.max_table_bytes:
+                table = compile_automaton(with_refusals(automaton, model, few=True), model)
+                if room.needed_bytes(table) <= profile.max_table_bytes:
+                    report(f"{name} nearly fills the board, so fewer wrong words are refused.")
     except GraphTooLarge as error:
         raise HarkletError(
             f"{name}: {error}; the board {profile.name} has "

@@ -1,51 +1,71 @@
 """Ways to hear a recording again, to find what a recogniser came near to."""
 
-import json
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from harklet.command import Command
+from harklet.decision.decider import Decider
+from harklet.kernels.search import SearchState
 from harklet.recognizer import Recognizer
-from harklet.table import table_format
+from harklet.search.viterbi import Search
+from harklet.stages import Stages
+from harklet.table import Table
 from harklet_host.api import rejections_to
 from harklet_host.audio import Samples
-from harklet_host.model.container import pack, to_json, unpack
 
-_CERTAIN = 1000  # a weight
 _HIGH_GARBAGE_COST = 120  # in 1/8 nat a step, so that the beam keeps a word that does not fit
+_CERTAIN = 100  # log odds
+_OWN_FIT = 19200, -400, 0  # a word has even odds at 1.5 nats for each phone
 _CUT_S = 0.15
 _MAX_CUTS = 24  # every pair of them is tried
 _PAUSE_S = 0.3
 _MIN_CONFIDENCE = 0.9  # of a part, since many are tried
 
 
+class _WordByWord(Stages):
+    """A word's confidence tells how it fits, whatever the rest of its sentence."""
+
+    def decider(self, *parts: Any) -> Decider:
+        table: Table = parts[0]
+        table.model["calibration"]["words"] = _OWN_FIT
+        return Decider(*parts)
+
+
+class _Credulous(_WordByWord):
+    """Keeps every path that it can, and doubts no sentence."""
+
+    def search(self, table: Table, costs_at: int, scratch_bytes: int) -> Search:
+        search = Search(table, costs_at, scratch_bytes)
+        search.put(SearchState.garbage_cost, 0, _HIGH_GARBAGE_COST)
+        return search
+
+    def decider(self, *parts: Any) -> Decider:
+        decider = super().decider(*parts)
+        decider.verifier.among_readings = lambda closeness: _CERTAIN  # type: ignore[method-assign]
+        return decider
+
+
 def hear(
-    table: bytes, samples: Samples, rate: int, sensitivity: float = 0.5, *, awake: bool = False
+    table: bytes, samples: Samples, rate: int, *, awake: bool = False, **settings: Any
 ) -> tuple[list[Command], list[Command]]:
-    """The commands, and the rejections from the best down."""
+    """The commands, and the rejections from the best down. `settings` are a recogniser's."""
     rejected: list[Command] = []
-    on_event = rejections_to(rejected.append)
+    settings.setdefault("stages", _WordByWord())
     if awake:
-        recognizer = Recognizer(table, rate, _all_of(samples, rate), on_event, sensitivity)
+        settings["window_ms"] = _all_of(samples, rate)
+    recognizer = Recognizer(table, rate, on_event=rejections_to(rejected.append), **settings)
+    if awake:
         recognizer.wake()
-    else:
-        recognizer = Recognizer(table, rate, on_event=on_event, sensitivity=sensitivity)
     accepted = [*recognizer.feed(samples), *recognizer.flush()]
     return accepted, sorted(rejected, key=lambda near: -near.confidence)
 
 
 def however_bad(table: bytes, samples: Samples, rate: int) -> list[Command]:
     """Any finished sentence, however badly it fits."""
-    sections = unpack(table)
-    for number, (tag, content) in enumerate(sections):
-        if tag == table_format.MODEL:
-            model = json.loads(content)
-            weights = model["calibration"]["weights"]
-            weights[0] = [[_CERTAIN] + [0] * (len(weights[0][0]) - 1)]  # a command's bias, alone
-            model["calibration"]["garbage_cost"] = _HIGH_GARBAGE_COST
-            sections[number] = tag, to_json(model)
-    return hear(pack(sections), samples, rate, awake=True)[0]
+    accepted, rejected = hear(table, samples, rate, awake=True, stages=_Credulous())
+    return accepted + [near for near in rejected if near.intent]
 
 
 def in_a_part(table: bytes, samples: Samples, rate: int, speech_s: list[float]) -> list[Command]:

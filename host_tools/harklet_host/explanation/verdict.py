@@ -1,6 +1,7 @@
 """What the recogniser made of a recording, in plain sentences."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,11 @@ _NEAR = 0.4  # the share of its words that fit, if a sentence is worth naming
 _WORTH_A_WORD = 0.2  # a rejection's confidence, when something else was understood
 _BESIDE_S = (0.06, 0.3)  # from a sentence's edge, where speech runs into it
 _CLOSE_ALTERNATIVE = 0.3  # of the best reading's confidence
+_REASONS = {
+    "unfinished": "it stopped before the grammar's sentence could end, or paused for over 2 s.",
+    "other_words": "it went on with words that the grammar lacks.",
+    "unwanted": "it came outside the wake window, or in the same turn as another keyword.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,10 +42,13 @@ def read_recording(path: FilePath) -> tuple[audio.Samples, int]:
     return samples, rate
 
 
-def explain(table: bytes, samples: audio.Samples, rate: int, sensitivity: float) -> Explanation:
+def explain(
+    table: bytes, samples: audio.Samples, rate: int, sensitivity: float, pause_ms: int | None = None
+) -> Explanation:
+    hear = partial(readings.hear, table, samples, rate, sensitivity=sensitivity, pause_ms=pause_ms)
     intents = {name: flags for name, flags, _ in Table(table).grammar["intents"]}
     wakes = {name for name, flags in intents.items() if flags & table_format.WAKE}
-    accepted, refused = readings.hear(table, samples, rate, sensitivity)
+    accepted, refused = hear()
     sentences = [f'Heard "{it.text}" as {it.intent} ({it.confidence:.2f}).' for it in accepted]
     faults = sound.faults(samples, rate)
     speech_s = [  # that no command accounts for
@@ -55,12 +64,14 @@ def explain(table: bytes, samples: audio.Samples, rate: int, sensitivity: float)
         refused = [
             near
             for near in _apart(refused, accepted)
-            if near.confidence > _WORTH_A_WORD or _share_that_fits(near) == 1
+            if near.confidence > _WORTH_A_WORD
+            or _share_that_fits(near) == 1
+            or near.reason != "unsure"
         ]
         return Explanation([*sentences, *map(why, refused)], accepted, refused)
 
     sentences.append("No command followed it." if accepted else "No command was heard.")
-    awake = readings.hear(table, samples, rate, sensitivity, awake=True)[0] if wakes else []
+    awake = hear(awake=True)[0] if wakes else []
     if unwoken := _apart(awake, accepted):
         when = "just before" if accepted else "before"
         sentences += [
@@ -102,8 +113,13 @@ def _apart(readings: list[Command], taken: list[Command]) -> list[Command]:
 
 
 def _why_refused(near: Command, speech_s: list[float]) -> str:
-    if not near.confidence:  # a decoy
-        return f'It sounded like "{near.text}", which lacks a word that the grammar needs.'
+    sounded = f'It sounded like "{near.text}"'
+    if near.reason == "left_out":
+        return f"{sounded}, which lacks a word that the grammar needs."
+    if near.refused:
+        return f'{sounded}, and the grammar has no "{near.refused}" there.'
+    if near.reason in _REASONS:
+        return f"{sounded}, but {_REASONS[near.reason]}"
     opening = f'The nearest sentence is "{near.text}", but'
     # The first that fails, as its bad fit spills into the words after it.
     weak = [word for word in near.words if word[3] < _WEAK_WORD]

@@ -2,7 +2,11 @@
 
 from typing import Any
 
+from harklet_host.model.calibration import upgraded
+
 
 def upgraded_info(info: dict[str, Any]) -> dict[str, Any]:
     """One that is up to date comes back equal."""
-    return info
+    if "calibration" not in info:
+        return info
+    return info | {"calibration": upgraded(info["calibration"])}

@@ -22,21 +22,22 @@ NUMBERS = (
 
 # As people say them to devices, which WordNet does not tell.
 _OPPOSITES = (
-    "on off up down", "in out", "open close shut", "opened closed", "start stop", "go stop",
+    "on off up down out", "in out", "open close shut", "opened closed", "start stop restart",
     "play pause stop", "pause resume", "mute unmute", "next previous", "next last", "yes no",
     "forward backward back", "forwards backwards", "with without", "add remove", "set cancel",
     "set reset", "accept decline", "answer ignore", "confirm cancel", "save delete", "dim brighten",
     "brighter dimmer darker", "louder quieter softer", "warmer cooler colder", "heating cooling",
     "heat cool", "raise lower", "higher lower", "faster slower", "activate deactivate",
     "dock undock", "grab drop release", "upstairs downstairs", "inside outside",
-    "clockwise counterclockwise", "show hide", "to by", "before after", "front back",
+    "clockwise counterclockwise", "show hide", "left right", "to by", "day night",
+    "before after", "front back", "go stop",
 )  # fmt: skip
 _CLASSES = (
     " ".join(NUMBERS),
     "first second third fourth fifth sixth seventh eighth ninth tenth",
     "half single double triple quadruple",
     "tiny small medium regular large huge",
-    "low medium high full",
+    "low medium high full zero",
     "light medium dark",
     "hot warm cool cold iced",
     "left right up down forward back",
@@ -53,7 +54,7 @@ _CLASSES = (
     "living dining laundry guest",
     "front back side",
     "door window gate drawer blinds curtains",
-    "light lamp fan heater oven pump alarm",
+    "fan heater oven pump alarm",
 )
 _NEGATING_PREFIXES = ("un", "dis", "de")
 _LEAST_STEM = 3  # letters
@@ -68,28 +69,31 @@ def _related(groups: Iterable[str]) -> dict[str, list[str]]:
 
 
 @cache
-def _opposites() -> dict[str, list[str]]:
-    antonyms = gzip.decompress((DATA / "antonyms.txt.gz").read_bytes()).decode("ascii")
-    return _related([*_OPPOSITES, *antonyms.splitlines()])
+def _wordnet() -> dict[str, list[str]]:
+    return _related(gzip.decompress((DATA / "antonyms.txt.gz").read_bytes()).decode().splitlines())
 
 
-@cache
-def _classes() -> dict[str, list[str]]:
-    return _related(_CLASSES)
+_LISTED_OPPOSITES, _LISTED_CLASSES = _related(_OPPOSITES), _related(_CLASSES)
 
 
 def opposites(word: str) -> list[str]:
-    stem = word.removeprefix("un")
-    negated = [other for other in (stem, "un" + word) if len(other) > _LEAST_STEM < len(word)]
-    listed = [other for other in negated if other != word and look_up(other)]
-    return list(dict.fromkeys(_opposites().get(word, []) + listed))
+    """Those that people say to devices, and those that differ by a prefix, as "unlock" does."""
+    found = [other for other in antonyms(word) if other[-_LEAST_STEM:] == word[-_LEAST_STEM:]]
+    if len(word) > _LEAST_STEM:
+        found += filter(look_up, {word.removeprefix("un"), "un" + word} - {word})
+    return list(dict.fromkeys(_LISTED_OPPOSITES.get(word, []) + sorted(found)))
+
+
+def antonyms(word: str) -> list[str]:
+    """In any of the word's senses, so most are seldom said in a command."""
+    return _wordnet().get(word, [])
 
 
 def same_class(word: str) -> list[str]:
-    return list(dict.fromkeys(_classes().get(word, [])))
+    return list(dict.fromkeys(_LISTED_CLASSES.get(word, [])))
 
 
-def _antonyms(folder: Path) -> Iterator[str]:
+def _read_wordnet(folder: Path) -> Iterator[str]:
     """Pairs of dictionary words: both were met in WordNet's tagged texts, or one has a prefix."""
     met = {line.split("%")[0] for line in (folder / "cntlist.rev").read_text().splitlines()}
     for part in ("adj", "adv", "noun", "verb"):
@@ -105,5 +109,5 @@ def _antonyms(folder: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    text = "\n".join(sorted(set(_antonyms(Path(sys.argv[1])))))
+    text = "\n".join(sorted(set(_read_wordnet(Path(sys.argv[1])))))
     Path(str(DATA / "antonyms.txt.gz")).write_bytes(gzip.compress(text.encode(), mtime=0))

@@ -19,12 +19,12 @@ POLITE_WORDS = ("please", "thanks")  # they follow a comma that is not a list's
 # Asides: what people say around a command or a number, with its cost in nats.
 POLITE_OPENINGS = {"can you": 3.0, "could you": 3.0, "would you": 3.0, "okay": 3.0}
 POLITE_OPENINGS |= {"and": 4.0, "now": 4.0}
-POLITE_CLOSINGS = {"now": 4.0, "thanks": 3.0, "thank you": 3.0}
+POLITE_CLOSINGS = {"now": 5.0, "thanks": 3.0, "thank you": 3.0}
 # These refuse it. "No" costs less than "now", since a wrong action is worse than a missed one.
-NEGATIONS = {"don't": 2.0, "do not": 2.0, "never": 2.0}
-CORRECTIONS = {"no": 3.0, "wait": 4.0, "cancel": 3.0, "later": 3.0, "tomorrow": 3.0}
-BEFORE_NUMBERS = {"minus": 3.0, "negative": 3.0}
-AFTER_NUMBERS = {"point": 3.0, "hundred": 3.0, "thousand": 3.0}
+NEGATIONS = {"don't": 3.0, "do not": 3.0, "never": 3.0}
+CORRECTIONS = {"no": 4.0, "wait": 6.0, "cancel": 4.0, "later": 3.0, "tomorrow": 3.0}
+BEFORE_NUMBERS = {"minus": 1.0, "negative": 1.0}
+AFTER_NUMBERS = {"point": 2.0, "hundred": 0.25, "thousand": 1.0}
 AMOUNTS = ("full", "half", "max")  # in a number's place
 
 # In brackets that touch a word, the first are a part of it, and the second are not.

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from harklet import meaning
+from harklet import meaning, values
 from harklet_host.compiler.grammar.automaton import DICTATION, Aside, Automaton, Word, refusing
 from harklet_host.compiler.lexicon import word_lists
-from harklet_host.compiler.lexicon.relations import UNITS
+from harklet_host.compiler.lexicon.relations import TENS, UNITS
 
-_EXTRA_DIGITS = dict.fromkeys(UNITS, 6.0)  # "thirty five", of a range that ends at 30
+_AFTER_TENS = dict.fromkeys(UNITS, 3.0)  # "thirty five", of a range that ends at 30
 
 
 def is_number(word: Word | None) -> bool:
-    verbs = meaning.DIGITS, meaning.SCALE
+    verbs = meaning.DIGITS, meaning.SCALE, values.CLOCK, values.APPEND
     return word is not None and any(action[0] in verbs for action in word.actions)
 
 
@@ -20,6 +20,7 @@ def asides_of(automaton: Automaton) -> Iterator[tuple[Aside, ...]]:
     states, intents = automaton.states, automaton.intents
     arcs = [arc for state in states for arc in state.arcs if arc.word]
     after_numbers = {arc.target for arc in arcs if is_number(arc.word)}
+    after_tens = {arc.target for arc in arcs if arc.word and arc.word.spoken in TENS}
     after_dictation = {arc.target for arc in arcs if arc.word and arc.word.spoken == DICTATION}
     # One that is itself a command must be heard as that.
     commands = {
@@ -51,7 +52,8 @@ def asides_of(automaton: Automaton) -> Iterator[tuple[Aside, ...]]:
             asides += closing
         goes_to_number = any(map(is_number, words))
         if number in after_numbers:
-            asides += refused(word_lists.AFTER_NUMBERS | ({} if goes_to_number else _EXTRA_DIGITS))
+            lacks_units = number in after_tens and not goes_to_number
+            asides += refused(word_lists.AFTER_NUMBERS | (_AFTER_TENS if lacks_units else {}))
         elif goes_to_number:
             asides += refused(word_lists.BEFORE_NUMBERS)
         yield tuple(dict.fromkeys(asides))

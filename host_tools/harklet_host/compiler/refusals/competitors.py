@@ -1,6 +1,7 @@
 """Finds the words that people say in place of a grammar's own, and that would pass for them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -19,28 +20,48 @@ from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.compiler.lexicon import Phones, relations
 from harklet_host.compiler.lexicon.word_lists import AMOUNTS, ARTICLES, FILLERS
 from harklet_host.compiler.refusals.asides import is_number
-from harklet_host.compiler.refusals.sounds import Sounds
+from harklet_host.compiler.refusals.run_together import FILLERS as RUNNING_FILLERS
+from harklet_host.compiler.refusals.run_together import run_together
+from harklet_host.compiler.refusals.sounds import SAME_SOUND, Sounds
 from harklet_host.model.acoustic import Model
 
-OPPOSITE, OUT_OF_RANGE, SAME_CLASS, SOUND_ALIKE = KINDS = (
+OPPOSITE, OUT_OF_RANGE, SAME_CLASS, ANTONYM, SOUND_ALIKE = KINDS = (
     "opposite",
     "out of range",
     "same class",
+    "antonym",
     "sound-alike",
 )
-# In nats, above the true word: how much less often each is said.
-_COSTS = {OPPOSITE: 2.0, OUT_OF_RANGE: 3.0, SAME_CLASS: 3.0, SOUND_ALIKE: 6.0}
-_CAREFUL_SHARE = 0.25  # of those costs, on the way to a <CAREFUL> intent
-_FOR_A_WORD = {OPPOSITE: 3, OUT_OF_RANGE: 99, SAME_CLASS: 3, SOUND_ALIKE: 1}  # the nearest
-_FOR_A_STATE = {OPPOSITE: 16, OUT_OF_RANGE: 99, SAME_CLASS: 10, SOUND_ALIKE: 4}
+# In nats above the true word, by how seldom each is said; and on the way to a <CAREFUL> intent.
+_COSTS = {
+    OPPOSITE: (3.0, 2.0),
+    OUT_OF_RANGE: (1.0, 0.5),
+    SAME_CLASS: (4.5, 1.5),
+    ANTONYM: (12.0, 8.0),
+    SOUND_ALIKE: (15.0, 10.0),
+}
+_FILLER_COSTS = 4.0, 1.5
+_FOR_A_WORD = {
+    OPPOSITE: 3,
+    OUT_OF_RANGE: 99,
+    SAME_CLASS: 3,
+    ANTONYM: 2,
+    SOUND_ALIKE: 1,
+}  # the nearest
+_FOR_A_STATE = {OPPOSITE: 16, OUT_OF_RANGE: 99, SAME_CLASS: 10, ANTONYM: 2, SOUND_ALIKE: 3}
 _MOST_WORDS = 100  # of a state. A longer list is its own competition
-_SAME_SOUND = 0.5  # a distance, under which no speaker keeps two words apart
 # The verifier needs no help with a word that is further than this, and this for each phone.
 _FURTHEST = {
     OPPOSITE: (2.5, 0.3),
     OUT_OF_RANGE: (9, 0),
-    SAME_CLASS: (1, 0.4),
+    SAME_CLASS: (1.6, 0.35),
+    ANTONYM: (1.5, 0.3),
     SOUND_ALIKE: (0.2, 0.25),
+}
+_RELATIONS = {
+    OPPOSITE: relations.opposites,
+    SAME_CLASS: relations.same_class,
+    ANTONYM: relations.antonyms,
 }
 _MOST_SUBSETS = 50_000
 
@@ -62,6 +83,7 @@ class Competitors:
         self._after_tens = {
             arc.target for s in states for arc in s.arcs if _spoken(arc) in relations.TENS
         }
+        self._after_numbers = {arc.target for s in states for arc in s.arcs if is_number(arc.word)}
         sources = predecessors(states)
 
         def leading_to(wanted: list[bool]) -> set[int]:
@@ -69,18 +91,37 @@ class Competitors:
             return set(reachable(ends, sources.__getitem__))
 
         self._to_commands = leading_to([not intent.wake for intent in automaton.intents])
-        self._to_careful = leading_to([intent.careful for intent in automaton.intents])
+        self.to_careful = leading_to([intent.careful for intent in automaton.intents])
         self._phones = cache(self._usual_phones)
         self._ranked = cache(self._rank)
 
     def arcs(self, number: int, few: bool) -> list[Arc]:
         """The refusing arcs of that state."""
-        arcs = []
+        arcs, states = [], self._states
+        tens = [arc for arc in states[number].arcs if _spoken(arc) in relations.TENS]
         for kind, word, beside in self.at(number):
-            cost = _COSTS[kind] * (_CAREFUL_SHARE if beside.target in self._to_careful else 1)
+            if tens and word in relations.TENS:  # so that a unit may follow it
+                beside = max(tens, key=lambda arc: len(states[arc.target].arcs))
+            cost = _COSTS[kind][beside.target in self.to_careful]
             if kind == OPPOSITE or not few:
                 arcs.append(Arc(refusing(word), beside.target, beside.cost + cost))
         return arcs
+
+    def after_fillers(
+        self, number: int, arcs: list[Arc], respellings: dict[str, list[Phones]]
+    ) -> list[Arc]:
+        """A filler that would make a word another becomes part of it, and so of `respellings`."""
+        added: dict[Arc, None] = {}
+        found = run_together(arcs, RUNNING_FILLERS, (), self._pronouncer, self._sounds)
+        for filler, said, heard, phones in () if number == self._anywhere else found:
+            assert said.word
+            word = replace(said.word, spoken=f"{filler} {said.word.spoken}")
+            respellings[word.spoken] = list(
+                dict.fromkeys([*respellings.get(word.spoken, []), phones])
+            )
+            cost = _FILLER_COSTS[heard.target in self.to_careful]
+            added[Arc(word, said.target, heard.cost + cost)] = None
+        return list(added)
 
     def at(self, number: int, times: int = 1) -> list[Competitor]:
         """The nearest of each kind: `times` as many as a graph has room for."""
@@ -120,12 +161,22 @@ class Competitors:
         if number == self._anywhere:  # whose words would be listened for all day
             return
         if is_number(word):
-            yield OUT_OF_RANGE
+            if not self._is_digit_of_many(number, arc):
+                yield OUT_OF_RANGE
             return
-        yield SAME_CLASS
-        decides = (number, word) in self._decisive or arc.target in self._to_careful
+        yield from (SAME_CLASS, ANTONYM)
+        decides = (number, word) in self._decisive or arc.target in self.to_careful
         if decides and word.spoken not in ARTICLES and siblings < _MOST_WORDS // 4:
             yield SOUND_ALIKE
+
+    def _is_digit_of_many(self, number: int, arc: Arc) -> bool:
+        goes_on = any(is_number(own.word) for own in self._states[arc.target].arcs)
+        is_digit = "ten" not in self._allowed[number] and number not in self._after_tens
+        return (
+            is_digit
+            and self._allowed[number] >= {*relations.UNITS}
+            and (goes_on or number in self._after_numbers)
+        )
 
     def _usual_phones(self, word: str) -> Phones:
         return self._pronouncer(word)[0][0]
@@ -133,13 +184,13 @@ class Competitors:
     def _rank(self, kind: str, word: str, after_tens: bool) -> list[tuple[float, str]]:
         if kind == SOUND_ALIKE:
             ranked = self._sounds.nearest_common(self._phones(word))
-            return [(far, other) for far, other in ranked if far >= _SAME_SOUND]
+            return [(far, other) for far, other in ranked if far >= SAME_SOUND]
         if kind == OUT_OF_RANGE:
             is_whole = word in relations.NUMBERS and not after_tens
             others = [*relations.NUMBERS, *AMOUNTS] if is_whole else []
             others += relations.UNITS if word in relations.UNITS and after_tens else []
         else:
-            others = (relations.opposites if kind == OPPOSITE else relations.same_class)(word)
+            others = _RELATIONS[kind](word)
         if not others:
             return []
         ways = [self._phones(other) for other in others]

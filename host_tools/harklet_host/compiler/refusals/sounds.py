@@ -15,6 +15,7 @@ from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.model.acoustic import Model
 from harklet_host.model.packing_network import read_network
 
+SAME_SOUND = 0.5  # a distance, under which no speaker keeps two words apart
 _GAP = 0.7  # for a phone that one word has and the other lacks
 _NUMBERS = {phone: number for number, phone in enumerate(PHONES)}
 _known: dict[bytes, "Sounds"] = {}

@@ -1,15 +1,14 @@
 """Logistic regression, from the firmware's measures of a sentence to its integer weights."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import optimize, special
 
-from harklet.decision.verifier import ODDS_UNIT
 from harklet.kernels import evidence
+from harklet_host.model.calibration import WEIGHT_SCALE, row
 
-WEIGHT_SCALE = ODDS_UNIT << evidence.WEIGHT_SHIFT  # of a weighted sum, for a nat of odds
 _MOST_WEIGHT = 32000  # the firmware keeps 16 bits
 _RIDGE = 2e-4
 # Costs can only count against a sentence, and length only for it, whatever the trials.
@@ -26,21 +25,19 @@ _AGAINST = (
     evidence.UNHEARD,
     evidence.TALK_BEFORE,
     evidence.LOUD_AFTER,
-    evidence.PASSED_OVER,
+    *range(evidence.PASSED_OVER, evidence.COUNT),
 )
 _FOR = (evidence.PHONES, evidence.FEW_STEPS, evidence.STEPS)
-
-
-def row(weights: Mapping[int, int]) -> list[int]:
-    """Zero for the measures that are not named."""
-    return [weights.get(measure, 0) for measure in range(evidence.COUNT)]
 
 
 def log_odds(sentences: ArrayLike, rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
     """What the firmware's kernel gives, for the measures of many sentences at once."""
     weights = np.array([row(dict(enumerate(own))) for own in rows])
     sums = np.reshape(sentences, (-1, evidence.COUNT)).astype(np.int64) @ weights.T
-    return np.asarray(sums.min(axis=1) >> evidence.WEIGHT_SHIFT)
+    odds = np.full(len(sums), 1 << 16)
+    for total in sums.T >> evidence.WEIGHT_SHIFT:
+        odds = np.minimum(odds, total) - (np.maximum(54 - abs(total - odds), 0) ** 2 >> 8)
+    return odds
 
 
 def fit_weights(

@@ -1,7 +1,8 @@
 """Held-out speech as a board might hear them: near or far, in noise or talk, or by telephone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ _AROUND_A_TALKER = 3 * audio.RATE, 3 * audio.RATE // 2
 _AFTER_TALK = 0.15  # the share of the rest that follow a pause in talk as loud as themselves
 _PAUSE_SECONDS = 0.4, 1.5
 _IN_A_ROW = 3  # recordings, in a stretch of talk across a room
+_MUFFLED_EVERY = 8
 _TELEPHONE = signal.butter(6, (300, 3400), "bandpass", fs=audio.RATE, output="sos")
 _TELEPHONE_SHARE = 0.25  # of the near scenes
 _LOUDEST_RMS = 3000  # LSB
@@ -51,7 +53,8 @@ class Recordings:
 class Scenes:
     sentences: list[Said]
     words: list[Said]
-    talk: list[Said]  # near and across a room; and noise, which has no words
+    talk: list[Said]  # single sentences; and noise, which has no words
+    chatter: list[Said]  # unbroken talk, near and across a room
     muffled: list[Said]
 
 
@@ -67,12 +70,27 @@ class _Hearing:
         self.earlier: audio.Samples | None = None  # a sentence that others may follow
 
     def as_recorded(self, words: Words, samples: audio.Samples) -> Said:
-        return Said(words, list(score(self._table, [samples])))
+        return self.unbroken(words, [samples])
 
-    def in_a_scene(
-        self, words: Words, samples: audio.Samples, conditions: Conditions | None = None
-    ) -> Said:
-        conditions = conditions or _CONDITIONS[self._rng.integers(len(_CONDITIONS))]
+    def unbroken(self, words: Words, sounds: Iterable[audio.Samples]) -> Said:
+        return Said(words, list(score(self._table, sounds)))
+
+    def talk(self, recordings: Recordings) -> tuple[list[Said], Said]:
+        """Sentences of changing voices, unbroken: near and across a room; and muffled."""
+        spoken = [each for each in recordings.speech + recordings.talk if " " in each[1]]
+        shuffled = [spoken[number] for number in self._rng.permutation(len(spoken))]
+        talk = list(_read(shuffled, "talk"))
+        words, sounds = tuple(chain.from_iterable(w for w, _ in talk)), [own for _, own in talk]
+        rows = (sounds[at : at + _IN_A_ROW] for at in range(0, len(sounds), 2 * _IN_A_ROW))
+        far = (self._across_a_room(np.concatenate(row)) for row in rows)
+        muffled = self.unbroken((), map(muffle, sounds[::_MUFFLED_EVERY], count()))
+        return [self.unbroken(words, sounds), self.unbroken(words, far)], muffled
+
+    def _across_a_room(self, samples: audio.Samples) -> audio.Samples:
+        return audio.to_samples(_LOUDEST_RMS * self._maker.scene(_levelled(samples), _FAR).samples)
+
+    def in_a_scene(self, words: Words, samples: audio.Samples) -> Said:
+        conditions = _CONDITIONS[self._rng.integers(len(_CONDITIONS))]
         around = _AROUND_A_TALKER if conditions.talker else _AROUND_SPEECH
         speech, start = np.pad(_levelled(samples), around), around[0]
         if not conditions.talker and self.earlier is not None and self._rng.random() < _AFTER_TALK:
@@ -106,7 +124,7 @@ def _read(recordings: list[tuple[Path, str]], name: str) -> Iterator[tuple[Words
 
 def set_scenes(model: Model, recordings: Recordings, surroundings: Surroundings) -> Scenes:
     rng = np.random.default_rng(0)
-    hearing, scenes = _Hearing(model, surroundings, rng), Scenes([], [], [], [])
+    hearing, scenes = _Hearing(model, surroundings, rng), Scenes([], [], [], [], [])
     alone: list[tuple[str, audio.Samples]] = []
     cut: list[tuple[str, audio.Samples]] = []
     for number, (words, samples) in enumerate(_read(recordings.speech, "speech")):
@@ -123,14 +141,9 @@ def set_scenes(model: Model, recordings: Recordings, surroundings: Surroundings)
         for number in rng.permutation(len(single))[:most]:
             word, samples = single[number]
             scenes.words.append(hearing.in_a_scene((word,), samples))
-    talk, hearing.earlier = list(_read(recordings.talk, "talk")), None
-    for number, (words, samples) in enumerate(talk):
-        scenes.talk.append(hearing.as_recorded(words, samples))
-        if number % 2:
-            scenes.muffled.append(hearing.as_recorded(words, muffle(samples, number)))
-        elif number % (2 * _IN_A_ROW) == 0:
-            texts, sounds = zip(*talk[number : number + 2 * _IN_A_ROW : 2], strict=True)
-            scenes.talk.append(hearing.in_a_scene(sum(texts, ()), np.concatenate(sounds), _FAR))
+    chatter, muffled = hearing.talk(recordings)
+    scenes.chatter.extend(chatter)
+    scenes.muffled.append(muffled)
     scenes.talk.extend(scenes.sentences[::_SCENES])
     if noises := surroundings.noises:
         for number in range(0, len(noises), 2):

@@ -2,14 +2,17 @@
 
 import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.compiler.lexicon import dictionary
+from harklet_host.compiler.refusals.sounds import SAME_SOUND, Sounds
 from harklet_host.evaluation.phrases import Words, phrases_table, users_table
 from harklet_host.evaluation.replay import Step
 from harklet_host.learning.bank.texts import walk
@@ -20,9 +23,11 @@ _COMMANDS_IN_GRAMMAR = 8
 _COMPETITORS = 6  # for one word of a command
 _KEYWORDS_IN_GRAMMAR = 40
 _KEYWORD_PHONES = range(4, 11)
-_WAKE_PHONES = range(6, 11)
-_UNSAID_COMMANDS, _UNSAID_WORDS = 120, 20  # in a grammar
+_UNSAID_COMMANDS = 120  # in a grammar
 _CHOICES = 10  # for each word of a sentence that nobody says
+_ALIKE = 0.3  # the chance that one of a word's competitors sounds like it
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -50,14 +55,19 @@ class Trials:
         counts = Counter(word for said in speech for word in said.words)
         self._common = [word for word, _ in counts.most_common(150)]
         self._vocabulary = sorted(word for word in counts if 2 <= phones_in([word]) <= 8)
+        self._sounds = Sounds.of(model)
         self._short = [word for word in self._vocabulary if phones_in([word]) <= 4]
 
     def commands(
         self, speech: Sequence[Said], about: Callable[[Words], list[Words]]
     ) -> Iterator[Trial]:
-        short = [said for said in speech if len(said.words) <= _LONGEST_COMMAND]
-        for chosen in self._dealt(short, _COMMANDS_IN_GRAMMAR):
-            if phrases := [phrase for said in chosen for phrase in about(said.words)]:
+        by_text = defaultdict(list)
+        for said in speech:
+            if len(said.words) <= _LONGEST_COMMAND:
+                by_text[said.words].append(said)
+        for texts in self._dealt(list(by_text), _COMMANDS_IN_GRAMMAR):
+            if phrases := [phrase for words in texts for phrase in about(words)]:
+                chosen = [said for words in texts for said in by_text[words]]
                 yield Trial(phrases_table(phrases, self._model), chosen)
 
     def keywords(self, speech: Sequence[Said]) -> Iterator[Trial]:
@@ -66,11 +76,16 @@ class Trials:
             if keywords := self._keywords(chosen, _KEYWORD_PHONES):
                 yield Trial(phrases_table(keywords, self._model, anywhere=True), chosen)
 
-    def wake_phrases(self, speech: Sequence[Said], count: int) -> list[Words]:
-        found = list(dict.fromkeys(self._keywords(speech, _WAKE_PHONES)))
-        return self._rng.sample(found, min(count, len(found)))
+    def unsaid_keywords(self, talk: Sequence[Said], count: int) -> list[Words]:
+        """Words of the dictionary, and pairs of short ones."""
+        spoken = {word for said in talk for word in said.words}
+        listed = [word for word, _ in dictionary.entries() if word.isalpha() and word not in spoken]
+        drawn = [(word,) for word in self._rng.sample(listed, 2 * count)]
+        drawn += [tuple(self._rng.choices(self._short, k=2)) for _ in range(count // 2)]
+        fitting = [words for words in drawn if phones_in(words) in _KEYWORD_PHONES]
+        return self._rng.sample(fitting, min(count, len(fitting)))
 
-    def unsaid(self, talk: Sequence[Said], lengths: Sequence[int]) -> Trial:
+    def unsaid(self, lengths: Sequence[int]) -> bytes:
         """A grammar of many sentences of random words, common ones among them."""
         states = [State()]
         for length in lengths:
@@ -81,9 +96,9 @@ class Trials:
                 before.arcs += [Arc(Word(word, word), len(states)) for word in dict.fromkeys(words)]
                 states.append(before := State())
             before.endings.append(Ending(0))
-        return Trial(users_table(Automaton(states, 0, None, [Intent("unsaid")]), self._model), talk)
+        return users_table(Automaton(states, 0, None, [Intent("unsaid")]), self._model)
 
-    def unsaid_commands(self, talk: Sequence[Said], commands: Automaton) -> Trial:
+    def unsaid_commands(self, commands: Automaton) -> bytes:
         """Some of the sentences that the model was taught to expect."""
         rng = np.random.default_rng(self._rng.getrandbits(32))
 
@@ -91,14 +106,14 @@ class Trials:
             return [self._rng.choice(self._vocabulary)]
 
         drawn = (tuple(walk(commands, rng, free_word)) for _ in range(_UNSAID_COMMANDS))
-        return Trial(phrases_table(drawn, self._model), talk)
+        return phrases_table(drawn, self._model)
 
-    def unsaid_words(self, talk: Sequence[Said]) -> Trial:
-        words = self._rng.choices(self._short, k=_UNSAID_WORDS)
-        return Trial(phrases_table([(word,) for word in words], self._model), talk)
+    def unsaid_words(self, count: int) -> bytes:
+        words = self._rng.choices(self._short, k=count)
+        return phrases_table([(word,) for word in words], self._model)
 
-    def _dealt(self, speech: Sequence[Said], size: int) -> list[list[Said]]:
-        shuffled = self._rng.sample(speech, len(speech))
+    def _dealt(self, items: Sequence[_Item], size: int) -> list[list[_Item]]:
+        shuffled = self._rng.sample(items, len(items))
         return [shuffled[at : at + size] for at in range(0, len(shuffled), size)]
 
     def _keywords(self, speech: Sequence[Said], phones: range) -> list[Words]:
@@ -136,6 +151,9 @@ class Trials:
 
     def _with_competitors(self, words: Words, count: int) -> list[Words]:
         at, others = self._long_word(words), self._rng.choices(self._vocabulary, k=count)
+        if self._rng.random() < _ALIKE:
+            near = self._sounds.nearest_common(lexicon.pronounce(words[at])[0])
+            others[0] = self._rng.choice([word for far, word in near if far > SAME_SOUND] or others)
         return [(*words[:at], other, *words[at + 1 :]) for other in others]
 
     def _long_word(self, words: Words) -> int:

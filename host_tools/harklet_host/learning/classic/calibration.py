@@ -8,11 +8,19 @@ import numpy as np
 from harklet.decision.verifier import ODDS_UNIT
 from harklet.kernels import evidence
 from harklet_host.evaluation.phrases import Words, phrases_table
-from harklet_host.learning.calibration.logistic import WEIGHT_SCALE, fit_weights, row
+from harklet_host.learning.calibration.logistic import fit_weights
 from harklet_host.learning.classic.scorer import Classic
 from harklet_host.learning.personal.augmentation import Augmenter
 from harklet_host.learning.personal.takes import Take
 from harklet_host.learning.personal.trials import listen
+from harklet_host.model.calibration import (
+    NOT_FOR_WAKE,
+    USUAL,
+    USUAL_WORDS,
+    WEIGHT_SCALE,
+    packed,
+    row,
+)
 
 # What a typical model weighs each measure by. A few takes can move these, but not replace them.
 _PRIOR_WEIGHTS = {
@@ -27,6 +35,7 @@ _PRIOR_WEIGHTS = {
     evidence.LEAD: -250,  # these two keep pieces of running talk from passing for words
     evidence.TRAIL: -1000,
     evidence.UNHEARD: -130,
+    **USUAL,
 }
 # The trials hold no running talk, pauses or words left out. Their lengths are the hidden words'.
 _FIXED = (
@@ -37,7 +46,7 @@ _FIXED = (
         evidence.FEW_STEPS,
         evidence.TALK_BEFORE,
         evidence.LOUD_AFTER,
-        evidence.PASSED_OVER,
+        *range(evidence.PASSED_OVER, evidence.COUNT),
     ),
 )
 _SETTINGS = {"word_cost": 24, "garbage_cost": 24, "hush": 15}
@@ -60,10 +69,15 @@ def _prior() -> np.ndarray:
 def _calibration(weights: np.ndarray, threshold: float, keyword: float) -> dict[str, Any]:
     anywhere = weights.copy()
     anywhere[[evidence.LEAD, evidence.TRAIL]] = 0
+    wake = anywhere.copy()
+    wake[list(NOT_FOR_WAKE)] = 0
     thresholds = [threshold, keyword, keyword, max(threshold, 0) + _CAREFUL_MARGIN, keyword]
     return {
         **_SETTINGS,
-        "weights": [[np.rint(each).astype(int).tolist()] for each in (weights, anywhere, anywhere)],
+        "weights": packed(
+            [[np.rint(each).astype(int).tolist()] for each in (weights, anywhere, wake)]
+        ),
+        "words": USUAL_WORDS,
         "needs": [round(nats * ODDS_UNIT) for nats in thresholds],
     }
 
