@@ -70,7 +70,16 @@ def with_names(
     return pack(
         [
             *(section for section in unpack(table) if section[0] not in changed),
-            (table_format.GRAMMAR, to_json(filled.grammar | {"cells": count_cells(filled.pages)})),
+            (
+                table_format.GRAMMAR,
+                to_json(
+                    filled.grammar
+                    | {
+                        "cells": count_cells(filled.pages),
+                        "intents": list(filled.grammar["intents"]),
+                    }
+                ),
+            ),
             *((tag, bytes(section)) for tag in changed[1:] for section in filled.sections(tag)),
         ]
     )
