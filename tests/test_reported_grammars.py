@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from benchmarks import commands
 from grammar_paths import errors, parses, sentences, slots, warnings
 from harklet import meaning
-from harklet_host import api, audio
+from harklet_host import api
 from harklet_host.compiler import grammar
 from harklet_host.compiler.grammar import homophones
 from harklet_host.compiler.lexicon import dictionary, letter_to_sound
+from harklet_host.testing import run_on_board
 
 
 @pytest.fixture
@@ -197,11 +198,7 @@ def hear(tool, tmp_path):
         (tmp_path / "a.gram").write_text(source, "utf-8")
         said = tmp_path / "said.wav"
         subprocess.run([tool("flite"), "-voice", "slt", "-t", text, "-o", said], check=True)
-        unsure, table = [], api.build(tmp_path / "a.gram", board)
-        return [
-            *api.recognize_stream(table, [audio.read(said)], on_rejected=unsure.append),
-            *unsure,
-        ]
+        return api.recognize(api.build(tmp_path / "a.gram", board), said)
 
     return hear
 
@@ -245,6 +242,17 @@ def test_making_one_word_of_such_names_loses_no_sentence_and_adds_none(names, af
 
     before, by_sound = (set(meanings(a, a.start)) for a in (loaded.automaton, loaded.by_sound()))
     assert by_sound == before
+
+
+def test_a_board_gets_them_too(brought, tool, tmp_path):
+    said = tmp_path / "said.wav"
+    subprocess.run([tool("flite"), "-voice", "slt", "-t", "call Sean", "-o", said], check=True)
+    (tmp_path / "main.py").write_text("""import harklet
+for command in harklet.listen("hom.hark"):
+    print(sorted([each.slots["name"] for each in [command] + command.alternatives[:1]]))
+""")
+    result = run_on_board(tmp_path / "main.py", [brought / "hom.gram"], [said])
+    assert result.printed == ["['Sean', 'Shawn']"]
 
 
 @pytest.mark.parametrize(
