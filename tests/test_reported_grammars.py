@@ -262,6 +262,7 @@ for command in harklet.listen("hom.hark"):
         ("<DURATION>", "an hour and a half", 5400),
         ("<TIME>", "seven thirty pee em", "19:30"),
         ("<DIGITS:4>", "oh four double two", "0422"),
+        ("<DIGITS:4>", "nineteen eighty four", "1984"),
     ],
 )
 def test_the_recogniser_hears_each_kind_of_value(hear, value, said, expected):

@@ -8,7 +8,8 @@ from harklet_host.compiler.grammar.syntax import NULL, VOID, Choice, Node, Share
 from harklet_host.compiler.grammar.values.trees import all_of, any_of, phrases, word
 from harklet_host.compiler.lexicon.numbers import cardinal
 
-_WEIGHT_OF_GROUPS = 0.02  # "fifteen" and "fifty" must not stand in for an unclear "five"
+_WEIGHT_OF_GROUPS = 0.002  # "fifteen" and "fifty" must not stand in for an unclear "five"
+_WEIGHT_OF_REPEATS = 0.1
 _TELEPHONE = 7  # digits. Only in so long a number can more follow "eight hundred"
 
 
@@ -17,7 +18,8 @@ def _named(numbers: range, dropped: int = 0) -> Node:
 
 
 def verbalise(fewest: int, most: int) -> Node:
-    zero, nonzero = phrases("zero | oh | nought", (APPEND, "0", 0)), _named(range(1, 10))
+    """With no "nought": on real speech, it was heard in place of other digits."""
+    zero, nonzero = phrases("zero | oh", (APPEND, "0", 0)), _named(range(1, 10))
     digit = any_of(zero, nonzero)
     teens, tens, units = _named(range(10, 20)), _named(range(20, 100, 10)), _named(range(1, 10), 1)
     repeats = {2: word("double", (DIGITS, 0, 1)), 3: word("triple", (DIGITS, 0, 2))}
@@ -38,11 +40,11 @@ def verbalise(fewest: int, most: int) -> Node:
         if said >= most:
             return stop(said)
         after_one, after_two = rest(said + 1), rest(said + 2)
+        repeated = any_of(*(all_of(how, digit, rest(said + n)) for n, how in repeats.items()))
         singly = any_of(
             stop(said),
             all_of(zero, after_one),
             VOID if after_tens else all_of(nonzero, any_of(after_one, round_number(said + 1))),
-            *(all_of(how, digit, rest(said + times)) for times, how in repeats.items()),
         )
         if after_two is VOID:
             return Shared(singly)
@@ -51,7 +53,9 @@ def verbalise(fewest: int, most: int) -> Node:
             all_of(pair, any_of(after_two, round_number(said + 2))),
             all_of(tens, any_of(rest(said + 2, True), round_number(said + 2))),
         )
-        return Shared(Choice((singly, in_pairs), (1, _WEIGHT_OF_GROUPS)))
+        return Shared(
+            Choice((singly, repeated, in_pairs), (1, _WEIGHT_OF_REPEATS, _WEIGHT_OF_GROUPS))
+        )
 
     return rest(0)
 
