@@ -227,7 +227,7 @@ def _count_talk(evidence: Evidence, start: int, now: int) -> None:
     most = clamp(38 - 2 * measures[PHONES], 0, 32)
     measures[TALK_BEFORE] = min(talk, most)
     measures[LOUD_AFTER] = min(measures[LOUD_AFTER], most >> 1)
-    measures[CHATTER] = min(chatter >> 7, 32) * most >> 5
+    measures[CHATTER] = min(chatter >> 7, 32) * max(most, 14) >> 5
 
 
 @kernel

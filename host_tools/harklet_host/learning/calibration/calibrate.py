@@ -56,7 +56,7 @@ _WAKE_WEIGHT = 0.3
 # In talk, by the most phones. Nothing could tell a short word from the same sounds there, and
 # commands of two short words are the likeliest to be heard by chance.
 _TALK_WEIGHTS = {5: 0.12, 9: 3.0, math.inf: 0.5}
-_LONG_PHONES, _LONG_TALK_WEIGHT = 18, 1.0
+_LONG_PHONES, _LONG_TALK_WEIGHT = 18, 1.3
 _MUFFLED_SHARE = 0.5  # of those, for talk in another room
 # Hours of talk by changing voices give sentences that are pieced together from its faint parts.
 # The trials are too short to hold enough of those, so this weight is set and not fitted.
@@ -147,11 +147,11 @@ def _keyword(findings: Findings) -> list[Weights]:
 
 
 def _against_chatter(
-    rows: list[Weights], which: int, alarms: list[Measures], allowed: float
+    rows: list[Weights], first: int, alarms: list[Measures], allowed: float
 ) -> list[Weights]:
-    """Gives one row the least weight on minutes of talk that lets only so many alarms pass."""
+    """Gives the rows from `first` the least weight on minutes of talk that lets only so many alarms pass."""
     for weight in _CHATTER_WEIGHTS:
-        rows[which] = _changed(rows[which], {measure.CHATTER: weight})
+        rows[first:] = [_changed(own, {measure.CHATTER: weight}) for own in rows[first:]]
         if np.count_nonzero(log_odds(alarms, [OTHER_READING, *rows]) >= 0) <= allowed:
             break
     return rows
