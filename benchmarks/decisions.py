@@ -24,6 +24,7 @@ from .accuracy import ROOT
 from .engines import Harklet
 from .figures import Rows
 from .speech import MISSING_WORDS, Speech
+from .tuned import Tuned
 
 _BANDS = (0.5, 0.7, 0.85, 0.95, 1.01)
 _ANSWERS = (("yes", "no"), ("on", "off"), ("up", "down"), ("left", "right"), ("stop", "go"))
@@ -72,7 +73,8 @@ def lost(engine: Harklet, speech: Speech) -> Rows:
         ("Orders in a room", speech.grammar("orders"), list(speech.orders_in_rooms(0))),
         ("Words", speech.grammar("words"), speech.clips("words")),
     ):
-        plain = compile_automaton(grammar.loads(source, "benchmark").automaton, engine.model)
+        automaton = grammar.loads(source, "benchmark").automaton
+        plain = compile_automaton(automaton, engine.model_for(source))
         rights = (
             np.mean(
                 [hear(table, clip.entry, [clip.samples], clip.rate).is_right() for clip in clips]
@@ -132,9 +134,10 @@ _PARTS = {own.__name__: own for own in (missing_word, one_word_away, lost, hones
 @click.command()
 @click.argument("models", nargs=-1)
 @click.option("--only", multiple=True, type=click.Choice(list(_PARTS)))
+@click.option("--tuned", is_flag=True, help="Tune to each grammar first, which takes hours.")
 @click.option("--data", type=click.Path(path_type=Path), default=ROOT.parent / "shared")
-def main(models: tuple[str, ...], only: tuple[str, ...], data: Path) -> None:
-    engines = [Harklet(model) for model in models or ("small", "large")]
+def main(models: tuple[str, ...], only: tuple[str, ...], tuned: bool, data: Path) -> None:
+    engines = [(Tuned if tuned else Harklet)(model) for model in models or ("small", "large")]
     print("| figure |", " | ".join(engine.name for engine in engines), "|")
     print("|---" * (1 + len(engines)) + "|")
     for part in only or _PARTS:

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from harklet_host import audio
 from harklet_host.compiler import lexicon
+from harklet_host.compiler.grammar.gc_control import no_collection
 from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.evaluation.replay import Replay, score
 from harklet_host.learning.arrays import Floats
@@ -122,6 +123,7 @@ def _read(recordings: list[tuple[Path, str]], name: str) -> Iterator[tuple[Words
         yield tuple(lexicon.spoken(text)), audio.read(path)
 
 
+@no_collection()
 def set_scenes(model: Model, recordings: Recordings, surroundings: Surroundings) -> Scenes:
     rng = np.random.default_rng(0)
     hearing, scenes = _Hearing(model, surroundings, rng), Scenes([], [], [], [], [])
