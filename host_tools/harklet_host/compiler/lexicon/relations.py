@@ -47,7 +47,7 @@ _CLASSES = (
     "today tonight tomorrow yesterday",
     "morning noon afternoon evening night midnight",
     "monday tuesday wednesday thursday friday saturday sunday",
-    "january february march april may june july august september october november december",
+    "january february march april june july august september october november december",
     "red orange yellow green blue purple pink white black brown grey gold",
     "kitchen bedroom bathroom playroom hall hallway office study garage garden porch basement attic"
     " cellar lounge nursery",

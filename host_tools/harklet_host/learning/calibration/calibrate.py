@@ -149,7 +149,7 @@ def _keyword(findings: Findings) -> list[Weights]:
 def _against_chatter(
     rows: list[Weights], first: int, alarms: list[Measures], allowed: float
 ) -> list[Weights]:
-    """Gives the rows from `first` the least weight on minutes of talk that lets only so many alarms pass."""
+    """Gives the rows from `first` the least weight on chatter that lets only so many pass."""
     for weight in _CHATTER_WEIGHTS:
         rows[first:] = [_changed(own, {measure.CHATTER: weight}) for own in rows[first:]]
         if np.count_nonzero(log_odds(alarms, [OTHER_READING, *rows]) >= 0) <= allowed:
