@@ -11,6 +11,10 @@ from .ways import PHONES_END, Ways
 # The loop must fit better than any name by these, in 1/8 nat:
 _UNLISTED_COST = const(64)
 _UNLISTED_PHONE_COST = const(32)  # for each phone after the first
+# A long name may be guessed wrongly in several places, and needs less help to be verified. So a
+# phone costs more by this, for each by which the list's mean name passes a short one.
+_LENGTH_COST = const(10)
+_SHORT_NAME = const(7)  # phones
 _LOOP_CELLS = const(100)  # at most, with the root's
 
 
@@ -24,16 +28,18 @@ class Tree:
         self._cells = cells = Cells(first_page, pages, most_cells)
         entry = cells.reserve()
         self._exit = cells.node(EXIT, 0, [])
-        links = [_UNLISTED_COST << COST_SHIFT | self._phone_loop()]
+        longer = max((ways.phones - ways.gaps) // max(ways.count, 1) - _SHORT_NAME, 0)
+        loop = self._phone_loop(_UNLISTED_PHONE_COST + _LENGTH_COST * longer)
+        links = [_UNLISTED_COST << COST_SHIFT | loop]
         for phone in range(1, PHONE_COUNT):
             links += self._branch(sorted(ways.starting_with(phone)))
         cells.lead(entry, cells.node(JUNCTION, 0, links))
         return cells.pages()
 
-    def _phone_loop(self) -> int:
+    def _phone_loop(self, phone_cost: int) -> int:
         cells = self._cells
         again = cells.reserve()
-        ends = [self._word(REFUSED, [self._exit]), _UNLISTED_PHONE_COST << COST_SHIFT | again]
+        ends = [self._word(REFUSED, [self._exit]), phone_cost << COST_SHIFT | again]
         after = cells.node(JUNCTION, 0, ends)
         phones = [cells.hop(PHONE, phone, after) for phone in range(1, PHONE_COUNT)]
         start = cells.node(JUNCTION, 0, phones)
