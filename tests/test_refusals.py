@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from harklet_host.compiler import grammar
-from harklet_host.compiler.grammar.automaton import refuses
+from harklet_host.compiler.grammar.automaton import refusing
 from harklet_host.compiler.grammar.sentences import Sentences
 from harklet_host.compiler.refusals import with_refusals
 from harklet_host.compiler.refusals.near_misses import KINDS, NearMisses
@@ -26,7 +26,7 @@ def refusing_words(source, **settings):
             each.word.spoken
             for own in sets
             for each in own
-            if each.word and refuses(each.word.actions)
+            if each.word and each.word == refusing(each.word.spoken)
         }
         for sets in ([state.arcs for state in states], [state.asides for state in states])
     ]

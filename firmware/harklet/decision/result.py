@@ -60,13 +60,17 @@ class Reader:
         best.log_odds = self._verifier.among_readings(closeness)
         best.evidence = unpack_from("<" + "i" * COUNT, self._verifier.evidence, MEASURES)
         sure = 0 if best.reason else chance(best.log_odds)
+        # If the sentence is false, then so is some word: its words share at least that doubt.
+        doubt = sum([1 - word[3] for word in best.words]) + 1e-9
+        scale = max(chance(-odds) / doubt, 1) if self._word_weights[2] else 1
         for name, value in best.slots.items():
             agreed = sum([it.confidence for it in commands if it.slots.get(name) == value])
-            own = best.slot_confidence.get(name, sure) * agreed / (1 + others)
+            own = (1 - scale * (1 - best.slot_confidence.get(name, 1))) * agreed / (1 + others)
             best.slot_confidence[name] = _hundredths(max(own, sure))
         for number, (text, start, until, own) in enumerate(best.words):
             agreed = sum([it.confidence for it in commands if f" {text} " in f" {it.text} "])
-            best.words[number] = text, start, until, _hundredths(own * agreed / (1 + others))
+            own = (1 - scale * (1 - own)) * agreed / (1 + others)
+            best.words[number] = text, start, until, _hundredths(own)
         for command in commands[1:]:
             command.confidence = _hundredths(command.confidence * min(sure, (1 - sure) / others))
         best.alternatives = [it for it in commands[1:10] if not it.reason]

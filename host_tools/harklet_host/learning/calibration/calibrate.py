@@ -125,7 +125,7 @@ def _word_errors(findings: Findings) -> list[Weights]:
 def _talk(findings: Findings, caution: float) -> list[Weights]:
     """Length excuses a poor fit only so far, so long sentences have weights of their own."""
     true, false = findings.commands, findings.in_talk + findings.in_muffled_talk
-    shares = np.where(np.arange(len(false)) < len(findings.in_talk), 1, _MUFFLED_SHARE)
+    shares = np.where(np.arange(len(false)) < len(findings.in_talk), 1, _MUFFLED_SHARE * caution)
     phones = np.array([each[measure.PHONES] for each in false])
     weights = _TALK_WEIGHTS | {math.inf: _TALK_WEIGHTS[math.inf] * caution}
     by_length = np.select([phones <= most for most in weights], list(weights.values()))
@@ -193,7 +193,9 @@ def _words(findings: Findings, rows: list[Weights]) -> list[int]:
 
 
 def fit(model: Model, findings: Findings, caution: float = 1.0) -> Model:
-    """`caution` multiplies the weight of talk that passes for more than a short command."""
+    """`caution` multiplies the weight of talk that passes for more than a short command,
+    and again that of muffled talk.
+    """
     commands = _word_errors(findings) + _talk(findings, caution)
     words, keywords = findings.words_in_talk, findings.keywords_in_talk
     weights = [
