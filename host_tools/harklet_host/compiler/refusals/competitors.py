@@ -42,7 +42,7 @@ _COSTS = {
 }
 _FILLER_COSTS = 4.0, 1.5
 _FOR_A_WORD = {
-    OPPOSITE: 3,
+    OPPOSITE: 4,
     OUT_OF_RANGE: 99,
     SAME_CLASS: 3,
     ANTONYM: 2,
