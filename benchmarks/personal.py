@@ -23,7 +23,9 @@ from harklet_host.learning.adapting import pronouncing
 from harklet_host.learning.adapting import voice as adaptation
 from harklet_host.learning.bank import corpora
 from harklet_host.learning.bank.corpora import TEST_SPEAKERS, Utterance, held_out
+from harklet_host.learning.bank_cache import SpeechBank, kept_bank
 from harklet_host.learning.classic.training import train
+from harklet_host.learning.own_words.teaching import teach
 from harklet_host.learning.personal.takes import Take, make_take, read_take
 from harklet_host.learning.personal.trials import word_errors
 from harklet_host.model.acoustic import Model
@@ -41,6 +43,10 @@ class Setting:
     corpora: Path
     model: Model
     every: int
+    bank: SpeechBank | None
+
+    def trained(self, takes: list[Take]) -> Model:
+        return (teach(takes, self.model, self.bank) if self.bank else train(takes)).model
 
     def speakers(self, layout: str, folder: str) -> dict[str, list[Utterance]]:
         found = defaultdict(list)
@@ -100,7 +106,7 @@ def one(setting: Setting) -> Rows:
         rest = [clip for clip in clips if clip not in tested]
         taught = [c for word in ONE_VOICE_WORDS for c in [c for c in rest if c.text == word][:4]]
         began = time.process_time()
-        model = train([make_take("", (c.text,), audio.read(c.audio)) for c in taught]).model
+        model = setting.trained([make_take("", (c.text,), audio.read(c.audio)) for c in taught])
         seconds.append(time.process_time() - began)
         others = [clip for clip in rest if clip.text not in ONE_VOICE_WORDS]
         tally = _score(model, ONE_VOICE_WORDS, tested + others)
@@ -122,7 +128,7 @@ def many(setting: Setting) -> Rows:
 
     began = time.process_time()
     takes = _takes(pick("0123456789", MANY_VOICES_WORDS, 150))
-    model = train(takes).model
+    model = setting.trained(takes)
     seconds = time.process_time() - began
     others = [word for word in ONE_VOICE_WORDS if word not in MANY_VOICES_WORDS]
     tested = pick("def", MANY_VOICES_WORDS, 80) + pick("def", others, 40)
@@ -150,11 +156,12 @@ def adapt(setting: Setting) -> Rows:
     """As `harklet adapt` reports. A speaker has 20 sentences, so each fold learns from 13."""
     speakers = setting.speakers("speechocean", "speechocean762")
     unheard = [clips for name, clips in speakers.items() if held_out(name)][:: setting.every]
-    results = [adaptation.adapt(setting.model, _takes(clips)) for clips in unheard]
+    results = [adaptation.adapt(setting.model, _takes(clips), setting.bank) for clips in unheard]
     before, after, words = np.sum([(r.errors_before, r.errors_after, r.words) for r in results], 0)
+    kept = sum(result.gains for result in results)
     yield (
         f"adapting, {len(results)} non-native speakers, {words} words: {before / words:.1%} word "
-        f"errors before, {after / words:.1%} after, {1 - after / before:.0%} fewer"
+        f"errors before, {after / words:.1%} after, {1 - after / before:.0%} fewer; {kept} kept"
     )
 
 
@@ -171,7 +178,9 @@ def curve(setting: Setting) -> Rows:
         for index, most in enumerate(minutes):
             part = taught[: np.searchsorted(ends, most) + 1]
             model = (
-                adaptation.adapter_for(setting.model, part).adapt(part) if most else setting.model
+                adaptation.adapter_for(setting.model, part, setting.bank).adapt(part)
+                if most
+                else setting.model
             )
             count = word_errors(tested, vocabulary, model)
             errors[index] += count.rate * count.words
@@ -209,8 +218,11 @@ FIGURES: dict[str, Callable[[Setting], Rows]] = {
 @click.argument("names", nargs=-1, type=click.Choice(list(FIGURES)))
 @click.option("--model", default="small", show_default=True, help="The shipped model to use.")
 @click.option("--every", default=1, type=click.IntRange(1, 20), help="Use one in this many.")
-def main(folder: Path, names: Sequence[str], model: str, every: int) -> None:
-    setting = Setting(folder, Model.load(model), every)
+@click.option("--no-bank", is_flag=True, help="As on a computer that has no speech bank.")
+def main(folder: Path, names: Sequence[str], model: str, every: int, no_bank: bool) -> None:
+    setting = Setting(
+        folder, Model.load(model), every, None if no_bank else kept_bank(None, click.echo)
+    )
     for name in names or FIGURES:
         for row in FIGURES[name](setting):
             click.echo(row)

@@ -31,6 +31,11 @@ corpora = click.option(
     metavar="FOLDER",
     help="Speech corpora to make the bank of.  [default: HARKLET_CORPORA, or a download]",
 )
+kept_corpora = click.option(
+    "--corpora",
+    metavar="FOLDER",
+    help="Speech corpora to make the bank of.  [default: HARKLET_CORPORA, or the last bank]",
+)
 yes = click.option("-y", "--yes", is_flag=True, help="Download the default speech without asking.")
 
 
@@ -56,7 +61,7 @@ def subject(
 
     if grammar and building.is_table(grammar):
         raise HarkletError(f"{grammar} is a built table; give its grammar")
-    if model.has_own_words:
+    if model.units.own_words:
         raise HarkletError("this needs an English model; one of your own words learns from takes")
     loaded = building.load_for(grammar, model) if grammar else None
     dictation = building.dictation_of(loaded, dictation)

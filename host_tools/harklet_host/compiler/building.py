@@ -97,7 +97,7 @@ def dictation_of(grammar: Grammar | None, given: Dictation | None) -> Dictation 
 
 
 def load_for(grammar: FilePath, model: Model) -> Grammar:
-    return load(grammar, as_written=model.has_own_words, own_words=model.units.lexicon or ())
+    return load(grammar, as_written=model.has_own_words, own_words=model.units.own_words)
 
 
 def table_for(
@@ -115,8 +115,8 @@ def table_for(
     if model.size_bytes > profile.max_table_bytes:
         raise HarkletError(
             f"the model needs {model.size_bytes:,} bytes, and the board {profile.name} has "
-            f"{profile.max_table_bytes:,}. Use a smaller model (harklet train makes one from "
-            "your own recordings), or a larger board"
+            f"{profile.max_table_bytes:,}. Use a smaller model (harklet train --classic makes one "
+            "from your own recordings), or a larger board"
         )
     advice = f"The largest rules are {grammar.largest_rules()}" if grammar else "Add fewer words"
     try:

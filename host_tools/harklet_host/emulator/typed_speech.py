@@ -116,7 +116,7 @@ class _Speaker:
             spans = (" ".join(keys[at:end]) for end in range(len(keys), at, -1))
             if respelled := next((span for span in spans if span in self._respellings), ""):
                 yield respelled
-            elif self._as_written:
+            elif self._as_written or keys[at] in self._units.own_words:
                 yield from keys[at].split()
             else:
                 yield from lexicon.readings(tokens[at], not phrase.isupper())[0]

@@ -47,6 +47,17 @@ def senone_map(units: Units) -> NDArray[np.uint16]:
     return np.stack([units.first, units.second]).ravel()
 
 
+def phone_starts(states: NDArray[np.uint16]) -> NDArray[np.intp]:
+    """The steps at which a phone or a pause begins, in states of the English phones."""
+    changes = np.diff(states.astype(np.int64), prepend=-1) != 0
+    return np.union1d([0], np.flatnonzero(changes & (states < len(PHONES) ** 2)))
+
+
+def phone_places(states: NDArray[np.uint16]) -> NDArray[np.intp]:
+    """For each of those steps, how many phones and pauses came before its own."""
+    return np.searchsorted(phone_starts(states), np.arange(len(states)), "right") - 1
+
+
 def transcript(words: Sequence[Sequence[Sequence[str]]], phones: Sequence[str]) -> Transcript:
     """`words` holds each word's pronunciations, and `phones` is the model's list."""
     index = {phone: number for number, phone in enumerate(phones)}
@@ -63,6 +74,14 @@ def transcript(words: Sequence[Sequence[Sequence[str]]], phones: Sequence[str]) 
         ends = [*last, len(spoken)]
         spoken.append(0)
     return Transcript(np.array(spoken, np.int32), np.array(joins, np.int32))
+
+
+def any_phones(count: int) -> Transcript:
+    """A loop of that many phones, of which the first is silence."""
+    inner, end = range(1, count + 1), count + 1
+    joins = [(one, other) for one in (0, *inner) for other in inner if one != other]
+    joins += [(one, end) for one in inner[1:]]
+    return Transcript(np.array([0, *range(count), 0], np.int32), np.array(joins, np.int32))
 
 
 def align(scores: NDArray[np.float32], said: Transcript, units: Units) -> Alignment | None:

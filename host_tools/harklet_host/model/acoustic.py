@@ -79,7 +79,7 @@ class Model:
 
     @property
     def has_own_words(self) -> bool:
-        """Such a model knows only its own words, in any language, as they are written."""
+        """A classic scorer knows only its own words, in any language, as they are written."""
         return self.units.lexicon is not None
 
     @property

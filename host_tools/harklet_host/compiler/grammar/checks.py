@@ -7,6 +7,7 @@ from harklet_host.compiler.grammar.problems import Problems
 from harklet_host.compiler.grammar.syntax import Rule
 from harklet_host.compiler.grammar.vocabulary import Vocabulary
 from harklet_host.compiler.lexicon.phones import VOWELS
+from harklet_host.model.units import in_english
 
 MIN_WAKE_PHONES = 6
 MIN_WAKE_SYLLABLES = 2
@@ -60,7 +61,7 @@ def check_wake_phrase(
             sounds = (
                 min(vocabulary.sounds(arc.word.spoken), key=len, default=()) if arc.word else ()
             )
-            vowels = sum(phone in VOWELS for phone in sounds)
+            vowels = sum(phone in VOWELS for phone in in_english(sounds))
             text = f"{said} {arc.word.text}" if arc.word else said
             heapq.heappush(heap, (phones + len(sounds), syllables + vowels, text, arc.target))
 

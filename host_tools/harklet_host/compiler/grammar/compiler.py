@@ -1,7 +1,6 @@
 """The stages from text to automaton, in order."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from harklet_host.compiler.grammar import checks, homophones, limits
@@ -19,7 +18,7 @@ from harklet_host.compiler.grammar.problems import Problem, Problems, Source
 from harklet_host.compiler.grammar.recursion import remove_recursion
 from harklet_host.compiler.grammar.syntax import Rule
 from harklet_host.compiler.grammar.ties import break_ties
-from harklet_host.compiler.grammar.vocabulary import Vocabulary
+from harklet_host.compiler.grammar.vocabulary import OwnWords, Vocabulary
 from harklet_host.files import FilePath
 
 
@@ -42,25 +41,25 @@ class Grammar:
         return ", ".join(f"<{name}> ({size:,} word{'s' * (size != 1)})" for name, size in largest)
 
 
-def load(path: FilePath, *, as_written: bool = False, own_words: Collection[str] = ()) -> Grammar:
+def load(path: FilePath, *, as_written: bool = False, own_words: OwnWords | None = None) -> Grammar:
     """Raises GrammarError, with every fault that was found.
 
-    `as_written` is for a model of a user's own words: each token is then one spoken word.
-    `own_words` are those that it knows, by which the parts of a compound number are chosen.
+    `as_written` is for a classic scorer: each token is then one spoken word.
+    `own_words` are those that a model learned from takes, with their sounds.
     """
-    return _compile(read_source(path), as_written, own_words)
+    return _compile(read_source(path), as_written, own_words or {})
 
 
 def loads(
-    text: str, name: str = "grammar", *, as_written: bool = False, own_words: Collection[str] = ()
+    text: str, name: str = "grammar", *, as_written: bool = False, own_words: OwnWords | None = None
 ) -> Grammar:
     """`name` is the file that messages name, and beside which imports are looked for."""
     source = Source(name, re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
-    return _compile(source, as_written, own_words)
+    return _compile(source, as_written, own_words or {})
 
 
 @no_collection()
-def _compile(source: Source, as_written: bool, own_words: Collection[str]) -> Grammar:
+def _compile(source: Source, as_written: bool, own_words: OwnWords) -> Grammar:
     problems = Problems()
     linked = link(source, problems)
     chosen = choose_intents(linked, problems)

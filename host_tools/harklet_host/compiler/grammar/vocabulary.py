@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Mapping
 from itertools import chain, islice
 
 from anyascii import anyascii
@@ -18,6 +18,8 @@ from harklet_host.compiler.lexicon import Phones
 from harklet_host.compiler.lexicon.pronunciation import possessive
 from harklet_host.errors import HarkletError
 
+OwnWords = Mapping[str, list[Phones]]
+
 
 def _key(written: str) -> str:
     """What a respelled token is called, whatever its case and accents."""
@@ -26,17 +28,20 @@ def _key(written: str) -> str:
 
 
 class Vocabulary:
-    """With `as_written`, each token is one word of any language, and has no English sound."""
+    """With `as_written`, each token is one word of any language, and has no English sound.
+
+    Otherwise `own_words` are heard as their takes taught, and every other word as English.
+    """
 
     def __init__(
-        self, linked: Linked, as_written: bool, own_words: Collection[str], problems: Problems
+        self, linked: Linked, as_written: bool, own_words: OwnWords, problems: Problems
     ) -> None:
         self.as_written = as_written
         self._own_words = own_words
         self._problems = problems
         named = linked.modules[0].language
         self.language = language_of(named.written) if named else ENGLISH
-        if named and self.language != ENGLISH and not as_written:
+        if named and self.language != ENGLISH and not (as_written or own_words):
             problems.refuse(
                 named.place,
                 f"the grammar's language is '{named.written}', but the model hears English. Teach "
@@ -93,11 +98,14 @@ class Vocabulary:
         return list(zip(said, pieces, strict=False))
 
     def _is_said(self, word: str) -> bool:
-        plain = self.as_written or word.isalnum() or _key(word) in self.respellings
+        plain = self._is_own(word) or word.isalnum() or _key(word) in self.respellings
         return plain or any(lexicon.readings(word, self.cased))
 
+    def _is_own(self, written: str) -> bool:
+        return self.as_written or written.casefold() in self._own_words
+
     def _word(self, written: str, exact: str) -> Node:
-        if self.as_written:
+        if self._is_own(written):
             return SpokenWord(written.casefold(), written.lower(), exact)
         key = _key(written)
         if key.endswith("'s") and key[:-2] in self.respellings and key not in self.respellings:
@@ -121,16 +129,19 @@ class Vocabulary:
         """Nothing for a word that English models cannot say."""
         if spoken in self.respellings:
             return self.respellings[spoken]
+        if spoken in self._own_words and not self.as_written:
+            return self._own_words[spoken]
         return lexicon.pronounce(spoken) if spoken.isascii() and not is_placeholder(spoken) else []
 
     def is_guessed(self, spoken: str) -> bool:
-        return not (spoken in self.respellings or lexicon.known(spoken)) and bool(
-            self.sounds(spoken)
-        )
+        return not (self._is_given(spoken) or lexicon.known(spoken)) and bool(self.sounds(spoken))
+
+    def _is_given(self, spoken: str) -> bool:
+        return spoken in self.respellings or spoken in self._own_words
 
     def guess_unknown(self, places: dict[str, Place]) -> None:
         """`places` has the spoken words that the intents use."""
-        own = (word for word in places if word not in self.respellings)
+        own = (word for word in places if not self._is_given(word))
         words = lexicon.unknown(word for word in own if not is_placeholder(word))
         if len(words) > MAX_GUESSED:
             self._problems.refuse(
@@ -143,7 +154,11 @@ class Vocabulary:
     def check(self, places: dict[str, Place]) -> None:
         """`places` has the spoken words that the intents use."""
         for word, place in places.items():
-            if not (word.isascii() or word in self.respellings or is_placeholder(word)):
+            if self._is_given(word) or is_placeholder(word):
+                continue
+            if self._own_words:
+                self._check_untaught(word, place)
+            elif not word.isascii():
                 self._problems.error(
                     place,
                     f"'{word}' is not in English letters. Say how it sounds ({word} = \"...\";), "
@@ -154,6 +169,14 @@ class Vocabulary:
             close = nearest(key, places)
             cure = f"did you mean '{close}'?" if close else f"a rule is written <{key}> = ..."
             self._problems.warn(place, f"'{key}' is respelled, but no command uses it; {cure}")
+
+    def _check_untaught(self, word: str, place: Place) -> None:
+        is_foreign, is_known = self.language != ENGLISH, bool(lexicon.known(word))
+        told, cure = f"the model was not trained on '{word}'", "record the word and train again"
+        if not word.isascii() or (is_foreign and not is_known):
+            self._problems.error(place, f"{told}; {cure}, or take it out of the grammar")
+        elif is_foreign or not is_known:
+            self._problems.warn(place, f"{told}, so it is heard as English; if it is not, {cure}")
 
     def _sounds_of(self, token: Token) -> list[Phones]:
         try:

@@ -44,7 +44,7 @@ def compile_graph(automaton: Automaton, units: Units, free: Collection[int] = ()
     pages, cells = lay_out(expansion.store, roots)
     lists = {}
     if names := automaton.lists:
-        if units.phones != PHONES:
+        if units.phones[: len(PHONES)] != PHONES:
             raise HarkletError("a <LIST> needs an English model, and this has only your own words")
         calls = {cells[node]: name for node, name in expansion.list_calls.items() if node in cells}
         pages, lists["lists"] = with_empty_lists(pages, names, calls)

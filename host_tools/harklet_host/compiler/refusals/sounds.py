@@ -14,10 +14,11 @@ from harklet_host.compiler.lexicon import Phones, dictionary
 from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.model.acoustic import Model
 from harklet_host.model.packing_network import read_network
+from harklet_host.model.units import OWN, english_units
 
 SAME_SOUND = 0.5  # a distance, under which no speaker keeps two words apart
 _GAP = 0.7  # for a phone that one word has and the other lacks
-_NUMBERS = {phone: number for number, phone in enumerate(PHONES)}
+_NUMBERS = {phone + own: number for number, phone in enumerate(PHONES) for own in ("", OWN)}
 _known: dict[bytes, "Sounds"] = {}
 
 
@@ -54,10 +55,10 @@ class Sounds:
     @classmethod
     def of(cls, model: Model) -> "Sounds":
         layers = [content for tag, content in model.sections if tag == table_format.NETWORK]
-        if not layers or model.units.phones != PHONES:
+        if not layers or model.has_own_words:
             return cls(1 - np.eye(len(PHONES), dtype=np.float32))
         if layers[-1] not in _known:
-            network, units = read_network(model.sections), model.units
+            network, units = read_network(model.sections), english_units(model.units)
             rows = network.codebook[network.last.indices] * network.last.scales[:, None].astype("f")
             halves = np.hstack([rows[own].mean(axis=1) for own in (units.first, units.second)])
             squares = ((halves[:, None] - halves) ** 2).sum(axis=2)

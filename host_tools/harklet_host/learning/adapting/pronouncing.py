@@ -1,28 +1,31 @@
 """Learns how a word sounds from a few takes: the phones that fit them all, and sound English."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from harklet_host import audio
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.lexicon import Phones, dictionary
 from harklet_host.compiler.lexicon.phones import PHONES, VOWELS
 from harklet_host.errors import HarkletError
 from harklet_host.learning.adapting.edits import IMPOSSIBLE, EditScorer
-from harklet_host.learning.alignment import Transcript, align, transcript
+from harklet_host.learning.alignment import align, any_phones, transcript
 from harklet_host.learning.arrays import Floats
-from harklet_host.learning.network.quantised import QuantisedNetwork
-from harklet_host.learning.personal.extraction import Extractor
+from harklet_host.learning.bank_making import scorer_of
 from harklet_host.learning.personal.takes import Report, Take
+from harklet_host.learning.scenes.features import features, mel_powers
 from harklet_host.model.acoustic import Model
-from harklet_host.model.packing_network import read_network
+from harklet_host.model.network import SCORE_WEIGHT
+from harklet_host.model.units import Units, english_units
 
 FEWEST_TAKES = 2
 MAX_SECONDS = 3
+MOST_TAKES = 8
 
-_MOST_TAKES = 8
 _ACOUSTIC_WEIGHT = 1.5  # of the takes' mean score: they share a voice, so they are not independent
 _EDIT_COST = 2.0  # nats, for each difference from what the spelling suggests
 _MOST_EDITS = 3  # beyond which a spelling is taken to be no guide
@@ -31,16 +34,25 @@ _MISFIT = 1.2  # nats for each step of speech, above the best-fitting take's
 _NUMBERS = {phone: number for number, phone in enumerate(PHONES)}
 
 
-class _Search:
-    """Scores pronunciations: by the takes, a phone trigram, and their distance from `hints`."""
+def scores_of(takes: Iterable[Take], model: Model) -> Iterator[Floats]:
+    """Of each take: (steps, senones), in nats under the best of each step."""
+    scorer = scorer_of(model)
+    for take in takes:
+        scores = scorer(features(mel_powers(audio.resample(take.samples, take.rate, audio.RATE))))
+        yield (scores - scores.max(axis=1, keepdims=True)) * np.float32(SCORE_WEIGHT)
 
-    def __init__(self, model: Model, takes: list[Take], hints: list[Phones]) -> None:
-        network = QuantisedNetwork.of(read_network(model.sections))
-        extractor = Extractor(model.sections)
-        inputs = (extractor.extract(take).features - np.float32(128) for take in takes)
-        self._scores = [rows - rows.max(axis=1)[:, None] for rows in map(network.scores, inputs)]
-        self._units, self._hints = model.units, hints
-        self._edits = EditScorer(self._scores, model.units)
+
+class Search:
+    """Scores pronunciations: by the takes, a phone trigram, and their distance from `hints`.
+
+    `english` is the trigram's weight.
+    """
+
+    def __init__(
+        self, scores: list[Floats], units: Units, hints: list[Phones], english: float = 1.0
+    ) -> None:
+        self._scores, self._units, self._hints, self._english = scores, units, hints, english
+        self._edits = EditScorer(scores, units)
         self._best_neighbour = cache(self._find_best_neighbour)  # as climbs often meet
 
     def acoustic_scores(self, phones: Phones) -> list[float]:
@@ -51,7 +63,12 @@ class _Search:
     def score(self, phones: Phones) -> float:
         return self._total(phones, float(np.mean(self.acoustic_scores(phones))))
 
-    def first_guesses(self) -> list[Phones]:
+    def best(self, starts: int = 3) -> Phones:
+        """Hill climbing by single edits, from the best few of the hints and of what is heard."""
+        guesses = sorted(dict.fromkeys(self._first_guesses()), key=self.score, reverse=True)
+        return max(map(self.climb, guesses[:starts]), key=self.score)
+
+    def _first_guesses(self) -> list[Phones]:
         guesses = [*self._hints, *(self._decode_phone_loop(scores) for scores in self._scores)]
         return [
             guess if _is_sayable(guess) else (*guess[: _MAX_PHONES - 1], "AX") for guess in guesses
@@ -64,35 +81,27 @@ class _Search:
 
     def _total(self, phones: Phones, acoustic: float) -> float:
         edits = min([_MOST_EDITS, *(Levenshtein.distance(phones, hint) for hint in self._hints)])
-        return _ACOUSTIC_WEIGHT * acoustic + _log_probability(phones) - _EDIT_COST * edits
+        prior = self._english * _log_probability(phones) - _EDIT_COST * edits
+        return _ACOUSTIC_WEIGHT * acoustic + prior
 
     def _find_best_neighbour(self, phones: Phones) -> Phones:
         sayable = (scored for scored in self._edits.neighbours(phones) if _is_sayable(scored[0]))
         return max(sayable, key=lambda scored: self._total(*scored))[0]
 
     def _decode_phone_loop(self, scores: Floats) -> Phones:
-        """The best string of any phones between two silences."""
+        """The best string of any phones."""
         names = self._units.phones
-        inner = range(2, len(names) + 1)
-        joins = [
-            (0, 1),
-            *((one, other) for one in (0, 1, *inner) for other in inner if one != other),
-        ]
-        joins += [(one, len(names) + 1) for one in inner]
-        anything = Transcript(np.array([0, *range(len(names)), 0], "i4"), np.array(joins, "i4"))
-        path = align(scores, anything, self._units)
+        path = align(scores, any_phones(len(names)), self._units)
         states = path.states.astype(int) if path else np.zeros(1, int)
         entered = states[np.flatnonzero(np.diff(states, prepend=-1))] // len(names)
         return tuple(names[phone] for phone in entered if 0 < phone < len(names))
 
 
 def learn(word: str, takes: list[Take], model: Model, report: Report = lambda line: None) -> Phones:
-    """Hill climbing by single edits, from the spelling's phones and those heard in each take."""
     _check(takes, model)
-    takes = takes[:_MOST_TAKES]
-    search = _Search(model, takes, _spelling(word))
-    starts = sorted(dict.fromkeys(search.first_guesses()), key=search.score, reverse=True)
-    best = max(map(search.climb, starts[:3]), key=search.score)
+    takes = takes[:MOST_TAKES]
+    search = Search(list(scores_of(takes, model)), english_units(model.units), spelled(word))
+    best = search.best()
     misfits = -np.array(search.acoustic_scores(best)) / [take.steps for take in takes]
     for take, misfit in zip(takes, misfits, strict=True):
         if misfit > misfits.min() + _MISFIT:
@@ -110,7 +119,7 @@ def _check(takes: list[Take], model: Model) -> None:
             raise HarkletError(f"{take.name} has over {MAX_SECONDS} s of speech; say just the word")
 
 
-def _spelling(word: str) -> list[Phones]:
+def spelled(word: str) -> list[Phones]:
     try:
         ways = lexicon.respell(word.lower())
     except HarkletError:  # another script

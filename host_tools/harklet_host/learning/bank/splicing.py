@@ -152,7 +152,10 @@ class Splicer:
             every = self._pronouncer.numbered(word)
             ways = [own for own in every if (own[1] > 0) == (accent < _ACCENTED)] or every
             wanted += [*ways[int(way**1.5 * len(ways))][0], *[0] * int(pausing < _PAUSING)]
-        wanted += [0] * (wanted[-1] != 0)
+        return self.say_phones(wanted + [0] * (wanted[-1] != 0), rng)
+
+    def say_phones(self, wanted: Sequence[int], rng: np.random.Generator) -> Passage | None:
+        """They begin and end with silence."""
         seed = int(rng.integers(1 << 31))
         steps, gains = _choose(self._index, self._bank.envelopes, np.array(wanted), seed)
         if not len(steps):

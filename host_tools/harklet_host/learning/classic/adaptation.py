@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from harklet_host.errors import HarkletError
 from harklet_host.learning.classic import codebooks, hmm
 from harklet_host.learning.classic.baum_welch import (
     Emissions,
@@ -27,12 +26,6 @@ _MOST_OLD_STEPS = 4  # of a senone, about three takes: a model of many voices mu
 class ClassicAdapter:
     def __init__(self, model: Model, takes: list[Take]) -> None:
         self._model, self._old = model, Classic.from_model(model)
-        for take in takes:
-            if unknown := set(take.words) - set(self._old.vocabulary):
-                raise HarkletError(
-                    f"{take.name}: the model was not trained on '{min(unknown)}'; "
-                    "leave that take out, or train a new model with it"
-                )
         self._clips = list(make_clips(takes, self._old.basis, with_background=False))
         self._hmms = {
             take: hmm.sentence([self._old.vocabulary[word] for word in take.words])

@@ -1,7 +1,7 @@
 """Fits a model's confidence to how it hears held-out takes, and words that it lacks."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from harklet_host.evaluation.phrases import Words, phrases_table
 from harklet_host.learning.calibration.logistic import fit_weights
 from harklet_host.learning.classic.scorer import Classic
 from harklet_host.learning.personal.augmentation import Augmenter
+from harklet_host.learning.personal.outlook import Hearing
 from harklet_host.learning.personal.takes import Take
 from harklet_host.learning.personal.trials import listen
 from harklet_host.model.calibration import (
@@ -59,7 +60,10 @@ _MOST_TRIALS = 120  # of each kind, for each fold
 _MOST_WORDS_HIDDEN = 8
 _PRIOR_TRIALS = 5.0  # for which the prior weights count
 
-Trial = list[tuple[tuple[int, ...], bool]]  # each sentence heard in a sound: measures, and if right
+
+class Trial(NamedTuple):
+    said: Words
+    heard: list[tuple[tuple[int, ...], Words]]  # each sentence's measures, and its words
 
 
 def _prior() -> np.ndarray:
@@ -84,10 +88,10 @@ def _calibration(weights: np.ndarray, threshold: float, keyword: float) -> dict[
 
 @dataclass(frozen=True)
 class Fit:
-    """With the shares of held-out takes that are then recognised, and of other words refused."""
+    """With what then becomes of the held-out takes, and the share of other words refused."""
 
     calibration: dict[str, Any]
-    recognised: float
+    hearings: list[Hearing]
     refused: float
 
 
@@ -123,17 +127,17 @@ class Trials:
         # At half the weights, even poor sentences are told of as rejected.
         table = phrases_table(phrases, classic.to_model(_calibration(_prior() / 2, 0, 0)))
         return [
-            [
-                (command.evidence, command.text == take.text)
-                for commands in listen(table, take)
-                for command in commands
-            ]
+            Trial(
+                take.words,
+                [(c.evidence, tuple(c.text.split())) for own in listen(table, take) for c in own],
+            )
             for take in takes
         ]
 
     def fit(self) -> Fit:
-        right = [measures for trial in self.own for measures, is_right in trial if is_right]
-        wrong = [measures for trial in self.own + self.other for measures, ok in trial if not ok]
+        right = [measures for said, heard in self.own for measures, words in heard if words == said]
+        trials = self.own + self.other
+        wrong = [measures for said, heard in trials for measures, words in heard if words != said]
         weights, threshold, keyword = _prior(), 0.0, 1.0
         if right and wrong:
             prior_odds = _OUT_OF_VOCABULARY / (1 - _OUT_OF_VOCABULARY)
@@ -146,15 +150,13 @@ class Trials:
             threshold = float(np.clip(edges[0], _LOWEST_THRESHOLD, 0))
             keyword = max(edges[1], keyword)
 
-        def accepted(trial: Trial) -> list[bool]:
-            return [
-                is_right
-                for measures, is_right in trial
-                if weights @ measures >= threshold * WEIGHT_SCALE
-            ]
+        def hearing(trial: Trial) -> Hearing:
+            odds = {words: weights @ measures / WEIGHT_SCALE for measures, words in trial.heard}
+            best = max(odds, key=odds.__getitem__, default=())
+            return Hearing(trial.said, best, bool(odds and odds[best] >= threshold))
 
         return Fit(
             _calibration(weights, threshold, keyword),
-            float(np.mean([accepted(trial) == [True] for trial in self.own] or [False])),
-            float(np.mean([not accepted(trial) for trial in self.other] or [False])),
+            list(map(hearing, self.own)),
+            float(np.mean([not hearing(trial).accepted for trial in self.other] or [False])),
         )

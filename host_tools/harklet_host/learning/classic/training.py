@@ -1,12 +1,10 @@
 """Trains a model of a user's own words, with cross-validation for its confidence."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
 from harklet_host.audio import TELEPHONE_RATE
-from harklet_host.errors import HarkletError
 from harklet_host.learning.classic import hmm
 from harklet_host.learning.classic.baum_welch import Emissions
 from harklet_host.learning.classic.calibration import Trials
@@ -14,12 +12,9 @@ from harklet_host.learning.classic.cepstra import make_basis
 from harklet_host.learning.classic.clips import make_clips
 from harklet_host.learning.classic.learner import Learner
 from harklet_host.learning.classic.scorer import BACKGROUND, Classic
+from harklet_host.learning.personal.outlook import Trained
 from harklet_host.learning.personal.takes import Report, Take, pieces, stratified_folds
-from harklet_host.model.acoustic import Model
-
-MAX_WORDS = 100
-FEWEST_TAKES = 3
-ENOUGH_TAKES = 5
+from harklet_host.learning.personal.vocabulary import FEWEST_TAKES, checked_counts, word_counts
 
 _FOLDS = 3
 # Nats for each step of a take's speech, by which other sounds may fit it better than its text.
@@ -27,19 +22,8 @@ _MISFIT = 1.0
 _MISFIT_OVER_USUAL = 3  # and times the median misfit
 
 
-@dataclass(frozen=True)
-class Trained:
-    """With the shares of held-out takes that were recognised, and of other words refused."""
-
-    model: Model
-    recognised: float
-    refused: float
-
-
 def train(takes: list[Take], report: Report = lambda line: None) -> Trained:
-    counts = _count_words(takes)
-    if few := [word for word, count in counts.items() if count < ENOUGH_TAKES]:
-        report(f"Fewer than {ENOUGH_TAKES} takes, so less surely heard: {_listed(few)}.")
+    counts = checked_counts(takes, report)
     takes = pieces(takes)
     basis = make_basis(any(take.rate == TELEPHONE_RATE for take in takes if take.words))
     learner = Learner(list(make_clips(takes, basis)), basis)
@@ -56,31 +40,12 @@ def train(takes: list[Take], report: Report = lambda line: None) -> Trained:
             trials.run(scorer, list(learner.hmms), held_out)
     fit = trials.fit()
     model = learner.learn(mislabelled).to_model(fit.calibration)
-    return Trained(model, fit.recognised, fit.refused)
-
-
-def _count_words(takes: list[Take]) -> Counter[str]:
-    counts = Counter(word for take in takes for word in take.words)
-    if len(counts) > MAX_WORDS:
-        raise HarkletError(
-            f"the takes hold {len(counts)} different words, and the limit is {MAX_WORDS}. "
-            "For English sentences, use harklet adapt"
-        )
-    if lacking := [word for word, count in counts.items() if count < FEWEST_TAKES]:
-        raise HarkletError(
-            f"each word needs {FEWEST_TAKES} usable takes, and {ENOUGH_TAKES} are better. "
-            f"Record more of these, or mend their spelling: {_listed(lacking)}"
-        )
-    return counts
-
-
-def _listed(words: list[str]) -> str:
-    return ", ".join(sorted(words)[:20]) + ", ..." * (len(words) > 20)
+    return Trained(model, {"takes and noisy copies": fit.hearings}, fit.refused)
 
 
 def _testable(fold: list[Take], counts: Counter[str]) -> list[Take]:
     """The takes whose words are all said outside the fold too."""
-    elsewhere = counts - Counter(word for take in fold for word in take.words)
+    elsewhere = counts - word_counts(fold)
     return [take for take in fold if all(word in elsewhere for word in take.words)]
 
 

@@ -15,9 +15,11 @@ _TRIMMED_SECONDS = 0.7  # a shorter take may be all speech, with no quiet part
 _CLIPPED_SHARE = 0.02  # of the speech's samples
 
 
-def frame_levels(samples: Samples, rate: int) -> NDArray[np.float64]:
-    """Each 20 ms in dB above one LSB, with hum and rumble weighed down."""
-    size = round(rate * _FRAME_SECONDS)
+def frame_levels(
+    samples: Samples, rate: int, seconds: float = _FRAME_SECONDS
+) -> NDArray[np.float64]:
+    """Each frame in dB above one LSB, with hum and rumble weighed down."""
+    size = round(rate * seconds)
     signal = samples.astype(np.float64)
     signal = np.pad(signal, (0, -len(signal) % size), "edge").reshape(-1, size)
     signal -= signal.mean(axis=1, keepdims=True)

@@ -50,6 +50,7 @@ class Retraining:
     work: Path | None = None
     progress: "tqdm[Any] | None" = None
     reach: float = 0.65
+    rate: float = _RATE
 
     def retied(self, model: Model, senones: int, fits: Callable[[Model], bool]) -> Model:
         """With that many senones, or as many fewer as it takes for the model to fit."""
@@ -74,7 +75,7 @@ class Retraining:
 
         first = {key: values.copy() for key, values in parameters.items()}
         rounding = max(round(self.count * _QUANTISING_SHARE), 1)
-        rate = _RATE * min(_AT_BATCHES / self.count, 1) ** 0.5
+        rate = self.rate * min(_AT_BATCHES / self.count, 1) ** 0.5
         schedule = Schedule(max(self.count - rounding, 1), rate, 0.9, _MMI, decay=0.03, seed=1)
         train(network, objective, self.batches, schedule, self._kept("float"), self.progress)
         for key, values in parameters.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice, repeat
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from harklet_host.learning.bank_cache import SpeechBank
 from harklet_host.learning.cores import in_processes
 from harklet_host.learning.scenes import rooms
 from harklet_host.learning.scenes.backgrounds import loudest_power
-from harklet_host.learning.scenes.filtering import convolve
+from harklet_host.learning.scenes.filtering import Response, convolve
 from harklet_host.learning.scenes.maker import Conditions, SceneMaker
 from harklet_host.learning.tuning.sentences import Sentences
 from harklet_host.learning.tuning.subject import Subject
@@ -48,9 +48,6 @@ class Trials:
         free = texts.free_words(bank.words)
         self._dictated = subject.dictated(free)
         self._sentences = Sentences(self._automaton, free, self._dictated)
-        simulated = map(rooms.simulated, repeat(np.random.default_rng(0)))
-        homely = (room for room in simulated if rooms.clarity_db(room) > _LEAST_CLARITY_DB)
-        self._rooms = list(islice(homely, _ROOMS))
         self._labelled = subject.grammar is not None
 
     def commands(self, count: int, far: bool) -> Iterator[Clip]:
@@ -65,7 +62,7 @@ class Trials:
             else:
                 entry = Entry(Path(), " ".join(spoken))
             if (speech := self._said(spoken, intent, rng)) is not None:
-                yield entry, self._heard(speech, maker, far, rng)
+                yield entry, in_scene(speech, maker, far, rng)
 
     def near_misses(self, count: int, model: Model) -> Iterator[Clip]:
         """`model` tells which words sound alike."""
@@ -75,7 +72,7 @@ class Trials:
             if not (drawn := near_misses.draw(rng)):
                 return
             if (speech := self._said(drawn.words, drawn.intent, rng)) is not None:
-                yield _NOTHING, self._heard(speech, maker, number % 3 == 0, rng)
+                yield _NOTHING, in_scene(speech, maker, number % 3 == 0, rng)
 
     def talk(self, hours: float) -> Iterator[Clip]:
         """At most that much."""
@@ -85,7 +82,7 @@ class Trials:
         for number, chosen in enumerate(np.array_split(order, len(order) // _TALK_IN_A_ROW + 1)):
             spans = (self._speech.store.read([(bank.firsts[n], bank.ends[n])]) for n in chosen)
             speech = np.concatenate(list(map(np.multiply, spans, bank.gains[chosen])))
-            yield _NOTHING, self._heard(speech, maker, number % 3 == 0, rng)
+            yield _NOTHING, in_scene(speech, maker, number % 3 == 0, rng)
             if (left := left - len(speech)) < 0:
                 return
 
@@ -104,14 +101,19 @@ class Trials:
             passages += passage, pause(_AROUND)
         return render(joined(passages), self._speech.store)
 
-    def _heard(
-        self, speech: Floats, maker: SceneMaker, far: bool, rng: np.random.Generator
-    ) -> audio.Samples:
-        speech = convolve(speech, self._rooms[rng.integers(_ROOMS)]) if far else speech
-        speech /= np.float32(loudest_power(speech) ** 0.5)
-        return audio.to_samples(
-            _LOUDEST_RMS * maker.scene(speech, _NOISY if far else _QUIET).samples
-        )
+
+@cache
+def _homely_rooms() -> list[Response]:
+    simulated = map(rooms.simulated, repeat(np.random.default_rng(0)))
+    return list(islice((r for r in simulated if rooms.clarity_db(r) > _LEAST_CLARITY_DB), _ROOMS))
+
+
+def in_scene(
+    speech: Floats, maker: SceneMaker, far: bool, rng: np.random.Generator
+) -> audio.Samples:
+    speech = convolve(speech, _homely_rooms()[rng.integers(_ROOMS)]) if far else speech
+    speech /= np.float32(loudest_power(speech) ** 0.5)
+    return audio.to_samples(_LOUDEST_RMS * maker.scene(speech, _NOISY if far else _QUIET).samples)
 
 
 def _hear_all(table: bytes, sensitivity: float, clips: list[Clip]) -> list[Outcome]:
