@@ -48,7 +48,7 @@ _FOR_A_WORD = {
     ANTONYM: 2,
     SOUND_ALIKE: 1,
 }  # the nearest
-_FOR_A_STATE = {OPPOSITE: 16, OUT_OF_RANGE: 99, SAME_CLASS: 10, ANTONYM: 2, SOUND_ALIKE: 3}
+_FOR_A_STATE = {OPPOSITE: 16, OUT_OF_RANGE: 99, SAME_CLASS: 10, ANTONYM: 1, SOUND_ALIKE: 2}
 _MOST_WORDS = 100  # of a state. A longer list is its own competition
 # The verifier needs no help with a word that is further than this, and this for each phone.
 _FURTHEST = {
