@@ -46,7 +46,7 @@ def _synthesised(text: str, voice: str) -> audio.Samples:
 
 def _said(parts: list[str], voice: str, rng: np.random.Generator) -> audio.Samples:
     """With up to a second between the parts, by a larger or smaller speaker, in faint hiss."""
-    pieces = [np.pad(_synthesised(part, voice), (rng.integers(14000), 0)) for part in parts]
+    pieces = [np.pad(_synthesised(part, voice), (int(rng.integers(14000)), 0)) for part in parts]
     sound = audio.resample(np.pad(np.concatenate(pieces), 8000), 20, int(rng.choice(_SIZES)))
     return audio.to_samples(sound / 2 + rng.normal(0, rng.uniform(5, 60), len(sound)))
 

@@ -3,7 +3,15 @@
 from struct import pack_into
 
 from ..command import Command
-from ..kernels.evidence import CLEARLY, NO_SPEECH, TALK_BEFORE, Evidence, forget_speech, loudest
+from ..kernels.evidence import (
+    CLEARLY,
+    LEVELS,
+    NO_SPEECH,
+    TALK_BEFORE,
+    Evidence,
+    forget_speech,
+    loudest,
+)
 from ..kernels.records import half
 from ..kernels.search import AGE, BEGUN, ENDED, LABEL, LED_BY, PAUSE_STEPS, PAUSED
 from ..portable import const, set_up
@@ -66,7 +74,7 @@ class Decider:
     def forget(self, now: int, in_mid_speech: bool) -> None:
         """The search has begun again."""
         if not in_mid_speech:  # how loud the past was would be held against the next sentence
-            pack_into("320s", self.verifier.evidence, Evidence.levels, bytes(320))
+            pack_into("320s", self.verifier.evidence, LEVELS, bytes(320))
         self.quiet = self.longest_pause
         self._now = self._answered = self._reported = now - PAUSE_STEPS
         self._commands.held = self._keywords.held = []

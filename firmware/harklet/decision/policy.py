@@ -21,6 +21,8 @@ class Policy:
     A grammar with no wake phrase is heard outside it too. Times are counts of searched steps.
     """
 
+    locked_until: int  # for keywords
+
     @set_up
     def __init__(
         self, table: Table, search: Search, evidence: bytearray, window: int, sensitivity: float

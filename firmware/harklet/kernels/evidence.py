@@ -68,7 +68,9 @@ class Evidence(Struct):
     chatter: Annotated[Array[u16], 32]  # 16 for each earlier step of speech, by 3 dB; it decays
 
 
-MEASURES = int(Evidence.measures)  # an offset in bytes
+# Offsets in bytes.
+MEASURES = int(Evidence.measures)
+LEVELS = int(Evidence.levels)
 
 
 @kernel

@@ -61,7 +61,7 @@ _LEAST_STEM = 3  # letters
 
 
 def _related(groups: Iterable[str]) -> dict[str, list[str]]:
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for group in map(str.split, groups):
         for word in group:
             found[word] += (other for other in group if other != word)

@@ -37,7 +37,8 @@ class Hazards:
 
     def run_together(self) -> list[str]:
         """A warning for each pair of words that a filler or a neighbour turns into each other."""
-        states, found = self._automaton.states, {}
+        states = self._automaton.states
+        found: dict[tuple[str, str], str] = {}
         into: dict[int, list[Arc]] = {number: [] for number in self._deciding}
         for arc in (arc for state in states for arc in state.arcs if arc.target in into):
             into[arc.target].append(arc)
@@ -67,7 +68,8 @@ class Hazards:
 
     def stifled(self) -> list[str]:
         """A warning for each word of a <CAREFUL> intent that can seldom beat a filler clearly."""
-        automaton, found = self._automaton, {}
+        automaton = self._automaton
+        found: dict[str, str] = {}
         if not any(intent.careful for intent in automaton.intents):
             return []
         competitors = Competitors(automaton, self._model)

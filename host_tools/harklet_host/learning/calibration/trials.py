@@ -80,7 +80,7 @@ class Trials:
         """Words of the dictionary, and pairs of short ones."""
         spoken = {word for said in talk for word in said.words}
         listed = [word for word, _ in dictionary.entries() if word.isalpha() and word not in spoken]
-        drawn = [(word,) for word in self._rng.sample(listed, 2 * count)]
+        drawn: list[Words] = [(word,) for word in self._rng.sample(listed, 2 * count)]
         drawn += [tuple(self._rng.choices(self._short, k=2)) for _ in range(count // 2)]
         fitting = [words for words in drawn if phones_in(words) in _KEYWORD_PHONES]
         return self._rng.sample(fitting, min(count, len(fitting)))
