@@ -17,13 +17,13 @@ from harklet_host.model.calibration import BIAS_SCALE, row
 _WEIGHTS = {
     evidence.STEP_COST: -520,
     evidence.PHONE_COST: -190,
-    evidence.ENTROPY: -420,
-    evidence.VOICE: -90,
+    evidence.ENTROPY: -250,
+    evidence.VOICE: -250,  # a room lowers this as it raises the entropy, so the two cancel
     evidence.FEW_PHONES: 300,
     evidence.PHONES: 680,
     evidence.TRAIL: -800,
 }
-_BIASES = 6.2, 7.2  # nats: the least and most that a few takes may choose
+_BIASES = 6.2, 7.0  # nats: the least and most that a few takes may choose
 _PASSING = 0.08  # the share of made-up words that may pass
 _MISSED = 0.1  # but no more than this share of true ones is missed for that
 
