@@ -23,6 +23,7 @@ from harklet_host.model.acoustic import Model
 _HELD_OUT = 5  # one take in so many
 _MOST_HELD_OUT = 100
 _MOST_SECONDS = 1200  # of takes that are taught, which at each speed must all be in memory
+_BROAD_PHONES, _LEAST_BREADTH = 30, 0.4
 _MOST_REVERSED = 60
 _MOST_OTHERS = 120  # pieces
 # Nats a step: by which a take is suspect, above twice the median; and fits another text better.
@@ -36,6 +37,12 @@ class Material:
     taught: Sequence[Aligned]
     others: Sequence[Aligned]  # speech in the user's voice that is none of the words
     held_out: Mapping[Take, Aligned]
+
+    @property
+    def breadth(self) -> float:
+        """Up to 1. A word or two must not fill the training, or they would be heard everywhere."""
+        phones = sum(len(sound.phones) for sound in self.sounds.values())
+        return float(np.clip((phones / _BROAD_PHONES) ** 0.5, _LEAST_BREADTH, 1))
 
 
 def material_of(takes: Sequence[Take], report: Report) -> Material:

@@ -23,8 +23,8 @@ _SPEEDS = {0.85: 1.0, 0.925: 1.0, 1.0: 2.0, 1.075: 1.0, 1.175: 1.0}
 _TRIES = 20
 _MADE_UP = 0.3  # of the strangers' sentences
 # Shares of the chunks. The words are said by the user and by strangers; so is what is none of them.
-_TAKES, _STRANGERS = 0.22, 0.22
-_PIECES, _OTHER_TAKES, _OTHER_WORDS, _TALK = 0.15, 0.06, 0.15, 0.2
+_TAKES, _STRANGERS = 0.2, 0.24
+_PIECES, _OTHER_TAKES, _OTHER_WORDS, _TALK = 0.13, 0.05, 0.21, 0.17
 
 
 def _persistent(speak: Try, otherwise: Speak) -> Speak:
@@ -56,12 +56,13 @@ def mixture(material: Material, own: OwnUnits, bank: SpeechBank) -> Batches:
     takes, talk = speech_of(material.taught, _SPEEDS), recoded(bank.taught.bank.speak)
     pieces = _persistent(Pieces(takes.bank, material.sounds).say, lambda rng: pause(10))
     are_long = any(len(take.states) > _CHUNK_STEPS for take in material.taught)
+    talk_share = _TALK + 1 / material.breadth - 1
     voices = [
         Voice(takes.store, recoded(takes.bank.speak, as_own=True), _TAKES, running=are_long),
         Voice(takes.store, recoded(pieces), _PIECES),
         Voice(bank.taught.store, _persistent(sentence, talk), _STRANGERS),
         Voice(bank.taught.store, _persistent(strangers.other_word, talk), _OTHER_WORDS),
-        Voice(bank.taught.store, talk, _TALK, running=True),
+        Voice(bank.taught.store, talk, talk_share, running=True),
     ]
     if material.others:
         others = speech_of(material.others, _SPEEDS)

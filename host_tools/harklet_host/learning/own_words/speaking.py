@@ -25,7 +25,8 @@ _PACE = 0.18  # the deviation of a word's log duration
 _OWN_TIMING = 0.6  # the share of words whose phones last as long as in the takes
 _AMONG_ENGLISH = 0.3  # the chance that a word of a made-up sentence is English
 _SAME_SOUND = 0.3  # of their phones, by which two strings may differ and be one word
-_ENGLISH_OTHERS = 0.25  # of the other words
+_ENGLISH_OTHERS, _SUBSTITUTED = 0.15, 0.45  # of the other words
+_UNLIKE = 0.02  # the chance under which a phone was not heard in another's place
 _SAME_EDGE = 0.7
 _MARGIN_STEPS = 6
 
@@ -36,10 +37,10 @@ class Words:
     def __init__(self, sounds: Mapping[str, Sound]) -> None:
         self.phones = {word: list(map(PHONES.index, own.phones)) for word, own in sounds.items()}
 
-    def lack(self, phones: Sequence[int]) -> bool:
+    def lack(self, phones: Sequence[int], apart: float = _SAME_SOUND) -> bool:
         spoken = [phone for phone in phones if phone]
         distances = (Levenshtein.normalized_distance(spoken, own) for own in self.phones.values())
-        return len(spoken) > 1 and min(distances) > _SAME_SOUND
+        return len(spoken) > 1 and min(distances) > apart
 
 
 class Strangers:
@@ -77,16 +78,25 @@ class Strangers:
 
     def other_word(self, rng: np.random.Generator) -> Passage | None:
         """An English one, or one of the user's with some of its sounds changed."""
-        if rng.random() < _ENGLISH_OTHERS:
+        kind, word = rng.random(), self._names[rng.integers(len(self._names))]
+        if kind < _ENGLISH_OTHERS:
             phones = list(self._english.numbered(self._free(rng)[0])[0][0])
+        elif kind < 1 - _SUBSTITUTED:
+            phones = self._changed(self._words.phones[word], rng)
         else:
-            phones = self._changed(
-                self._words.phones[self._names[rng.integers(len(self._names))]], rng
-            )
-        if not self._words.lack(phones):
+            phones = self._substituted(word, rng)
+        if not self._words.lack(phones, _SAME_SOUND * (kind < 1 - _SUBSTITUTED)):
             return None
         steps = self._phone_steps * np.where(_IS_VOWEL[phones], 1.25, 0.85)
         return self._said([0, *phones, 0], [0, *phones, 0], [0, *steps, 0], rng)
+
+    def _substituted(self, word: str, rng: np.random.Generator) -> list[int]:
+        """A phone or two give way to others of their class, which the takes were not heard as."""
+        phones, heard_as = list(self._words.phones[word]), self._sounds[word].heard_as
+        for at in rng.choice(len(phones), 1 + (len(phones) > 3), replace=False):
+            unlike = (heard_as[at] < _UNLIKE) & np.equal(_IS_VOWEL, _IS_VOWEL[phones[at]])
+            phones[at] = int(rng.choice(np.flatnonzero(unlike[1:]) + 1 if any(unlike[1:]) else [1]))
+        return phones
 
     def _changed(self, phones: list[int], rng: np.random.Generator) -> list[int]:
         """Its start, its end or both give way to those of an English word, or gain them."""

@@ -19,8 +19,8 @@ _WEIGHTS = {
     evidence.PHONE_COST: -190,
     evidence.ENTROPY: -250,
     evidence.VOICE: -250,  # a room lowers this as it raises the entropy, so the two cancel
-    evidence.FEW_PHONES: 300,
-    evidence.PHONES: 680,
+    evidence.FEW_PHONES: -720,
+    evidence.PHONES: 1700,  # a long sentence, as of English words, is left to the other rows
     evidence.TRAIL: -800,
 }
 _BIASES = 6.2, 7.0  # nats: the least and most that a few takes may choose

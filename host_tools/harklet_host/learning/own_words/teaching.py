@@ -34,7 +34,7 @@ def teach(
     own = OwnUnits.of(base.units, {word: sound.phones for word, sound in material.sounds.items()})
     with tqdm(None, "Training", BATCHES, unit="batch", leave=False, disable=None) as progress:
         retraining = Retraining(
-            mixture(material, own, bank), BATCHES, None, progress, _REACH, _RATE
+            mixture(material, own, bank), BATCHES, None, progress, _REACH, _RATE * material.breadth
         )
         model = retraining.trained(base, own.units, own.shares(base.info["senones"]))
     return Trials(material, own, bank).judged(replace(model, tuned_to=""))
