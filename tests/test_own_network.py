@@ -12,8 +12,10 @@ from rapidfuzz.distance import Levenshtein
 from harklet_host import api, audio
 from harklet_host.compiler.graph.ties import write_ties
 from harklet_host.compiler.lexicon.phones import PHONES
+from harklet_host.learning.adapting.adaptation import NetworkAdapter
 from harklet_host.learning.adapting.pronouncing import scores_of
 from harklet_host.learning.alignment import senone_map
+from harklet_host.learning.bank_cache import kept_bank
 from harklet_host.learning.own_words import sounds, teaching
 from harklet_host.learning.own_words.material import material_of
 from harklet_host.learning.own_words.own_units import OwnUnits
@@ -179,3 +181,13 @@ def test_the_outlook_names_weak_words_and_those_that_sound_alike():
     hearings += [Hearing(("a",), ("b",), True)] * 2 + [Hearing(("c",), ("c",), False)] * 3
     *_, weak, alike = Trained(Model.load("small"), {"takes": hearings}, 0.9).lines()
     assert weak == "Record more takes of: c." and alike.startswith("'a' and 'b' sound too alike")
+
+
+def test_adapting_beside_a_bank_changes_the_weights_and_not_the_size(trained, say, monkeypatch):
+    monkeypatch.setenv("HARKLET_CACHE", str(trained[0].parent))
+    model, texts = Model.load("small"), ["open the kitchen window", "dim the garden lights"]
+    takes = [make_take("", tuple(text.split()), say(text)) for text in texts]
+    alone, beside = (
+        NetworkAdapter(model, takes, bank).adapt(takes) for bank in (None, kept_bank(None, print))
+    )
+    assert len({model.hash, alone.hash, beside.hash}) == 3 and beside.size_bytes == model.size_bytes

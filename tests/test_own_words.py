@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,6 +138,7 @@ def test_bad_takes_are_named_and_the_rest_make_a_model(cli, tmp_path):
         assert told in result.stderr
     assert "wrong.wav sounds more like 'má' than 'свет'" in result.stderr
     assert result.stderr.count("Left out") == 4
+    assert "classic scorer" in result.stderr and "--download" in result.stderr
     assert heard(table_of(Model.load(tmp_path / "own.model")), say(WORDS["má"], 10)) == ["má"]
 
 
@@ -182,5 +184,15 @@ def test_adapting_says_when_there_is_no_gain(cli, tmp_path):
     arguments = "adapt", takes, "--model", tmp_path / "own.model", "-o", tmp_path / "own.model"
     result = cli(*arguments, "--force")
     assert "in 10 words: 0 before" in result.stdout and "no gain" in result.stdout
+    assert Model.load(tmp_path / "own.model").hash == own_words.model().hash
     audio.write(takes / "new" / "0.wav", say("iui"))
     assert "not trained on 'new'" in cli(*arguments, "--force").stderr
+
+
+def test_a_model_that_the_first_release_trained_still_hears_and_adapts():
+    model = Model.load(Path(__file__).parent / "data/own-words-0.1.0.model")
+    assert [heard(table_of(model), say(sounds, 10)) for sounds in WORDS.values()] == [
+        [word] for word in WORDS
+    ]
+    assert heard(table_of(model), say("iui")) == []
+    assert adaptation.adapt(model, own_words.takes(range(3), 1.35)).gains
