@@ -1,8 +1,8 @@
 """What a network hears as it is tuned: the grammar, what is nearly it, and general speech."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -24,8 +24,8 @@ USES = 3  # of a batch
 
 # The grammar's share, by how many different pairs of phones it has. A wake phrase that filled
 # half of all speech would be heard everywhere.
-_PAIRS, _SHARES = (10, 60, 200), (0.15, 0.35, 0.5)
-_NEAR_MISSES = 0.15
+_PAIRS, _SHARES = (10, 60, 200), (0.15, 0.3, 0.43)
+_NEAR_MISSES = 0.22
 _TAKES = 0.15
 # A network that hears only whole sentences learns to guess the next word, and stops listening.
 _SHUFFLED = 0.6
@@ -36,8 +36,16 @@ def phone_pairs(subject: Subject, sentences: Sentences) -> int:
     rng, pairs = np.random.default_rng(0), set[tuple[int, int]]()
     for words in {tuple(sentences.bare(rng)) for _ in range(_POOL)}:
         phones = [0, *(p for word in words for p in subject.pronouncer.numbered(word)[0][0]), 0]
-        pairs.update(itertools.pairwise(phones))
+        pairs.update(pairwise(phones))
     return len(pairs)
+
+
+def _around_the_change(words: list[str], true: list[str]) -> list[str]:
+    """The first wrong word, between the true ones next to it."""
+    at = next(
+        (n for n, pair in enumerate(zip(words, true, strict=False)) if len(set(pair)) > 1), -1
+    )
+    return words[-2:] if at < 0 else words[max(at - 1, 0) : at + 2]
 
 
 def mixture(
@@ -58,11 +66,18 @@ def mixture(
         firsts = rng.integers(len(pool), size=len(words) * 2 // 3)
         return [word for first in firsts for word in pool[first : first + rng.integers(1, 3)]]
 
-    def near_miss(rng: np.random.Generator) -> Sequence[str]:
-        drawn = near_misses.draw(rng) if has_near_misses and rng.random() < 0.7 else None
-        return drawn.words if drawn else free(rng)
+    drawn = takewhile(bool, (near_misses.draw(seeded) for _ in range(_POOL)))
+    wrong = [_around_the_change(each.words, each.true) for each in filter(None, drawn)]
 
-    has_near_misses = near_misses.draw(seeded) is not None
+    def near_miss(rng: np.random.Generator) -> Sequence[str]:
+        """Several in a row: one wrong word in a long sentence would teach little."""
+        luck = rng.random(max(len(sentences.bare(rng)) // 2, 1))
+        return [
+            word
+            for own in luck
+            for word in (wrong[rng.integers(len(wrong))] if wrong and own < 0.7 else free(rng))
+        ]
+
     pairs = phone_pairs(subject, sentences)
     store, splicer = bank.taught.store, Splicer(bank.taught.bank, subject.pronouncer)
     voices = [
