@@ -13,6 +13,7 @@ from harklet_host.learning.network.floating import INPUT_SCALE, MEAN_ACTIVATION,
 from harklet_host.learning.network.objective import Objective, softmax
 from harklet_host.learning.network.passes import Weights
 from harklet_host.learning.network.quantised import QuantisedNetwork, Resolution
+from harklet_host.learning.network.teacher import Teacher
 from harklet_host.learning.network.training import Schedule, Source, train
 from harklet_host.model import network as integer
 
@@ -109,7 +110,7 @@ class Quantising(QuantisedNetwork):
 
 def quantise(
     network: FloatNetwork,
-    objective: Objective,
+    objective: Objective | Teacher,
     source: Source,
     schedule: Schedule,
     checkpoint: Path | None = None,

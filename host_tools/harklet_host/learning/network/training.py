@@ -12,6 +12,7 @@ from harklet_host.learning.cores import ahead
 from harklet_host.learning.network.objective import Objective, Target
 from harklet_host.learning.network.optimiser import Optimiser
 from harklet_host.learning.network.passes import Weights
+from harklet_host.learning.network.teacher import Teacher
 
 _CHECKPOINT_BATCHES = 600
 _WARM_BATCHES = 100
@@ -58,7 +59,7 @@ class Learner(Protocol):
 
 def train(
     learner: Learner,
-    objective: Objective,
+    objective: Objective | Teacher,
     source: Source,
     schedule: Schedule,
     checkpoint: Path | None = None,
@@ -83,9 +84,12 @@ def train(
         count, entropy = min(_CHECKPOINT_BATCHES, schedule.batches - first), 0.0
         for number, batch in enumerate(ahead(source(schedule.seed + first), count), first + 1):
             logits = learner.forward(batch.features)
-            targets = [target.until(logits.shape[1] - learner.delay) for target in batch.targets]
-            mmi_share = schedule.mmi * (number > schedule.mmi_after)
-            entropy += objective.descend(logits, targets, mmi_share)
+            if isinstance(objective, Teacher):
+                entropy += objective.descend(logits, batch.features)
+            else:
+                targets = [own.until(logits.shape[1] - learner.delay) for own in batch.targets]
+                mmi_share = schedule.mmi * (number > schedule.mmi_after)
+                entropy += objective.descend(logits, targets, mmi_share)
             gradients = learner.backward(logits)
             for gradient in gradients.values():
                 gradient /= logits.shape[0] * logits.shape[1]
