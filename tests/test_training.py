@@ -20,9 +20,9 @@ noise = "noise"
 senones = 96
 aligner_batches = [30]
 network = { channels = 32, delays = [1, 1], narrow = 32 }
-training = [{ batches = 50, rate = 2e-2 }, { batches = 200, rate = 2e-2, mmi = 0.3, spliced = "a" }]
+training = { batches = 250, rate = 2e-2, mmi = 0.3 }
 quantising = { batches = 20, rate = 2e-3, falling = 1.0 }
-spliced.a = { "words.gram" = 0.2 }
+spliced = { "words.gram" = 0.2 }
 [[speech]]
 layout = "speech_commands"
 folder = "words"

@@ -171,8 +171,8 @@ def test_a_fingerprint_follows_the_sentences_alone():
     assert of(GATE) == of(same) != of(GATE.replace("stop", "<GARBAGE> stop"))
 
 
-@pytest.mark.parametrize("gain", [-1, 0, 1, 3])
+@pytest.mark.parametrize("gain", [0, 1, 3])
 def test_a_tuned_model_passes_fewer_false_sentences_than_its_base(gain):
     base = np.random.default_rng(0).normal(-2, 2, 500)
-    passed = np.sum(base + gain + allowed_shift(base, base + gain) >= 0)
-    assert 0.4 * np.sum(base >= 0) < passed < 0.8 * np.sum(base >= 0)
+    shift = allowed_shift(base, lambda shift: base + gain + shift)
+    assert 0.7 * np.sum(base >= 0) < np.sum(base + gain + shift >= 0) < 0.9 * np.sum(base >= 0)

@@ -7,16 +7,24 @@ from harklet.decision.verifier import ODDS_UNIT
 from harklet_host.model.acoustic import Model
 from harklet_host.model.calibration import BIAS_SCALE
 
+KINDS = "command", "keyword", "wake"  # of sentence, in the order of their weights
 _NEVER = -20.0
+
+
+def is_judged(command: Command) -> bool:
+    """Whether its odds decided, and not a refusing path or the program."""
+    return command.reason in ("", "unsure")
 
 
 def log_odds_of(command: Command) -> float:
     """In nats, of a command or a rejection. An ordinary intent needs 0."""
-    return command.log_odds / ODDS_UNIT if command.reason in ("", "unsure") else _NEVER
+    return command.log_odds / ODDS_UNIT if is_judged(command) else _NEVER
 
 
-def shifted(model: Model, command: float = 0, keyword: float = 0, wake: float = 0) -> Model:
-    """Each kind of sentence gains that many nats of log odds, so its confidence moves too.
+def shifted(
+    model: Model, command: float = 0, keyword: float = 0, wake: float = 0, rows: range | None = None
+) -> Model:
+    """Each kind of sentence gains that many nats of log odds, in those `rows` or in all.
 
     But the first row, for another reading, gains none: a tie must never look sure.
     """
@@ -24,8 +32,10 @@ def shifted(model: Model, command: float = 0, keyword: float = 0, wake: float = 
     weights = [
         [
             [bias + round(BIAS_SCALE * (nats if number else min(nats, 0))), *rest]
-            for number, (bias, *rest) in enumerate(rows)
+            if rows is None or number in rows
+            else [bias, *rest]
+            for number, (bias, *rest) in enumerate(own)
         ]
-        for rows, nats in zip(calibration["weights"], (command, keyword, wake), strict=True)
+        for own, nats in zip(calibration["weights"], (command, keyword, wake), strict=True)
     ]
     return replace(model, info=model.info | {"calibration": calibration | {"weights": weights}})

@@ -72,7 +72,7 @@ def bootstrap(material: Material, recipe: Recipe, work: Path) -> tuple[Bank, Uni
         bank = _kept_bank(work / f"{name}-bank.npz", align)
         # The last round's senones are tied by their confusions in the scenes that they will hear.
         senones = recipe.senones if last else min(recipe.senones, _ALIGNER_SENONES)
-        conditions, spliced = (Conditions(), recipe.training[0].spliced) if last else (NEAR, {})
+        conditions, spliced = (Conditions(), recipe.spliced) if last else (NEAR, {})
         scenes = partial(material.batches, bank, conditions, spliced)
         count = (bank.ends - bank.firsts).sum() // BATCH_STEPS // (2 if last else 4)
         tie = partial(_tie, network, units, scenes, np.clip(count, _FEWEST_BATCHES, _MOST_BATCHES))

@@ -25,9 +25,8 @@ def uncalibrated(recipe: Recipe, material: Material, work: Path) -> Model:
     bank, units = bootstrap(material, recipe, work)
     objective = Objective(units, bank.spoken_states())
     network = FloatNetwork.fresh(recipe.network, objective.log_prior)
-    for number, stage in enumerate(recipe.training, 1):
-        batches = material.batches(bank, Conditions(), stage.spliced)
-        train(network, objective, batches, stage.schedule, work / f"{recipe.name}-{number}.npz")
+    batches = material.batches(bank, Conditions(), recipe.spliced)
+    train(network, objective, batches, recipe.training, work / f"{recipe.name}.npz")
     checkpoint = work / f"{recipe.name}-quantising.npz"
     integers = quantise(network, objective, batches, recipe.quantising, checkpoint)
     info = {"scorer": "network", "step_ms": 30, "senones": len(network.log_prior)}
@@ -40,8 +39,7 @@ def run(recipe: Recipe, root: Path, work: Path) -> Model:
     material = Material.gather(recipe, root, work)
     model = uncalibrated(recipe, material, work)
     recordings = recordings_to_calibrate(recipe, root)
-    spliced = recipe.training[0].spliced
-    largest = max(spliced, key=spliced.__getitem__, default=None)
+    largest = max(recipe.spliced, key=recipe.spliced.__getitem__, default=None)
     commands = grammar.load(largest).automaton if largest else None
     return calibrate(model, recordings, material.surroundings, commands, recipe.caution)
 

@@ -36,14 +36,6 @@ def sounds_in(root: Path, folder: str) -> list[Path]:
 
 
 @dataclass(frozen=True)
-class Stage:
-    """A run of training, which goes on from the one before."""
-
-    schedule: Schedule
-    spliced: dict[Path, float]  # grammars, and their shares
-
-
-@dataclass(frozen=True)
 class Recipe:
     name: str
     speech: list[Corpus]
@@ -51,10 +43,11 @@ class Recipe:
     senones: int
     aligner_batches: list[int]
     network: Shape
-    training: list[Stage]
-    quantising: Schedule  # on the last stage's mixture
+    training: Schedule
+    quantising: Schedule
     talkers: str = ""  # a folder of speech to hear behind the speaker; by default, the corpora's
     rooms: str = ""  # the folder of the Aachen Impulse Response database
+    spliced: dict[Path, float] = field(default_factory=dict)  # grammars, and their shares
     talk: list[Corpus] = field(default_factory=list)  # in which no command may be heard
     caution: float = 1.0  # against such commands, for a network with accuracy to spare
 
@@ -74,14 +67,10 @@ class Recipe:
                 fields = tomllib.loads(read_text(path.parent / fields.pop("base"))) | fields
             fields["speech"] = [Corpus(**corpus) for corpus in fields["speech"]]
             fields["talk"] = [Corpus(**corpus) for corpus in fields.get("talk", [])]
-            fields["network"] = Shape(**fields["network"])
-            fields["quantising"] = Schedule(**fields["quantising"])
-            mixtures, stages = fields.pop("spliced", {}), fields["training"]
-            fields["training"] = []
-            for stage in stages:
-                shares = mixtures[stage.pop("spliced")] if "spliced" in stage else {}
-                spliced = {path.parent / name: share for name, share in shares.items()}
-                fields["training"].append(Stage(Schedule(**stage), spliced))
+            for key, kind in ("network", Shape), ("training", Schedule), ("quantising", Schedule):
+                fields[key] = kind(**fields[key])
+            shares = fields.get("spliced", {})
+            fields["spliced"] = {path.parent / name: share for name, share in shares.items()}
             return cls(path.stem, **fields)
         except KeyError as error:
             raise HarkletError(f"the recipe {path} lacks {error}; see models/small.toml") from error

@@ -24,8 +24,8 @@ USES = 3  # of a batch
 
 # The grammar's share, by how many different pairs of phones it has. A wake phrase that filled
 # half of all speech would be heard everywhere.
-_PAIRS, _SHARES = (10, 60, 200), (0.15, 0.3, 0.43)
-_NEAR_MISSES = 0.22
+_PAIRS, _SHARES = (10, 60, 200), (0.15, 0.33, 0.5)
+_NEAR_MISSES = 0.18
 _TAKES = 0.15
 # A network that hears only whole sentences learns to guess the next word, and stops listening.
 _SHUFFLED = 0.6

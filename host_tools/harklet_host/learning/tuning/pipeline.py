@@ -22,7 +22,7 @@ from harklet_host.learning.tuning.trials import Trials
 from harklet_host.model.acoustic import Model
 
 # Minutes become a count of batches by these, and not by a clock, so that a run can be repeated.
-_USUAL_BATCHES = 3000
+_USUAL_BATCHES = 2600
 _MINUTES, _MINUTES_A_KILOBYTE = 1.5, 0.03  # of those and the trials, on two cores
 _GENERAL_SHARE = 0.6  # of the base's senones, which stay however small the grammar is
 _CHANCE_LOSS = 2  # points, by which two estimates of equal models may differ

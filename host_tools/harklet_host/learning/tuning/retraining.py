@@ -19,6 +19,7 @@ from harklet_host.learning.network.lanes import LANES
 from harklet_host.learning.network.objective import Objective
 from harklet_host.learning.network.quantised import QuantisedNetwork
 from harklet_host.learning.network.quantising import quantise
+from harklet_host.learning.network.teacher import Teacher
 from harklet_host.learning.network.training import Schedule, train
 from harklet_host.learning.scenes.batches import Batches
 from harklet_host.model.acoustic import Model
@@ -29,8 +30,8 @@ from harklet_host.model.units import Units
 # The rate falls with the root of a longer run's length: the further the weights move, the more
 # they learn of what only spliced speech has.
 _RATE, _AT_BATCHES = 1.5e-3, 2000
-_QUANTISING_RATE = 3e-4
-_QUANTISING_SHARE = 0.2  # of the batches
+_QUANTISING_RATE = 6e-4
+_QUANTISING_SHARE = 0.3  # of the batches
 _MMI = 0.7
 _FEWEST_SENONES = 96
 _TYING_BATCHES = 40
@@ -49,7 +50,7 @@ class Retraining:
     count: int
     work: Path | None = None
     progress: "tqdm[Any] | None" = None
-    reach: float = 0.65
+    reach: float = 0.55
     rate: float = _RATE
 
     def retied(self, model: Model, senones: int, fits: Callable[[Model], bool]) -> Model:
@@ -80,9 +81,9 @@ class Retraining:
         train(network, objective, self.batches, schedule, self._kept("float"), self.progress)
         for key, values in parameters.items():
             values += (1 - self.reach) * (first[key] - values)
-        schedule = Schedule(rounding, _QUANTISING_RATE, 1, _MMI, decay=0, seed=2)
+        schedule = Schedule(rounding, _QUANTISING_RATE, 1, decay=0, seed=2)
         kept = self._kept("rounded"), self.progress
-        integers = quantise(network, objective, self.batches, schedule, *kept)
+        integers = quantise(network, Teacher(network), self.batches, schedule, *kept)
         return with_network(model, integers, units)
 
     def _kept(self, name: str) -> Path | None:

@@ -1,41 +1,49 @@
 """Calibrates a tuned model for its grammar: it must accept less that is wrong than its base."""
 
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from harklet.decision.verifier import ODDS_UNIT, WORD_ERROR_ROWS
 from harklet_host.compiler.grammar.automaton import Automaton
-from harklet_host.learning.calibration.shifting import log_odds_of, shifted
+from harklet_host.learning.calibration.logistic import log_odds
+from harklet_host.learning.calibration.shifting import KINDS, is_judged, shifted
 from harklet_host.learning.tuning.subject import Subject
-from harklet_host.learning.tuning.trials import Trials, outcomes
+from harklet_host.learning.tuning.trials import Clip, Trials, outcomes
 from harklet_host.model.acoustic import Model
 
 Odds = NDArray[np.float64]
+Measures = dict[str, list[Sequence[int]]]  # of false sentences, by kind
 
-_NEAR_MISSES, _TALK_HOURS = 500, 2
+_NEAR_MISSES, _TALK_HOURS = 400, 2
 _LENIENCY = 2.0  # nats, so that the trials show what nearly passes too
-_SHARE = 0.7  # of the base's false accepts, which may remain
+_SHARE = 0.85  # of the base's false accepts, which may remain
 _NEGLIGIBLE = 0.02  # false accepts
 _STEEPNESS = 2.0
-# Nats. The bank's few hours cannot vouch for much more leniency than the base has.
-_SHIFTS = np.arange(0.5, -6, -0.125)
+# Nats. The bank's few hours cannot vouch for more leniency than the base has.
+_SHIFTS = np.arange(0, -6, -0.125)
+# A command's rows for a wrong word are moved apart from those for talk, which loses fewer.
+_COMMAND_ROWS = {False: range(1, WORD_ERROR_ROWS), True: range(WORD_ERROR_ROWS, 99)}
 
 
-def allowed_shift(base: Odds, tuned: Odds) -> float:
-    """The most that `tuned` may gain. Both are false sentences' log odds, which pass from 0 up.
+def allowed_shift(base: Odds, tuned: Callable[[float], Odds]) -> float:
+    """The highest at which `tuned` passes less. Both give false sentences' log odds, in nats.
 
     Few or none pass, so those that nearly do are counted in part as well.
     """
     most = _SHARE * expit(_STEEPNESS * base).sum() + _NEGLIGIBLE
     for shift in _SHIFTS:
-        soft, hard = expit(_STEEPNESS * (tuned + shift)).sum(), np.sum(tuned + shift >= 0)
-        if soft <= most and hard <= np.sum(base >= 0):
+        odds = tuned(shift)
+        if expit(_STEEPNESS * odds).sum() <= most and np.sum(odds >= 0) <= np.sum(base >= 0):
             break
     return float(shift)
 
 
 def _kinds(automaton: Automaton) -> dict[str, str]:
-    """Of each intent, as `shifted` names them."""
+    """Of each intent."""
     endings = (ending for state in automaton.states for ending in state.endings)
     open_ended = {ending.intent for ending in endings if ending.open_ended}
     return {
@@ -44,26 +52,38 @@ def _kinds(automaton: Automaton) -> dict[str, str]:
     }
 
 
+def _measures(table: bytes, clips: Iterable[Clip], kinds: dict[str, str]) -> Measures:
+    found: Measures = {kind: [] for kind in KINDS}
+    for outcome in outcomes(table, clips):
+        for command in filter(is_judged, outcome.commands + outcome.rejected):
+            if command.intent in kinds:
+                found[kinds[command.intent]].append(command.evidence)
+    return found
+
+
+def _moved(model: Model, kind: str, in_talk: bool, shift: float) -> Model:
+    rows = _COMMAND_ROWS[in_talk] if kind == "command" else range(1, 99)
+    return shifted(model, rows=rows, **{kind: shift})
+
+
+def _odds(model: Model, kind: str, in_talk: bool, false: Measures, shift: float) -> Odds:
+    weights = _moved(model, kind, in_talk, shift).info["calibration"]["weights"]
+    return log_odds(false[kind], weights[KINDS.index(kind)]) / ODDS_UNIT
+
+
 def calibrated(tuned: Model, base: Model, subject: Subject, trials: Trials, effort: float) -> Model:
     """`effort` is the share of the usual number of trials."""
-    kinds = _kinds(subject.automaton)
-    tables = [subject.table(shifted(model, *[_LENIENCY] * 3)) for model in (base, tuned)]
-
-    def false_odds(table: bytes, in_talk: bool) -> dict[str, Odds]:
-        count = round(_NEAR_MISSES * effort)
-        clips = trials.talk(_TALK_HOURS * effort) if in_talk else trials.near_misses(count, base)
-        found: dict[str, list[float]] = {kind: [] for kind in kinds.values()}
-        for outcome in outcomes(table, clips):
-            for command in outcome.commands + outcome.rejected:
-                kind = kinds.get(command.intent)
-                # A near miss of a command follows the true wake phrase.
-                if kind and (in_talk or kind != "wake" or len(found) == 1):
-                    found[kind].append(log_odds_of(command) - _LENIENCY)
-        return {kind: np.array(odds) for kind, odds in found.items()}
-
-    heard = [[false_odds(table, in_talk) for table in tables] for in_talk in (False, True)]
-    shifts = {
-        kind: min(allowed_shift(before[kind], after[kind]) for before, after in heard)
-        for kind in kinds.values()
-    }
-    return shifted(tuned, **shifts)
+    every = _kinds(subject.automaton)
+    # A near miss of a command follows the true wake phrase.
+    commands = {name: kind for name, kind in every.items() if kind != "wake"} or every
+    tables = [subject.table(shifted(model, *[_LENIENCY] * len(KINDS))) for model in (base, tuned)]
+    for in_talk, clips, kinds in (
+        (False, partial(trials.near_misses, round(_NEAR_MISSES * effort), base), commands),
+        (True, partial(trials.talk, _TALK_HOURS * effort), every),
+    ):
+        before, after = (_measures(table, clips(), kinds) for table in tables)
+        for kind in KINDS:
+            odds = partial(_odds, tuned, kind, in_talk, after)
+            shift = allowed_shift(_odds(base, kind, in_talk, before, 0), odds)
+            tuned = _moved(tuned, kind, in_talk, shift)
+    return tuned
