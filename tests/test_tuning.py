@@ -174,5 +174,5 @@ def test_a_fingerprint_follows_the_sentences_alone():
 @pytest.mark.parametrize("gain", [0, 1, 3])
 def test_a_tuned_model_passes_fewer_false_sentences_than_its_base(gain):
     base = np.random.default_rng(0).normal(-2, 2, 500)
-    shift = allowed_shift(base, lambda shift: base + gain + shift)
-    assert 0.7 * np.sum(base >= 0) < np.sum(base + gain + shift >= 0) < 0.9 * np.sum(base >= 0)
+    shift = allowed_shift(base, lambda shift: base + gain + shift, 0.8)
+    assert 0.6 * np.sum(base >= 0) < np.sum(base + gain + shift >= 0) < 0.9 * np.sum(base >= 0)

@@ -20,24 +20,24 @@ Measures = dict[str, list[Sequence[int]]]  # of false sentences, by kind
 
 _NEAR_MISSES, _TALK_HOURS = 400, 2
 _LENIENCY = 2.0  # nats, so that the trials show what nearly passes too
-_SHARE = 0.85  # of the base's false accepts, which may remain
+_TALK_SHARE = 0.7  # of the base's false accepts, which may remain
 _NEGLIGIBLE = 0.02  # false accepts
 _STEEPNESS = 2.0
 # Nats. The bank's few hours cannot vouch for more leniency than the base has.
 _SHIFTS = np.arange(0, -6, -0.125)
-# A command's rows for a wrong word are moved apart from those for talk, which loses fewer.
-_COMMAND_ROWS = {False: range(1, WORD_ERROR_ROWS), True: range(WORD_ERROR_ROWS, 99)}
+_FIRST_NATS = 2  # by which the row for a wrong word moves alone, as that loses fewest true ones
 
 
-def allowed_shift(base: Odds, tuned: Callable[[float], Odds]) -> float:
-    """The highest at which `tuned` passes less. Both give false sentences' log odds, in nats.
+def allowed_shift(base: Odds, tuned: Callable[[float], Odds], share: float) -> float:
+    """The highest at which `tuned` passes that `share` of what `base` does, or less.
 
-    Few or none pass, so those that nearly do are counted in part as well.
+    Both give false sentences' log odds. Few pass, so those that nearly do count in part as well.
     """
-    most = _SHARE * expit(_STEEPNESS * base).sum() + _NEGLIGIBLE
+    most = share * expit(_STEEPNESS * base).sum() + _NEGLIGIBLE
     for shift in _SHIFTS:
         odds = tuned(shift)
-        if expit(_STEEPNESS * odds).sum() <= most and np.sum(odds >= 0) <= np.sum(base >= 0):
+        passed = np.sum(odds >= 0)
+        if expit(_STEEPNESS * odds).sum() <= most and passed <= np.sum(base >= 0):
             break
     return float(shift)
 
@@ -62,8 +62,13 @@ def _measures(table: bytes, clips: Iterable[Clip], kinds: dict[str, str]) -> Mea
 
 
 def _moved(model: Model, kind: str, in_talk: bool, shift: float) -> Model:
-    rows = _COMMAND_ROWS[in_talk] if kind == "command" else range(1, 99)
-    return shifted(model, rows=rows, **{kind: shift})
+    rows = len(model.info["calibration"]["weights"][KINDS.index(kind)])
+    if kind != "command":
+        return shifted(model, rows=range(1, rows), **{kind: shift})
+    if in_talk:
+        return shifted(model, shift, rows=range(WORD_ERROR_ROWS, rows))
+    model = shifted(model, shift, rows=range(1, 2))
+    return shifted(model, min(shift + _FIRST_NATS, 0), rows=range(2, WORD_ERROR_ROWS))
 
 
 def _odds(model: Model, kind: str, in_talk: bool, false: Measures, shift: float) -> Odds:
@@ -77,13 +82,13 @@ def calibrated(tuned: Model, base: Model, subject: Subject, trials: Trials, effo
     # A near miss of a command follows the true wake phrase.
     commands = {name: kind for name, kind in every.items() if kind != "wake"} or every
     tables = [subject.table(shifted(model, *[_LENIENCY] * len(KINDS))) for model in (base, tuned)]
-    for in_talk, clips, kinds in (
-        (False, partial(trials.near_misses, round(_NEAR_MISSES * effort), base), commands),
-        (True, partial(trials.talk, _TALK_HOURS * effort), every),
+    for in_talk, clips, kinds, share in (
+        (False, partial(trials.near_misses, round(_NEAR_MISSES * effort), base), commands, 1),
+        (True, partial(trials.talk, _TALK_HOURS * effort), every, _TALK_SHARE),
     ):
         before, after = (_measures(table, clips(), kinds) for table in tables)
         for kind in KINDS:
             odds = partial(_odds, tuned, kind, in_talk, after)
-            shift = allowed_shift(_odds(base, kind, in_talk, before, 0), odds)
+            shift = allowed_shift(_odds(base, kind, in_talk, before, 0), odds, share)
             tuned = _moved(tuned, kind, in_talk, shift)
     return tuned
