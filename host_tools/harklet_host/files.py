@@ -49,7 +49,7 @@ def write_atomically(path: FilePath, data: bytes, *, overwrite: bool = True) -> 
     target = Path(os.path.realpath(path))
     if not overwrite and target.exists():
         raise HarkletError(f"{path} already exists; choose another name, or delete it first")
-    partial = target.parent / f".{target.name}.{os.getpid()}.partial"
+    partial = target.parent / _partial_name(target)
     try:
         if Path(path).exists() and not Path(path).is_file():
             Path(path).write_bytes(data)  # a device or a pipe must not be replaced
@@ -64,4 +64,27 @@ def write_atomically(path: FilePath, data: bytes, *, overwrite: bool = True) -> 
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise HarkletError(f"cannot write {path}: {error.strerror}") from error
+        raise _unwritable(path, error) from error
+
+
+def check_writable(path: FilePath) -> None:
+    """Refuses, before long work, what `write_atomically` would refuse after it. Leaves nothing."""
+    target = Path(os.path.realpath(path))
+    if os.path.isdir(target) or not os.path.basename(path):
+        raise HarkletError(f"{path} is a folder; give the name of a file")
+    if os.path.exists(path) and not os.path.isfile(path):
+        return  # a device or a pipe
+    folder = next(filter(os.path.exists, target.parents), target.parent)
+    try:
+        (trial := folder / _partial_name(target)).touch()
+        trial.unlink()
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def _partial_name(target: Path) -> str:
+    return f".{target.name}.{os.getpid()}.partial"
+
+
+def _unwritable(path: FilePath, error: OSError) -> HarkletError:
+    return HarkletError(f"cannot write {path}: {error.strerror}")

@@ -7,7 +7,7 @@ import click
 
 from harklet_host.cli import options
 from harklet_host.errors import HarkletError
-from harklet_host.files import write_atomically
+from harklet_host.files import check_writable, write_atomically
 
 if TYPE_CHECKING:
     from harklet_host.compiler.ngram.language import Dictation
@@ -41,6 +41,7 @@ def command(
     from harklet_host.compiler.lists.given import with_files
 
     target = Path(output or Path(building.source_of(grammar, dictation)).stem + ".hark")
+    check_writable(output or target)
     if target.is_file() and target.stat().st_size and not building.is_table(target):
         raise HarkletError(f"{target} is not a table, so it is left alone; choose another -o")
     table = building.build(

@@ -59,7 +59,7 @@ def command(
         from harklet_host.cli import pictures
         from harklet_host.evaluation.tradeoff import draw_tradeoff
 
-        pictures.format_of(plot)
+        pictures.check_output(plot)
         if not any(entry.intent for entry in entries):
             raise HarkletError(f'a plot needs recordings with an "intent", and {listing} has none')
     table = target.table()
@@ -96,7 +96,7 @@ def _estimate(
     from harklet_host.learning.tuning.trials import Trials
 
     if plot:
-        pictures.format_of(plot)
+        pictures.check_output(plot)
     model = building.choose_model(target.board, target.model)
     subject = model_options.subject(target.grammar, None, target.board, model, target.lists)
     if target.model is None:

@@ -21,7 +21,7 @@ def command(
     from harklet_host.explanation import picture, verdict
 
     output = output or f"{Path(file).stem}.explained.png"
-    pictures.format_of(output)
+    pictures.check_output(output)
     table = target.table()
     samples, rate = verdict.read_recording(file)
     explanation = verdict.explain(table, samples, rate, sensitivity, pause_ms)

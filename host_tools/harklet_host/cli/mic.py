@@ -7,6 +7,7 @@ import click
 from harklet_host.cli import board_options, options
 from harklet_host.cli.live_line import LiveLine
 from harklet_host.errors import HarkletError
+from harklet_host.files import check_writable
 
 
 @click.command()
@@ -35,6 +36,8 @@ def command(
 
     if record and os.path.exists(record):
         raise HarkletError(f"{record} already exists; choose another name, or delete it first")
+    if record:
+        check_writable(record)
     with connect(port) as link:
         microphone = BoardMicrophone(link, board, board_options.given_pins(pins))
         if fault := microphone.fault():

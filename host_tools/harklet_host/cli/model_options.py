@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from harklet_host.cli.options import ListFiles, tell
 from harklet_host.errors import HarkletError
+from harklet_host.files import check_writable
 
 if TYPE_CHECKING:
     from harklet_host.compiler.ngram.language import Dictation
@@ -93,10 +93,9 @@ def check_output(path: str, replace: bool) -> None:
     """Before the work begins. Not even --force replaces a file that is no model."""
     from harklet_host.model.acoustic import Model
 
+    check_writable(path)
     if not os.path.exists(path):
         return
-    if Path(path).is_dir():
-        raise HarkletError(f"{path} is a folder; give -o the name of a file")
     if not replace:
         raise HarkletError(f"{path} already exists; choose another -o, or give --force")
     try:

@@ -64,7 +64,7 @@ def command(
     if not output and not 0.8 * usual < base.size_bytes <= usual + 1000:
         raise HarkletError(f"{model} is not the size of the model of {board}; give --board, or -o")
     stale = not output and _is_stale(path, subject.fingerprint)
-    model_options.check_output(str(path), force or stale)
+    model_options.check_output(output or str(path), force or stale)
     own = read_takes(takes, False, options.tell) if takes else None
     with model_options.compiling_notice():
         bank = model_options.speech_bank(corpora, yes)
