@@ -13,7 +13,7 @@ import numpy as np
 from harklet_host import audio
 from harklet_host.compiler import grammar
 from harklet_host.compiler.grammar.matching import match
-from harklet_host.learning.bank.texts import walk
+from harklet_host.compiler.grammar.walks import walk
 
 TRUE, TRUE_CAREFUL = RIGHT = "true", "true_careful"
 CAREFUL = "careful"

@@ -112,17 +112,17 @@ def test_a_grammar_and_its_built_graph_have_the_same_sentences_and_slots(first, 
 
 @settings(max_examples=100)
 @given(trees, trees)
-def test_decoys_take_no_sentence_away_and_never_beat_a_true_one(first, second):
+def test_refusing_paths_take_no_sentence_away_and_never_beat_a_true_one(first, second):
     assume(tags_in(first) is not None and tags_in(second) is not None)
     automaton = grammar.loads(f"<a> = {written(first)}; <b> = {written(second)};").automaton
     plain = list(sentences(compile_graph(automaton, UNITS), LONGEST))
-    true, decoys = [], []
+    true, refused = [], []
     for sentence in sentences(compile_graph(with_refusals(automaton, MODEL), UNITS), LONGEST):
-        is_decoy = meaning.DECOY in meaning.read(sentence.labels, ())[1]
-        (decoys if is_decoy else true).append(sentence)
+        is_refused = meaning.REFUSED in meaning.read(sentence.labels, ())[1]
+        (refused if is_refused else true).append(sentence)
     assert {(s.intent, repr(s.labels)) for s in true} == {(s.intent, repr(s.labels)) for s in plain}
     cheapest = {s.text: s.cost for s in sorted(true, key=lambda s: -s.cost)}
-    assert all(decoy.cost > cheapest.get(decoy.text, 0) for decoy in decoys)
+    assert all(each.cost > cheapest.get(each.text, 0) for each in refused)
 
 
 def heard(automaton, words):

@@ -6,8 +6,8 @@ from scipy import fft, signal
 
 from harklet_host import audio
 from harklet_host.compiler import grammar, lexicon
+from harklet_host.compiler.grammar.walks import walk
 from harklet_host.compiler.lexicon.phones import PHONES
-from harklet_host.learning.bank import texts
 from harklet_host.learning.bank.bank import Bank
 from harklet_host.learning.bank.passages import render
 from harklet_host.learning.bank.splicing import Splicer
@@ -61,7 +61,7 @@ def test_a_word_that_nobody_said_is_spliced_of_the_right_sounds(spoken):
 def test_a_walk_gives_every_sentence_of_a_grammar_and_no_other():
     automaton = grammar.loads("public <a> = go [to (1..2)] | call <DICTATION>;").automaton
     rng = np.random.default_rng(0)
-    drawn = {" ".join(texts.walk(automaton, rng, lambda rng: ["x"])) for _ in range(200)}
+    drawn = {" ".join(walk(automaton, rng, lambda rng: ["x"])) for _ in range(200)}
     assert drawn == {"go", "go to one", "go to two", "call x"}
 
 

@@ -1,6 +1,6 @@
 """Names that sound just alike share a label. This makes a reading of each, none of them sure."""
 
-from .meaning import ALIKE, DECOY
+from .meaning import ALIKE, REFUSED
 from .portable import const
 
 TYPE_CHECKING = False
@@ -53,7 +53,7 @@ class Alike:
             reading.labels = list(command.labels)
             reading.labels[at] = name, parts[number % len(parts)]
             reading.text, reading.slots = self._read_labels(reading.labels, lists)
-            reading.slots.pop(DECOY, None)
+            reading.slots.pop(REFUSED, None)
             reading.words = [(name,) + w[1:] if w[0] == label else w for w in command.words]  # noqa: RUF005
             reading.alternatives = []
             found.append(reading)

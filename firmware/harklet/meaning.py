@@ -19,7 +19,7 @@ SCALE = const(4)  # (SCALE, slot, by) multiplies the last three digits: "hundred
 MINUS = const(5)  # (MINUS, slot). The verbs after it are in `values`
 
 ALIKE = const("\x1f")  # parts the names that share a label, as they sound the same: see `alike`
-DECOY = const("")  # the slot of a sentence that the graph holds only so that it can be refused
+REFUSED = const("")  # the slot that the words of a refusing path fill
 
 
 class _Item:

@@ -109,8 +109,8 @@ class Reader:
         text, slots = meaning.read(labels, intent[2])
         command = Command(intent[0], slots, text, start / 1000, since / 1000)
         command.labels, command.words, command.slot_confidence = labels, words, chances
-        if meaning.DECOY in slots:
-            chances.pop(meaning.DECOY, 0)
-            command.refused = slots.pop(meaning.DECOY)
+        if meaning.REFUSED in slots:
+            chances.pop(meaning.REFUSED, 0)
+            command.refused = slots.pop(meaning.REFUSED)
             command.reason = "left_out" if command.refused == 1 else "other_words"
         return command

@@ -138,7 +138,7 @@ def _why_refused(near: Command, speech_s: list[float]) -> str:
     if sides:
         return (
             f"{opening} other sound comes just {' and '.join(sides)} it. "
-            "Say it alone, or add any other words to the grammar, as in [could you]."
+            "Say it alone, or add any other words to the grammar, as in [i want to]."
         )
     for other in near.alternatives:
         if other.confidence > _CLOSE_ALTERNATIVE * near.confidence:

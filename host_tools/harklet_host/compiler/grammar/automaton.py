@@ -14,7 +14,7 @@ DICTATION = "<DICTATION>"
 # One whose `spoken` starts with this stands for a name of that list: "<LIST:contacts>".
 LIST = "<LIST:"
 # The actions of a word that follows one which was left out: see `compiler.refusals`.
-DECOY: tuple[Action, ...] = ((meaning.VALUE, meaning.DECOY, 1),)
+AFTER_LEFT_OUT: tuple[Action, ...] = ((meaning.VALUE, meaning.REFUSED, 1),)
 
 
 def is_placeholder(spoken: str) -> bool:
@@ -33,11 +33,11 @@ class Word:
 
 def refusing(spoken: str) -> Word:
     """A word that the graph holds only so that a sentence with it is refused."""
-    return Word(spoken, spoken, ((meaning.WORDS, meaning.DECOY),))
+    return Word(spoken, spoken, ((meaning.WORDS, meaning.REFUSED),))
 
 
 def refuses(actions: tuple[Action, ...]) -> bool:
-    return any(action[1] == meaning.DECOY for action in actions)
+    return any(action[1] == meaning.REFUSED for action in actions)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harklet_host.compiler.grammar.automaton import DECOY, DICTATION, Arc, Automaton, State, Word
+from harklet_host.compiler.grammar.automaton import (
+    AFTER_LEFT_OUT,
+    DICTATION,
+    Arc,
+    Automaton,
+    State,
+    Word,
+)
 from harklet_host.compiler.graph.decisive_words import before_any_gate, find_decisive_words
 from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.model.units import Units
@@ -54,5 +61,6 @@ def _past(state: State, targets: Counter[int], states: list[State]) -> list[Arc]
     for target, count in targets.most_common(_MAX_ARCS):
         for arc in states[target].arcs[:_MAX_ARCS]:
             if arc.word and arc.word.spoken not in own:
-                found[Arc(replace(arc.word, actions=DECOY), arc.target, cost + arc.cost)] += count
+                word = replace(arc.word, actions=AFTER_LEFT_OUT)
+                found[Arc(word, arc.target, cost + arc.cost)] += count
     return [arc for arc, _ in found.most_common(_MAX_ARCS)]

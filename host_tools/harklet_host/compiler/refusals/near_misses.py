@@ -1,12 +1,13 @@
 """Draws sentences that are one word from a grammar's, to train against, calibrate and measure."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, is_placeholder
+from harklet_host.compiler.grammar.walks import FreeWords, pick, random_path, spoken_on
 from harklet_host.compiler.graph.decisive_words import before_any_gate, find_decisive_words
 from harklet_host.compiler.lexicon.word_lists import CORRECTIONS, NEGATIONS
 from harklet_host.compiler.refusals import competitors
@@ -18,9 +19,6 @@ KINDS = (*competitors.KINDS, NEGATED, CORRECTED, LEFT_OUT)
 _TIMES = 4  # as many competitors as a graph holds
 _TRIES = 50
 
-_Item = TypeVar("_Item")
-FreeWords = Callable[[np.random.Generator], Sequence[str]]
-
 
 class NearMiss(NamedTuple):
     """`words` are spoken words. They are no sentence of the grammar, and `true` is."""
@@ -29,10 +27,6 @@ class NearMiss(NamedTuple):
     words: list[str]
     true: list[str]
     intent: int
-
-
-def _pick(items: Sequence[_Item], rng: np.random.Generator) -> _Item:
-    return items[int(rng.random() * len(items))]
 
 
 class NearMisses:
@@ -51,25 +45,17 @@ class NearMisses:
         """Of a random sentence, and one of the `kinds` that it has, if any sentence has."""
         states = self._automaton.states
         for _ in range(_TRIES):
-            path, at = [], _pick(self._automaton.entries, rng)
-            while arc := _pick([*states[at].arcs, *[None] * bool(states[at].endings)], rng):
-                path.append((at, arc))
-                at = arc.target
-            said = [self._spoken(arc, rng) for _, arc in path]
+            path = list(random_path(self._automaton, rng))
+            said = [" ".join(spoken_on(arc, rng, self._free_words)) for _, arc in path]
             changes = self._changes(path)
             if possible := [kind for kind in kinds if changes[kind]]:
-                kind = _pick(possible, rng)
-                first, end, new = _pick(changes[kind], rng)
+                kind = pick(possible, rng)
+                first, end, new = pick(changes[kind], rng)
                 words = " ".join([*said[:first], new, *said[end:]]).split()
                 if words and not self._is_sentence(words):
-                    return NearMiss(
-                        kind, words, " ".join(said).split(), states[at].endings[0].intent
-                    )
+                    intent = states[path[-1][1].target].endings[0].intent
+                    return NearMiss(kind, words, " ".join(said).split(), intent)
         return None
-
-    def _spoken(self, arc: Arc, rng: np.random.Generator) -> str:
-        spoken = arc.word.spoken if arc.word else ""
-        return " ".join(self._free_words(rng)) if is_placeholder(spoken) else spoken
 
     def _changes(self, path: list[tuple[int, Arc]]) -> dict[str, list[tuple[int, int, str]]]:
         """By kind: the arcs from a first to an end, and what is said in their place."""

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from harklet_host.compiler import lexicon
-from harklet_host.compiler.grammar.automaton import Automaton, is_placeholder
 from harklet_host.compiler.lexicon import dictionary
 from harklet_host.errors import HarkletError
 from harklet_host.learning.bank.passages import Passage, performed
@@ -37,22 +36,6 @@ def free_words(counts: Mapping[str, int]) -> Draw:
         ]
 
     return draw
-
-
-def walk(automaton: Automaton, rng: np.random.Generator, free_words: Draw) -> list[str]:
-    """A sentence's spoken words, by an even choice at each state.
-
-    `free_words` fills dictation and lists.
-    """
-    words: list[str] = []
-    state = automaton.states[automaton.entries[int(rng.random() * len(automaton.entries))]]
-    while (way := int(rng.random() * (len(state.arcs) + bool(state.endings)))) < len(state.arcs):
-        arc = state.arcs[way]
-        if arc.word:
-            spoken = arc.word.spoken
-            words += free_words(rng) if is_placeholder(spoken) else spoken.split()
-        state = automaton.states[arc.target]
-    return words
 
 
 def speaker_of(draw: Draw, splicer: Splicer) -> Callable[[np.random.Generator], Passage]:

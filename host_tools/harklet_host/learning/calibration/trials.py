@@ -11,11 +11,11 @@ import numpy as np
 
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.grammar.automaton import Arc, Automaton, Ending, Intent, State, Word
+from harklet_host.compiler.grammar.walks import walk
 from harklet_host.compiler.lexicon import dictionary
 from harklet_host.compiler.refusals.sounds import SAME_SOUND, Sounds
 from harklet_host.evaluation.phrases import Words, phrases_table, users_table
 from harklet_host.evaluation.replay import Step
-from harklet_host.learning.bank.texts import walk
 from harklet_host.model.acoustic import Model
 
 _LONGEST_COMMAND = 13  # words

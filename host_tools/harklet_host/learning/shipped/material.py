@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from harklet_host.compiler import grammar
+from harklet_host.compiler.grammar.walks import walk
 from harklet_host.learning.bank import texts
 from harklet_host.learning.bank.bank import Bank
 from harklet_host.learning.bank.corpora import held_out
@@ -56,7 +57,7 @@ class Material:
         if spliced:
             splicer, free_words = Splicer(bank), texts.free_words(self.words)
             for path, share in spliced.items():
-                draw = partial(texts.walk, grammar.load(path).automaton, free_words=free_words)
+                draw = partial(walk, grammar.load(path).automaton, free_words=free_words)
                 voices.append(Voice(self.store, texts.speaker_of(draw, splicer), share))
         return Batches(voices, self.surroundings, conditions, _USES)
 
