@@ -12,8 +12,8 @@ from benchmarks import integers
 from benchmarks.engines import Harklet
 from benchmarks.speech import Speech
 from harklet.recognizer import Recognizer
-from harklet_host import api, audio
-from harklet_host.compiler import grammar, lexicon
+from harklet_host import api, audio, resources
+from harklet_host.compiler import grammar, lexicon, profiles
 from harklet_host.compiler.grammar.report import explain
 from harklet_host.compiler.lexicon import dictionary
 
@@ -82,6 +82,18 @@ def test_a_built_table_is_explained_like_its_grammar(cli, shared, tmp_path):
     listed = [cli("check", path, "--sentences").stdout.splitlines() for path in (source, table)]
     assert sorted(listed[0]) == sorted(listed[1])
     assert "<dim>  1,664 sentences\n  slots: level, room\n" in cli("check", table).stdout
+
+
+def test_a_table_fits_only_where_its_intents_do_too(cli, saved, tmp_path):
+    source = saved("lights on\nlights off\nvolume up\nvolume down")
+    (table := tmp_path / "x.hark").write_bytes(content := api.build(source))
+    pico = profiles.load("pico")
+    text = (resources.boards() / "pico.toml").read_text()
+    for spare, status in ((0, 1), (1000, 0)):
+        heap = pico.reserved_bytes + len(content) + spare
+        board = saved(re.sub(r"heap_bytes = \S+", f"heap_bytes = {heap}", text), "tight.toml")
+        result = cli("check", table, "--board", board)
+        assert result.exit_code == status and ("needs" in result.stderr) == bool(status)
 
 
 def test_a_faulty_grammar_fails_with_its_message(cli, saved):

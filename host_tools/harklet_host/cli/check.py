@@ -77,16 +77,17 @@ def _check_table(name: str, content: bytes, sentences: bool, board: str) -> None
     from harklet_host.compiler.grammar.report import explain_intents
     from harklet_host.compiler.graph.readback import read_automaton, slots_of
     from harklet_host.compiler.lists.report import explain_lists
+    from harklet_host.compiler.room import needed_bytes
 
     automaton = read_automaton(Table(content))
     if sentences:
         _print_sentences(automaton)
         return
     _print([*explain_intents(name, automaton, slots_of(automaton)), "", *explain_lists(content)])
-    size, room = len(content), profiles.load(board).max_table_bytes
-    if size > room:
-        raise HarkletError(f"{name} needs {size:,} bytes, and the board {board} has {room:,}")
-    _print([f"It fits the board {board}: {size:,} of {room:,} bytes."])
+    needed, room = needed_bytes(content), profiles.load(board).max_table_bytes
+    if needed > room:
+        raise HarkletError(f"{name} needs {needed:,} bytes, and the board {board} has {room:,}")
+    _print([f"It fits the board {board}: {len(content):,} of {room:,} bytes."])
 
 
 def _print_sentences(automaton: "Automaton") -> None:

@@ -47,6 +47,8 @@ def command(
             raise click.UsageError("--noise, --snr, --seed, --pause and --errors need a MANIFEST")
         _estimate(target, sensitivity, plot, corpora, yes, as_json)
         return
+    if corpora or yes:
+        raise click.UsageError("--corpora and --yes are for the estimate, so not for a MANIFEST")
     from tqdm import tqdm
 
     from harklet_host.evaluation import manifest
@@ -95,6 +97,8 @@ def _estimate(
     from harklet_host.learning.tuning.picture import draw_estimate
     from harklet_host.learning.tuning.trials import Trials
 
+    if building.is_table(target.grammar):
+        raise HarkletError(f"{target.grammar} is a built table; give a MANIFEST, or its grammar")
     if plot:
         pictures.check_output(plot)
     model = building.choose_model(target.board, target.model)

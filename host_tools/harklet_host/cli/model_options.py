@@ -46,6 +46,7 @@ def speech_bank(folder: str | None, agreed: bool) -> "SpeechBank":
         try:
             return agreed or click.confirm(question, err=True)
         except click.Abort:  # nobody is there to answer
+            tell("")
             return False
 
     return bank_cache.speech_bank(folder, agree, tell)

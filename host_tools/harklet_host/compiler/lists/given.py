@@ -11,6 +11,7 @@ from harklet.table import Table, table_format
 from harklet_host import files
 from harklet_host.compiler import profiles
 from harklet_host.compiler.lists.layout import count_cells
+from harklet_host.compiler.room import needed_bytes
 from harklet_host.errors import HarkletError
 from harklet_host.model.container import pack, to_json, unpack
 
@@ -94,9 +95,9 @@ def with_files(
     """The same, from each list's file. `report` is told of a list that stays empty."""
     filled = with_names(table, *read_lists(paths))
     profile = profiles.load(board)
-    if len(filled) > max(profile.max_table_bytes, len(table)):
+    if len(filled) > len(table) and (needed := needed_bytes(filled)) > profile.max_table_bytes:
         raise HarkletError(
-            f"with those names the table needs {len(filled):,} bytes, and the board "
+            f"with those names the table needs {needed:,} bytes, and the board "
             f"{profile.name} has {profile.max_table_bytes:,}; give fewer"
         )
     for line in hints_for_empty(names_in(Table(filled))):

@@ -41,8 +41,8 @@ def fetch(folder: Path, agree: Callable[[str], bool]) -> None:
     """Unpacks them in `folder`, if the user will `agree`. A later call goes on where this stops."""
     left = sum(max(each.size - _size(folder / each.name), 0) for each in ARCHIVES)
     if left and not agree(
-        f"This needs a bank of speech, which is made once. Download {left / 1e6:,.0f} MB of "
-        f"LibriSpeech (CC BY 4.0) from {PUBLISHER}? It takes 5 GB of disk at first, and keeps 2.5"
+        "This needs a bank of speech, which is made once. It takes 5 GB of disk at first, and "
+        f"keeps 2.5 GB.\nDownload {left / 1e6:,.0f} MB of LibriSpeech (CC BY 4.0) from {PUBLISHER}?"
     ):
         raise HarkletError(f"there is no speech bank yet. Give --yes to download it. {by_hand()}")
     folder.mkdir(parents=True, exist_ok=True)
