@@ -49,7 +49,7 @@ _NOT_FOR_KEYWORDS = (
 # How much a false sentence of the trials counts, beside a true one.
 _WRONG_WORD_WEIGHT = 0.1
 _WORD_TOO_MANY_WEIGHT = 0.06
-_LEFT_OUT_WEIGHT = 0.35
+_LEFT_OUT_WEIGHT = 0.7
 _LEFT_OUT_OF_KEYWORD_WEIGHT = 0.5
 _KEYWORD_WEIGHT = 0.13  # a trial has many more keywords listening than a real grammar
 _WAKE_WEIGHT = 0.3

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from harklet_host.compiler.grammar.automaton import (
     is_placeholder,
 )
 from harklet_host.compiler.grammar.digraph import reachable
+from harklet_host.compiler.grammar.walks import pick
 from harklet_host.learning.bank.texts import Draw
 
-_T = TypeVar("_T")
 _LONG = 25  # arcs, after which a walk takes the shortest way
 _AMID_TALK = 0.6  # the chance of other words, at each place that allows them
 
@@ -28,10 +28,6 @@ class Sentence(NamedTuple):
     spoken: list[str]
     intent: int
     slots: dict[str, Any] | None
-
-
-def _one(choices: Sequence[_T], rng: np.random.Generator) -> _T:
-    return choices[int(rng.random() * len(choices))]
 
 
 class Sentences:
@@ -71,11 +67,11 @@ class Sentences:
         return [word for arc in self._through_a_word(rng)[0] for word in self._spoken(arc, rng)]
 
     def of_intent(self, intent: int, rng: np.random.Generator) -> Sentence:
-        state, ending = _one(self._endings[intent], rng)
+        state, ending = pick(self._endings[intent], rng)
         return self._said(self._to(state, rng), ending, rng)
 
     def _through_a_word(self, rng: np.random.Generator) -> tuple[list[Arc], Ending]:
-        source, arc = _one(_one(self._uses, rng), rng)
+        source, arc = pick(pick(self._uses, rng), rng)
         onward, ending = self._from(arc.target, rng)
         return [*self._to(source, rng), arc, *onward], ending
 
@@ -88,8 +84,8 @@ class Sentences:
     def _to(self, state: int, rng: np.random.Generator) -> list[Arc]:
         arcs: list[Arc] = []
         while (source := self._toward_start[state]) != state:
-            source = _one(self._before[state], rng) if len(arcs) < _LONG else source
-            arcs.append(_one(self._after[source][state], rng))
+            source = pick(self._before[state], rng) if len(arcs) < _LONG else source
+            arcs.append(pick(self._after[source][state], rng))
             state = source
         return arcs[::-1]
 
@@ -99,9 +95,9 @@ class Sentences:
             endings = self._automaton.states[state].endings
             ways: list[int | None] = [*self._after[state], *[None] * bool(endings)]
             shortest = None if endings else self._toward_end[state]
-            if (target := _one(ways, rng) if len(arcs) < _LONG else shortest) is None:
-                return arcs, _one(endings, rng)
-            arcs.append(_one(self._after[state][target], rng))
+            if (target := pick(ways, rng) if len(arcs) < _LONG else shortest) is None:
+                return arcs, pick(endings, rng)
+            arcs.append(pick(self._after[state][target], rng))
             state = target
 
     def _said(self, arcs: list[Arc], ending: Ending, rng: np.random.Generator) -> Sentence:

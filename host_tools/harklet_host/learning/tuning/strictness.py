@@ -81,7 +81,8 @@ def calibrated(tuned: Model, base: Model, subject: Subject, trials: Trials, effo
     every = _kinds(subject.automaton)
     # A near miss of a command follows the true wake phrase.
     commands = {name: kind for name, kind in every.items() if kind != "wake"} or every
-    tables = [subject.table(shifted(model, *[_LENIENCY] * len(KINDS))) for model in (base, tuned)]
+    lenient = (shifted(model, _LENIENCY, _LENIENCY, _LENIENCY) for model in (base, tuned))
+    tables = list(map(subject.table, lenient))
     for in_talk, clips, kinds, share in (
         (False, partial(trials.near_misses, round(_NEAR_MISSES * effort), base), commands, 1),
         (True, partial(trials.talk, _TALK_HOURS * effort), every, _TALK_SHARE),
