@@ -92,7 +92,7 @@ def searcher(portable, load, case):
         tails = search.step(costs[0])
         token = search.cheapest_older(number % 9)
         if token and number % 23 == 22 and number < 70:
-            search.drop_older(number % 30, search.get(token, 3))
+            search.drop_older(number % 30, token)
         notes.append(["search", tails, token, search_state(search, case["layout"])])
     return notes
 

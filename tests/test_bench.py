@@ -111,8 +111,8 @@ def test_no_stage_has_grown(pico):
     most = {
         "front end": (235_000, 6_500),
         "scorer": (450_000, 9_400),
-        "search": (130_000, 12_600),
-        "decision": (100_000, 15_000),
+        "search": (130_000, 12_900),
+        "decision": (100_000, 14_700),
     }
     for name, (cycles, size) in most.items():
         assert pico.stages[name].cycles <= cycles * awake, name

@@ -51,5 +51,6 @@ def test_the_heap_is_flat_and_nothing_is_allocated_between_commands(
     held, commands, allocating_steps = np.array([*map(json.loads, printed.splitlines())]).T
     assert commands.min() >= 2
     assert np.ptp(held[1:]) <= 256  # the collector is conservative, so a stale pointer may linger
-    # Only the end of a sentence of the grammar is looked at closely enough to allocate.
-    assert allocating_steps.max() <= 2 * 3
+    # Only the end of a sentence of the grammar is looked at closely enough to allocate. Each
+    # command is also made some steps before it is given, as it waits for more words.
+    assert (allocating_steps - commands).max() <= 2 * 3

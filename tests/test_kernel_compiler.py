@@ -145,15 +145,15 @@ def test_the_cache_gives_nothing_stale_or_damaged(folder, tmp_path, monkeypatch)
         target = target_for("armv6m")
         return backend.emit(program.for_micropython(kernel_of(folder, line), target), target)
 
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("HARKLET_CACHE", str(tmp_path))
     first = code("return 1")
-    (stored,) = tmp_path.glob("harklet/kernels/*")
+    (stored,) = tmp_path.glob("kernels/*")
     written = stored.stat().st_ino
     assert code("return 1") == first != code("return 2")
     assert stored.stat().st_ino == written
     stored.write_bytes(stored.read_bytes()[:-1])
     assert code("return 1") == first
-    monkeypatch.setenv("XDG_CACHE_HOME", str(stored))  # where no folder can be made
+    monkeypatch.setenv("HARKLET_CACHE", str(stored))  # where no folder can be made
     assert code("return 1") == first
 
 

@@ -38,6 +38,7 @@ _TURN_STEPS = const(24)  # after which a keyword is another turn's
 _OPTIONAL_STEPS = const(37)  # for which a sentence that could go on waits, by default
 _FAINT_WORD_STEPS = const(13)  # by which a faint last word lengthens that
 _UNFINISHED_STEPS = const(70)  # for which one that cannot yet end waits
+_NOTHING: "list[Heard]" = []
 
 
 class Decider:
@@ -146,7 +147,7 @@ class Decider:
         search, verifier, now = self._search, self.verifier, self._now
         evidence, end = verifier.evidence, search.follow(token)
         trail = search.trail(token)
-        heard: list[Heard] = []
+        heard = _NOTHING  # talk must allocate nothing
         while end and now - search.steps_since(end) > self._answered + URGENT_STEPS:
             label, flags, ending = search.get(end, LABEL), 0, 0
             if label == BEGUN:
@@ -167,6 +168,7 @@ class Decider:
             if is_talk and not self._dictation:
                 break
             command = self._reader.command(end, tail, odds, now)
+            heard = list(heard)
             heard.append((command, flags, ending, start, until, evidence[Evidence.peak]))
             least = self.policy.threshold(kind, flags)
             if self._dictation:

@@ -93,10 +93,13 @@ def install(
 
 
 def firmware_for(identity: Identity) -> dict[str, bytes]:
+    unused = ["capture_check"]
+    if identity.named.port == "stm32":  # it has no network, and a small disk
+        unused += "home_assistant", "mqtt", "wifi"
     return {
         f"lib/{path}": code
         for path, code in native.compile_firmware(identity.arch).items()
-        if wiring.is_usable(path, identity.named.port) and path != "harklet/capture_check.mpy"
+        if wiring.is_usable(path, identity.named.port) and PurePosixPath(path).stem not in unused
     }
 
 
