@@ -63,7 +63,9 @@ def test_the_firmware_imports_only_a_boards_modules_and_has_each_class_once():
     ]
     imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.level}
     for_the_host = {"self_check", "capture_check"}
-    assert imported - {None} == set(modules) - {"__init__", deferring.ENTRY, *for_the_host}
+    for_programs = {"__init__", "home_assistant"}
+    others = set(modules) - {deferring.ENTRY, *for_the_host, *for_programs}
+    assert imported - {None, *for_programs} == others
     classes = [node.name for node in nodes if isinstance(node, ast.ClassDef)]
     assert Counter(classes) - Counter(set(classes)) == {"Scorer": 1}  # of which there are two kinds
 

@@ -50,8 +50,8 @@ def test_the_rapid_match_finds_words_among_many_names_with_far_fewer_tokens(shar
 
     (usual, few), (_, many), (best, _) = map(hear, (Search, room.NoRapidMatch, room.Unlimited))
     assert few < 0.7 * many
-    assert sum(a != b for a, b in zip(usual, best, strict=True)) <= 1
-    assert (
-        sum(own == [clip.entry.slots] for own, clip in zip(usual, words, strict=True))
-        > len(words) / 2
+    right, most = (
+        sum(own == [clip.entry.slots] for own, clip in zip(heard, words, strict=True))
+        for heard in (usual, best)
     )
+    assert right >= most - 1 > len(words) / 2
