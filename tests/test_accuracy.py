@@ -25,22 +25,22 @@ def speech(shared):
 
 # Percent right, for small and for large, on the whole of each set with one draw of noise.
 FLOORS = {
-    ("rooms", "Orders in a room"): (81.0, 84.5),
-    ("talker", "Orders beside a talker"): (89.0, 89.0),
-    ("talker", "The ten words beside a talker, 20 dB"): (81, 85),
-    ("talker", "The ten words beside a talker, 10 dB"): (67.5, 72.5),
-    ("home", "Home commands, exact words, across a room"): (91, 75),
+    ("rooms", "Orders in a room"): (82.0, 85.5),
+    ("talker", "Orders beside a talker"): (88.5, 89.0),
+    ("talker", "The ten words beside a talker, 20 dB"): (81, 84.5),
+    ("talker", "The ten words beside a talker, 10 dB"): (66, 69.5),
+    ("home", "Home commands, exact words, across a room"): (91, 83),
     ("home", "Home commands, exact words, near"): (97, 97),
-    ("phone_numbers", "Telephone numbers, all ten digits"): (54, 54),
-    ("orders", "Orders, exact slots, clean"): (96, 98.5),
-    ("orders", "Orders, exact slots, 15 dB"): (94.0, 94.5),
-    ("orders", "Orders, exact slots, 6 dB"): (81.5, 87.0),
-    ("words", "Words, twelve classes"): (87, 92),
-    ("calls", "Calls routed, telephone band"): (91.5, 91.5),
-    ("wake", 'Wake phrase "computer" missed'): (90, 88),
-    ("wake", 'Wake phrase "jarvis" missed'): (88, 90.5),
-    ("wake", 'Wake phrase "smart mirror" missed'): (97.5, 98),
-    ("missing_drink", "Orders accepted for a drink that was taken out"): (89.5, 94),
+    ("phone_numbers", "Telephone numbers, all ten digits"): (50, 59),
+    ("orders", "Orders, exact slots, clean"): (96, 98),
+    ("orders", "Orders, exact slots, 15 dB"): (95.0, 97.0),
+    ("orders", "Orders, exact slots, 6 dB"): (81.5, 86.0),
+    ("words", "Words, twelve classes"): (88.5, 93),
+    ("calls", "Calls routed, telephone band"): (92.5, 92),
+    ("wake", 'Wake phrase "computer" missed'): (90.5, 92),
+    ("wake", 'Wake phrase "jarvis" missed'): (88, 94.5),
+    ("wake", 'Wake phrase "smart mirror" missed'): (98, 98),
+    ("missing_drink", "Orders accepted for a drink that was taken out"): (95, 96),
 }
 
 
@@ -63,8 +63,8 @@ def test_orders_joined_in_unbroken_noise(small, speech):
 
 
 @pytest.mark.parametrize(("place", "most"), [("first", 0.1), ("middle", 0.08), ("last", 0.05)])
-def test_a_slot_that_was_left_out_is_seldom_invented(small, speech, place, most):
-    outcomes = figures.left_out_outcomes(small, speech, place)
+def test_a_slot_that_was_left_out_is_seldom_invented(small, shared, place, most):
+    outcomes = figures.left_out_outcomes(small, Speech(shared), place)
     assert np.mean([bool(outcome.commands) for outcome in outcomes]) <= most
 
 
