@@ -20,8 +20,9 @@ def path_beside(source: FilePath, base: FilePath) -> Path:
 def fingerprint(automaton: Automaton, dictation: Dictation | None) -> str:
     """Of what may be said. Comments, names and values play no part, nor the order of rules."""
     before: list[set[str]] = [set() for _ in automaton.states]
-    for arc in (arc for state in automaton.states for arc in state.arcs if arc.word):
-        before[arc.target].add(arc.word.spoken if arc.word else "")
+    for arc in (arc for state in automaton.states for arc in state.arcs):
+        if arc.word:
+            before[arc.target].add(arc.word.spoken)
     places = {
         json.dumps(
             [

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -54,8 +54,9 @@ def mixture(
     """Also gives the number of different pairs of phones in the grammar."""
     free = texts.free_words(bank.words)
     automaton = subject.tried if subject.lists else subject.automaton
-    sentences = Sentences(automaton, free, subject.dictated(free))
-    near_misses = NearMisses(automaton, model, subject.dictated(free))
+    dictated = subject.dictated(free)
+    sentences = Sentences(automaton, free, dictated)
+    near_misses = NearMisses(automaton, model, dictated)
     seeded = np.random.default_rng(0)
     pool = [word for _ in range(_POOL) for word in sentences(seeded).spoken]
 
@@ -66,8 +67,8 @@ def mixture(
         firsts = rng.integers(len(pool), size=len(words) * 2 // 3)
         return [word for first in firsts for word in pool[first : first + rng.integers(1, 3)]]
 
-    drawn = takewhile(bool, (near_misses.draw(seeded) for _ in range(_POOL)))
-    wrong = [_around_the_change(each.words, each.true) for each in filter(None, drawn)]
+    drawn = islice(iter(lambda: near_misses.draw(seeded), None), _POOL)
+    wrong = [_around_the_change(each.words, each.true) for each in drawn]
 
     def near_miss(rng: np.random.Generator) -> Sequence[str]:
         """Several in a row: one wrong word in a long sentence would teach little."""
