@@ -159,7 +159,7 @@ class Decider:
             kind = FOLLOWED if heard else WAKE_PHRASE if flags & WAKE else COMMAND
             if kind == COMMAND and (flags & ALWAYS or ending & OPEN_ENDED):
                 kind = KEYWORD
-            odds = verifier.weigh(end, trail, ahead, kind, now)
+            odds = verifier.weigh(end, tail, trail, ahead, kind, now)
             begun = half(verifier.at, Evidence.begun, 0)
             start, until = now - search.steps_since(begun), now - search.steps_since(end)
             is_talk = odds < _WORTH_REPORTING * (tail > 0) or start < self._answered - URGENT_STEPS

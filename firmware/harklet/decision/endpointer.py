@@ -1,6 +1,6 @@
 """When a sentence is over. Times are in steps of 30 ms, and costs in 1/8 nat."""
 
-from ..kernels.records import has_shorter
+from ..kernels.records import shorter_lead
 from ..kernels.search import AGE, COST, PAUSE_STEPS, SearchState
 from ..portable import const, set_up
 from ..search.viterbi import Search
@@ -74,7 +74,7 @@ class Endpointer:
         went_on = tail != own and search.since_first(tail) > age
         if not self.overtaken and (went_on or behind < (self._bar if own else _OVERTAKING)):
             self.overtaken = age
-        if behind < _HOPELESS and (can_go_on or (own and has_shorter(search.at, own, _CLOSE))):
+        if behind < _HOPELESS and (can_go_on or (own and shorter_lead(search.at, own, _CLOSE))):
             reasons |= _MAY_GO_ON
         reasons |= _BEHIND * (behind < _AHEAD) | _OVERTAKEN * (self.overtaken > 0)
         for limit in self._rules:

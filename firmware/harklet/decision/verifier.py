@@ -37,9 +37,9 @@ class Verifier:
                 offset += 2 * COUNT
         self._kinds.append((self.at + Evidence.SIZE, min(len(kinds[COMMAND]), WORD_ERROR_ROWS)))
 
-    def weigh(self, end: int, trail: int, ahead: int, kind: int, now: int) -> int:
+    def weigh(self, end: int, tail: int, trail: int, ahead: int, kind: int, now: int) -> int:
         """The log odds of the sentence that record `end` closes, were there no other reading."""
-        measure(self.at, self._search.at, end, trail, now)
+        measure(self.at, self._search.at, end, tail, trail, now)
         self.evidence[MEASURES + 4 * AHEAD] = max(0, min(ahead, 255))
         self._rows = self._kinds[kind]
         return self.among_readings(0)

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from ..kernel_language import Array, Struct, clamp, i16, i32, kernel, u8, u16, walk
-from .records import since_first
-from .search import BEGUN, PHONE_BITS, Record, SearchState, records_of
+from .records import shorter_lead, since_first
+from .search import BEGUN, ENDED, PHONE_BITS, Record, SearchState, records_of
 
 # The measures. A cost is against the best senone of its step. Means are in 1/32 nat.
 ONE = 0  # always 64, for the bias
@@ -32,7 +32,8 @@ UNDER_SPEAKER = 21  # such talk, up to 4, if it is softer than the wake phrase w
 AHEAD = 22  # by how much an unfinished sentence fits better, in 1/8 nat
 CLOSENESS = 23  # how near the other readings came, in quarter nats, from 0 at 20 nats
 CHATTER = 24  # as TALK_BEFORE, for the minutes before that
-COUNT = 25
+SHORTER = 25  # as AHEAD, for one that paused before a last choice; from 0 at 4 nats worse
+COUNT = 26
 
 WEIGHT_SHIFT = 8
 
@@ -48,6 +49,7 @@ CLEARLY = 8  # softer
 _MUTING_COST = 16  # 1/8 nat
 _SLOWEST_PHONE = 12  # steps
 _PLAINLY_HEARD = 50  # by which a word beats silence, for an UNHEARD of 0
+_SHORTER_MARGIN = 32  # 1/8 nat
 _HURRY_COST = 24  # for each step that a word has less than two for a phone
 
 
@@ -101,8 +103,8 @@ def note_speech(evidence: Evidence, state: SearchState, now: int) -> int:
 
 
 @kernel
-def measure(evidence: Evidence, state: SearchState, end: int, trail: int, now: int) -> None:
-    """Of the sentence that the record at offset `end` closes."""
+def measure(evidence: Evidence, state: SearchState, end: int, tail: int, trail: int, now: int) -> None:
+    """Of the sentence that the record at offset `end` closes. `tail` is its token's, or 0."""
     measures, record = evidence.measures, Record(state, end)
     for n in range(COUNT):
         measures[n] = 0
@@ -129,8 +131,12 @@ def measure(evidence: Evidence, state: SearchState, end: int, trail: int, now: i
             _raise(measures, WORST_PHONES, mean)
             if record.label < evidence.choices:
                 _raise(measures, WORST_CHOICE, mean)
+                if tail:
+                    measures[SHORTER] = min(shorter_lead(state, tail, _SHORTER_MARGIN), 255)
                 hurry = _HURRY_COST * max(2 * count - span, 0)
                 _raise(measures, UNHEARD, 3 * record.phone_sum - own_voice + _PLAINLY_HEARD + hurry)
+            if record.label < ENDED:  # the others are not the last word
+                tail = 0
         record = before
     evidence.begun = int(record) - int(state)
 

@@ -36,17 +36,20 @@ def since_first(state: SearchState, history: int) -> int:
 
 
 @kernel
-def has_shorter(state: SearchState, tail: int, margin: int) -> int:
-    """Whether a path within `margin` of the sentence in `tail` has some words, but fewer."""
-    own = Token(state, tail)
+def shorter_lead(state: SearchState, tail: int, margin: int) -> int:
+    """By how much a path that has paused after some words, but fewer, beats the sentence in `tail`.
+
+    It is given that `margin`, and the result is at least 0.
+    """
+    own, lead = Token(state, tail), 0
     words = count_words(state, own.history) - 1  # its END is none
     for n in range(state.token_count):
         token = tokens_of(state)[n]
-        if token.age > own.age and token.cost < own.cost + margin:
+        if token.caller and token.age > own.age and token.cost + lead < own.cost + margin:
             count = count_words(state, token.history)
             if count > 0 and count < words:
-                return 1
-    return 0
+                lead = own.cost + margin - token.cost
+    return lead
 
 
 @kernel

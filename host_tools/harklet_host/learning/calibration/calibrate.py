@@ -42,7 +42,7 @@ _UNTRIED = measure.CHATTER, measure.UNDER_SPEAKER, measure.PASSED_OVER
 _LEVELS = measure.TALK_BEFORE, measure.LOUD_AFTER, *_UNTRIED
 # The trials' keywords have no pauses around them.
 _NOT_FOR_KEYWORDS = (
-    *(*_CHOICES, *_LEVELS, measure.WORD_BEFORE, measure.AHEAD, measure.CLOSENESS),
+    *(*_CHOICES, *_LEVELS, measure.WORD_BEFORE, measure.AHEAD, measure.CLOSENESS, measure.SHORTER),
     *(measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS),
 )
 
