@@ -29,12 +29,14 @@ from harklet_host.evaluation.summary import share, summarize
 from harklet_host.evaluation.word_errors import count_word_errors, words_of
 from harklet_host.learning.adapting.voice import adapter_for
 from harklet_host.learning.personal.takes import make_take
+from harklet_host.learning.tuning.subject import Subject
 from harklet_host.model.acoustic import Model
 from harklet_host.model.container import pack, unpack
 
 from .accuracy import SPHINX_MEMORY
 from .speech import Clip, read_listing
 from .sphinx import PocketSphinx
+from .tuned import Tuned
 
 VOCABULARY = 850
 PERPLEXITY = 66
@@ -148,6 +150,7 @@ def sphinx_errors(task: Task, language: LanguageModel, file: Path) -> str:
 @click.option("--board", default="pico2")
 @click.option("--model", help="[default: the board's]")
 @click.option("--sphinx/--no-sphinx", default=True, help="Measure PocketSphinx too.")
+@click.option("--tuned", is_flag=True, help="Tune to the first language, and measure that alone.")
 @click.option("--adapt", default=40, help="Sentences to adapt to each speaker with; 0 for none.")
 @click.option("--every", type=click.IntRange(1), default=1, help="Hear one sentence in so many.")
 @click.option("--save", type=click.Path(path_type=Path), help="Keep the first table, for bench.")
@@ -156,6 +159,7 @@ def main(
     board: str,
     model: str | None,
     sphinx: bool,
+    tuned: bool,
     adapt: int,
     every: int,
     save: Path | None,
@@ -167,12 +171,15 @@ def main(
     with tempfile.TemporaryDirectory() as folder:
         build = Builder(building.choose_model(board, model), board, Path(folder))
         mixed, weight = informed(task, build)
+        if tuned:
+            subject = Subject(None, Dictation([build.file]), profile := profiles.load(board))
+            build.model = Tuned(model or profile.model).tuned_to(subject)
         task = replace(task, tested=task.tested[::every])
         adapted = adapted_models(task, build.model, adapt) if adapt else {}
         for title, language in (
             (f"With the test sentences mixed in, at a weight of {weight:.3f}", mixed),
             ("Without the test sentences", task.blind),
-        ):
+        )[: 1 if tuned else 2]:
             table, pruned = build(language)
             if save and language is mixed:
                 save.write_bytes(table)

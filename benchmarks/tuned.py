@@ -44,7 +44,9 @@ class Tuned(Harklet):
         return _bank()
 
     def model_for(self, source: str) -> Model:
-        subject = _subject(source)
+        return self.tuned_to(_subject(source))
+
+    def tuned_to(self, subject: Subject) -> Model:
         path = _KEPT / f"{self.model.hash}-{self._bank.name}-{subject.fingerprint}.model"
         if not path.exists():
             tune(subject, self.model, self._bank, report=_tell).model.save(path)

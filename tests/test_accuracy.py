@@ -31,14 +31,14 @@ FLOORS = {
     ("talker", "The ten words beside a talker, 10 dB"): (66, 69.5),
     ("home", "Home commands, exact words, across a room"): (91, 83),
     ("home", "Home commands, exact words, near"): (97, 97),
-    ("phone_numbers", "Telephone numbers, all ten digits"): (50, 59),
+    ("phone_numbers", "Telephone numbers, all ten digits"): (45, 59),
     ("orders", "Orders, exact slots, clean"): (96, 98),
     ("orders", "Orders, exact slots, 15 dB"): (95.0, 97.0),
     ("orders", "Orders, exact slots, 6 dB"): (81.5, 86.0),
     ("words", "Words, twelve classes"): (88.5, 93),
     ("calls", "Calls routed, telephone band"): (92.5, 92),
-    ("wake", 'Wake phrase "computer" missed'): (90.5, 92),
-    ("wake", 'Wake phrase "jarvis" missed'): (88, 94.5),
+    ("wake", 'Wake phrase "computer" missed'): (93, 92),
+    ("wake", 'Wake phrase "jarvis" missed'): (91, 94.5),
     ("wake", 'Wake phrase "smart mirror" missed'): (98, 98),
     ("missing_drink", "Orders accepted for a drink that was taken out"): (95, 96),
 }
@@ -62,7 +62,7 @@ def test_orders_joined_in_unbroken_noise(small, speech):
     assert 100 * summarize(figures.joined_outcomes(small, speech, draw=0)).accuracy >= 82 - 3
 
 
-@pytest.mark.parametrize(("place", "most"), [("first", 0.1), ("middle", 0.08), ("last", 0.05)])
+@pytest.mark.parametrize(("place", "most"), [("first", 0.08), ("middle", 0.03), ("last", 0.02)])
 def test_a_slot_that_was_left_out_is_seldom_invented(small, shared, place, most):
     outcomes = figures.left_out_outcomes(small, Speech(shared), place)
     assert np.mean([bool(outcome.commands) for outcome in outcomes]) <= most

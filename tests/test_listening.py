@@ -313,8 +313,8 @@ def test_a_sentence_that_fits_only_because_the_talk_is_muffled_is_refused(model)
     """A short sentence that costs what a true one usually does, with the scorer unsure or sure."""
     rows = Model.load(model).info["calibration"]["weights"][0]
     muffled, clear = (
-        [64, 20, 26, entropy, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0, 20, *[0] * 10]
-        for entropy, voice in ((60, 14), (14, 50))
+        [64, 20, 26, entropy, voice, 6, 13, 14, 40, 20, 22, 0, 0, 0, 20, *[0] * 11, faint]
+        for entropy, voice, faint in ((60, 14, 12), (14, 50, 0))
     )
     assert log_odds(muffled, rows) < 0 < log_odds(clear, rows)
 

@@ -13,7 +13,6 @@ from harklet_host import api, audio
 from harklet_host.compiler.graph.ties import write_ties
 from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.learning.adapting.adaptation import NetworkAdapter
-from harklet_host.learning.adapting.pronouncing import scores_of
 from harklet_host.learning.alignment import senone_map
 from harklet_host.learning.bank_cache import kept_bank
 from harklet_host.learning.own_words import sounds, teaching
@@ -21,6 +20,7 @@ from harklet_host.learning.own_words.material import material_of
 from harklet_host.learning.own_words.own_units import OwnUnits
 from harklet_host.learning.personal.outlook import Hearing, Trained
 from harklet_host.learning.personal.takes import make_take
+from harklet_host.learning.personal.voices import scores_of
 from harklet_host.model.acoustic import Model
 from harklet_host.model.units import english_units
 
@@ -129,7 +129,7 @@ def test_the_pyboard_gets_the_classic_scorer_and_no_bank_is_made(cli, takes, tmp
     out = tmp_path / "own.model"
     result = cli("train", takes, "-o", out, "--board", "pyboard", "--corpora", tmp_path)
     assert "classic scorer" in result.stderr and "no room" in result.stderr
-    assert Model.load(out).has_own_words
+    assert Model.load(out).is_classic
 
 
 def test_words_are_found_in_sentences_whatever_their_spelling(say):

@@ -13,11 +13,15 @@ from harklet.table import Table
 from harklet_host import api
 from harklet_host.compiler import grammar, tuned
 from harklet_host.compiler.grammar.matching import match
+from harklet_host.compiler.lexicon.phones import PHONES
+from harklet_host.compiler.refusals import with_refusals
+from harklet_host.compiler.refusals.sounds import Sounds
 from harklet_host.learning import cores
 from harklet_host.learning.network import training
 from harklet_host.learning.tuning import pipeline
 from harklet_host.learning.tuning.sentences import Sentences
-from harklet_host.learning.tuning.strictness import allowed_shift
+from harklet_host.learning.tuning.slips import Slips
+from harklet_host.learning.tuning.strictness import allowed_shift, allowed_shift_in_talk
 from harklet_host.model.acoustic import Model
 
 GATE = "public <gate> = (open | close) {way} the (gate | door); public <halt> = stop the clock;"
@@ -172,7 +176,38 @@ def test_a_fingerprint_follows_the_sentences_alone():
 
 
 @pytest.mark.parametrize("gain", [0, 1, 3])
-def test_a_tuned_model_passes_fewer_false_sentences_than_its_base(gain):
+def test_a_tuned_model_passes_fewer_near_misses_than_its_base(gain):
     base = np.random.default_rng(0).normal(-2, 2, 500)
-    shift = allowed_shift(base, lambda shift: base + gain + shift, 0.8)
-    assert 0.6 * np.sum(base >= 0) < np.sum(base + gain + shift >= 0) < 0.9 * np.sum(base >= 0)
+    shift = allowed_shift(base, lambda shift: base + gain + shift)
+    assert 0.7 * np.sum(base >= 0) < np.sum(base + gain + shift >= 0) < np.sum(base >= 0)
+
+
+@pytest.mark.parametrize("gain", [0, 1, 3])
+def test_false_alarms_too_rare_to_be_seen_are_matched_by_those_that_nearly_were(gain):
+    base = np.random.default_rng(0).exponential(1.2, 30) - 7
+    assert base.max() < 0
+    shift = allowed_shift_in_talk(base, lambda shift: base + gain + shift)
+    assert shift == pytest.approx(-gain, abs=0.13)
+
+
+def test_a_phrase_that_talk_never_comes_near_is_made_no_stricter():
+    assert allowed_shift_in_talk(np.zeros(0), lambda shift: np.array([-4.0]) + shift) == 0
+
+
+def test_a_slip_changes_some_phones_mostly_to_near_ones_and_keeps_the_pauses():
+    slips, rng = Slips(Sounds.of(Model.load("small"))), np.random.default_rng(0)
+    true = [0, *map(PHONES.index, ["K", "AE", "T", "SIL", "N", "AE", "P", "S"]), 0]
+    slipped = [slips(true, rng) for _ in range(2000)]
+    assert all(own[0] == own[-1] == 0 and any(own) for own in slipped)
+    assert sum(own == true for own in slipped) < 100
+    whole = np.array([own for own in slipped if len(own) == len(true)])
+    assert 0.6 < np.mean(whole == true) < 0.85
+    for_n = Counter(PHONES[phone] for phone in whole[:, 5])
+    assert for_n["M"] > 3 * for_n["SH"]
+
+
+def test_a_tuned_model_gives_the_refusing_paths_of_its_base(project):
+    automaton = grammar.loads("public <a> = (light | dark | whole) {x} (roast | milk);").automaton
+    base, own = Model.load("small"), Model.load(project / "gate.small.model")
+    assert np.array_equal(Sounds.of(own).between_phones, Sounds.of(base).between_phones)
+    assert with_refusals(automaton, own) == with_refusals(automaton, base)

@@ -17,16 +17,14 @@ URGENT_STEPS = const(4)  # for the best end of a keyword to be found
 # What an unfinished sentence may cost above a finished one.
 _HOPELESS = const(96)
 _CLOSE = const(64)
-_AHEAD = const(-8)
 _OVERTAKING = const(-64)
 
 # Reasons to wait for more, as bits.
 _MAY_GO_ON = const(1)  # or a close reading of fewer words may: nine digits, where these are ten
-_BEHIND = const(2)  # an unfinished sentence fits better
-_OVERTAKEN = const(4)  # far better, so only a later ending can tell what was said
-COSTLY = const(8)  # if wrong, so a correction is given time
-RESUMED = const(16)  # the speaker is heard again, and may be correcting it
-SPEAKING = const(32)
+_OVERTAKEN = const(2)  # an unfinished one fits far better, so a later ending must tell
+COSTLY = const(4)  # if wrong, so a correction is given time
+RESUMED = const(8)  # the speaker is heard again, and may be correcting it
+SPEAKING = const(16)
 
 
 class Endpointer:
@@ -40,7 +38,6 @@ class Endpointer:
         # The age until which each reason holds a command, a keyword and a phrase of dictation.
         rules = (
             (pause, 8, pause),  # _MAY_GO_ON
-            (pause + PAUSE_STEPS, 8, pause + PAUSE_STEPS),  # _BEHIND
             (250, 250, 250),  # _OVERTAKEN
             (40, 40, 0),  # COSTLY
             (27, 0, 0),  # RESUMED
@@ -76,7 +73,7 @@ class Endpointer:
             self.overtaken = age
         if behind < _HOPELESS and (can_go_on or (own and shorter_lead(search.at, own, _CLOSE))):
             reasons |= _MAY_GO_ON
-        reasons |= _BEHIND * (behind < _AHEAD) | _OVERTAKEN * (self.overtaken > 0)
+        reasons |= _OVERTAKEN * (self.overtaken > 0)
         for limit in self._rules:
             if reasons & 1 and age < limit:
                 return True

@@ -32,8 +32,9 @@ UNDER_SPEAKER = 21  # such talk, up to 4, if it is softer than the wake phrase w
 AHEAD = 22  # by how much an unfinished sentence fits better, in 1/8 nat
 CLOSENESS = 23  # how near the other readings came, in quarter nats, from 0 at 20 nats
 CHATTER = 24  # as TALK_BEFORE, for the minutes before that
-SHORTER = 25  # as AHEAD, for one that paused before a last choice; from 0 at 4 nats worse
-COUNT = 26
+SHORTER = 25  # as AHEAD, for one that paused before a last choice; from 0 at a nat worse
+FAINT = 26  # how far VOICE is under that of plain speech: a bark, or talk through a wall
+COUNT = 27
 
 WEIGHT_SHIFT = 8
 
@@ -49,7 +50,8 @@ CLEARLY = 8  # softer
 _MUTING_COST = 16  # 1/8 nat
 _SLOWEST_PHONE = 12  # steps
 _PLAINLY_HEARD = 50  # by which a word beats silence, for an UNHEARD of 0
-_SHORTER_MARGIN = 32  # 1/8 nat
+_SHORTER_MARGIN = 8  # 1/8 nat
+_PLAIN_VOICE = 26
 _HURRY_COST = 24  # for each step that a word has less than two for a phone
 
 
@@ -103,7 +105,9 @@ def note_speech(evidence: Evidence, state: SearchState, now: int) -> int:
 
 
 @kernel
-def measure(evidence: Evidence, state: SearchState, end: int, tail: int, trail: int, now: int) -> None:
+def measure(
+    evidence: Evidence, state: SearchState, end: int, tail: int, trail: int, now: int
+) -> None:
     """Of the sentence that the record at offset `end` closes. `tail` is its token's, or 0."""
     measures, record = evidence.measures, Record(state, end)
     for n in range(COUNT):
@@ -145,6 +149,7 @@ def measure(evidence: Evidence, state: SearchState, end: int, tail: int, trail: 
     measures[STEP_COST] = quotient(measures, cost << 2, span)
     measures[PHONE_COST] = quotient(measures, phone_sum << 3, max(phones, 1))
     measures[VOICE] = min(quotient(measures, voice, span), 96)
+    measures[FAINT] = max(_PLAIN_VOICE - measures[VOICE], 0)
     measures[FEW_PHONES], measures[PHONES] = min(phones, 6), min(phones, 24)
     measures[FEW_STEPS], measures[STEPS] = min(steps, 14), min(steps, 40)
     measures[NO_SPEECH] = 8 * clamp(max(12 - measures[VOICE], 4 - steps), 0, 4)

@@ -48,7 +48,7 @@ def command(
     _print([*report.explain(loaded), ""])
     if model is None:
         chosen = building.tuned_for(loaded, None, profile, options.tell) or chosen
-    if not chosen.has_own_words:
+    if not chosen.is_classic:
         _print_hazards(grammar, Hazards(loaded.automaton, chosen))
     table = building.table_for(loaded, chosen, profile, report=options.tell)
     table = with_files(table, lists, board)

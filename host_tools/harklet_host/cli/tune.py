@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option(
     "--minutes",
     type=options.Number(0.01, 600),
-    help="About how long to take, on two cores.  [default: 4, or 8 for the large model]",
+    help="About how long to take, on two cores.  [default: 2 to 4; more for dictation]",
 )
 @model_options.corpora
 @model_options.yes
@@ -50,7 +50,6 @@ def command(
         raise click.UsageError("give a GRAMMAR, or --text FILE for dictation")
     from harklet_host.compiler import building, profiles, tuned
     from harklet_host.learning.personal.takes import read_takes
-    from harklet_host.learning.tuning.own_speech import own_speech
     from harklet_host.learning.tuning.pipeline import tune
 
     base = building.choose_model(board, model)
@@ -65,12 +64,11 @@ def command(
         raise HarkletError(f"{model} is not the size of the model of {board}; give --board, or -o")
     stale = not output and _is_stale(path, subject.fingerprint)
     model_options.check_output(output or str(path), force or stale)
-    own = read_takes(takes, False, options.tell) if takes else None
+    own = read_takes(takes, False, options.tell) if takes else []
     with model_options.compiling_notice():
         bank = model_options.speech_bank(corpora, yes)
-        speech = own_speech(own, base, subject.pronouncer) if own else None
         try:
-            result = tune(subject, base, bank, speech, minutes, options.tell)
+            result = tune(subject, base, bank, own, minutes, options.tell)
         except KeyboardInterrupt:
             options.tell("\nStopped. The same command resumes from the last checkpoint.")
             raise click.exceptions.Exit(130) from None

@@ -97,7 +97,7 @@ def dictation_of(grammar: Grammar | None, given: Dictation | None) -> Dictation 
 
 
 def load_for(grammar: FilePath, model: Model) -> Grammar:
-    return load(grammar, as_written=model.has_own_words, own_words=model.units.own_words)
+    return load(grammar, as_written=model.is_classic, own_words=model.units.own_words)
 
 
 def table_for(
@@ -123,7 +123,7 @@ def table_for(
         if dictation := dictation_of(grammar, dictation):
             table, _ = compile_dictation(automaton, dictation, model, profile, report)
         else:
-            if not model.has_own_words:
+            if not model.is_classic:
                 for warning in Hazards(automaton, model).stifled():
                     report(f"{name}: warning: {warning}. Choose another word, or ask to confirm")
             table = compile_automaton(with_refusals(automaton, model), model)
@@ -169,7 +169,7 @@ def compile_dictation(
     report: Report,
 ) -> tuple[bytes, LanguageModel]:
     """The table, and the language model in it, pruned to the board."""
-    language = Language(dictation, as_written=model.has_own_words)
+    language = Language(dictation, as_written=model.is_classic)
     only_dictation = automaton == free_speech()
     weight = LM_WEIGHT_ALONE if only_dictation else LM_WEIGHT_IN_COMMAND
     automaton = replace(automaton, respellings=language.respellings | automaton.respellings)

@@ -88,7 +88,7 @@ class _Speaker:
     """Says each word in its usual way, or as a grammar respells it, at 90 ms a phone."""
 
     def __init__(self, grammars: Sequence[FilePath], model: Model) -> None:
-        self._units, self._as_written = model.units, model.has_own_words
+        self._units, self._as_written = model.units, model.is_classic
         automata = [load_for(path, model).automaton for path in grammars if not is_table(path)]
         self._respellings = {word: ways for it in automata for word, ways in it.respellings.items()}
         self._has_lists = any(it.lists for it in automata)

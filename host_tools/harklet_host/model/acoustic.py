@@ -78,8 +78,8 @@ class Model:
         return model_hash(self.info, self.sections)
 
     @property
-    def has_own_words(self) -> bool:
-        """A classic scorer knows only its own words, in any language, as they are written."""
+    def is_classic(self) -> bool:
+        """Such a scorer knows only its own words, in any language, as they are written."""
         return self.units.lexicon is not None
 
     @property
@@ -132,10 +132,13 @@ def _units_from_json(fields: dict[str, Any], senones: int) -> Units:
         return {word: [tuple(way) for way in ways] for word, ways in words.items()}
 
     require(all(isinstance(phone, str) for phone in phones))
+    if (distances := fields.get("distances")) is not None:
+        require(np.array(distances, np.float32).shape == (len(phones), len(phones)))
     return Units(
         phones,
         by_context(fields["first"]),
         by_context(fields["second"]),
         None if fields["lexicon"] is None else pronunciations(fields["lexicon"]),
         pronunciations(fields["learned"]),
+        distances,
     )

@@ -30,8 +30,9 @@ USUAL = {
     evidence.UNDER_SPEAKER: -12000,
     evidence.AHEAD: -300,
     evidence.CHATTER: -600,
+    evidence.SHORTER: -220,
 }
-NOT_FOR_WAKE = evidence.UNDER_SPEAKER, evidence.AHEAD, evidence.CHATTER
+NOT_FOR_WAKE = evidence.UNDER_SPEAKER, evidence.AHEAD, evidence.CHATTER, evidence.SHORTER
 USUAL_WORDS = [12000, -100, 250]
 
 

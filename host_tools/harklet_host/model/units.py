@@ -16,7 +16,8 @@ class Units:
     `first[phone, before]` and `second[phone, after]` are their senones; the second may be
     skipped. A classic scorer brings a `lexicon` over phones of its own, and knows no other word.
     For a network it is None, and `learned` may add or replace pronunciations. Those of a user's own
-    words are in OWN phones, which follow the English ones.
+    words are in OWN phones, which follow the English ones. A tuned model keeps its base's
+    `distances` between phones, so that a grammar gets the same refusing paths from both.
     """
 
     phones: tuple[str, ...]
@@ -24,6 +25,7 @@ class Units:
     second: NDArray[np.uint16]
     lexicon: dict[str, list[tuple[str, ...]]] | None = None
     learned: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
+    distances: list[list[float]] | None = None
 
     @property
     def own_words(self) -> dict[str, list[tuple[str, ...]]]:

@@ -17,7 +17,7 @@ def with_refusals(automaton: Automaton, model: Model, few: bool = False) -> Auto
     """With `few`, where room is short, the only competing words are opposites."""
     states = [replace(state, arcs=list(state.arcs)) for state in automaton.states]
     respellings = dict(automaton.respellings)
-    if not model.has_own_words:
+    if not model.is_classic:
         competitors = Competitors(automaton, model)
         for number, asides in enumerate(asides_of(automaton)):
             state = states[number]

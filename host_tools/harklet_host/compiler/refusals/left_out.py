@@ -7,7 +7,6 @@ the list" gets the item easiest to insert.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from math import log
 
 from harklet_host.compiler.grammar.automaton import (
     AFTER_LEFT_OUT,
@@ -21,9 +20,7 @@ from harklet_host.compiler.graph.decisive_words import before_any_gate, find_dec
 from harklet_host.compiler.graph.pronunciations import Pronouncer
 from harklet_host.model.units import Units
 
-# Nats above the costliest true word, so that one which is only faint still wins. It is the most
-# where few of a state's words are skipped, or the word after them would stand in for the others.
-_LEAST_COST, _MOST_COST = 1.0, 4.0
+_COST = 3.0  # nats above the costliest true word, so that one which is only faint still wins
 _COST_PAST_DICTATION = 2.0  # so that with an "uh" it beats the item "a"
 _MAX_PHONES = 3  # a longer word can seldom be inserted without the confidence showing it
 _MAX_ARCS = 12  # from one state, or a list of full names would double
@@ -58,13 +55,12 @@ def skipping_arcs(automaton: Automaton, units: Units) -> Iterator[tuple[int, lis
 def _past(state: State, targets: Counter[int], states: list[State]) -> list[Arc]:
     """The commonest words that follow those `targets`, other than the state's own."""
     own = {arc.word.spoken for arc in state.arcs if arc.word}
-    costliest = max(arc.cost for arc in state.arcs)
+    cost = (_COST_PAST_DICTATION if DICTATION in own else _COST) + max(a.cost for a in state.arcs)
+    own.add(DICTATION)
     found: Counter[Arc] = Counter()
     for target, count in targets.most_common(_MAX_ARCS):
-        cost = min(_LEAST_COST + 2 * log(len(state.arcs) / count), _MOST_COST)
-        cost = costliest + (_COST_PAST_DICTATION if DICTATION in own else cost)
         for arc in states[target].arcs[:_MAX_ARCS]:
-            if arc.word and arc.word.spoken not in own and arc.word.spoken != DICTATION:
+            if arc.word and arc.word.spoken not in own:
                 word = replace(arc.word, actions=AFTER_LEFT_OUT)
                 found[Arc(word, arc.target, cost + arc.cost)] += count
     return [arc for arc, _ in found.most_common(_MAX_ARCS)]

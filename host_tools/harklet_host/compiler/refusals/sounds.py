@@ -49,20 +49,22 @@ class Sounds:
     """
 
     def __init__(self, between_phones: NDArray[np.float32]) -> None:
-        self._between = between_phones
+        self.between_phones = between_phones
         self.nearest_common = cache(self._nearest_common)
 
     @classmethod
     def of(cls, model: Model) -> "Sounds":
         layers = [content for tag, content in model.sections if tag == table_format.NETWORK]
-        if not layers or model.has_own_words:
+        if not layers or model.is_classic:
             return cls(1 - np.eye(len(PHONES), dtype=np.float32))
+        if model.units.distances:
+            return cls(np.array(model.units.distances, np.float32))
         if layers[-1] not in _known:
             network, units = read_network(model.sections), english_units(model.units)
             rows = network.codebook[network.last.indices] * network.last.scales[:, None].astype("f")
             halves = np.hstack([rows[own].mean(axis=1) for own in (units.first, units.second)])
             squares = ((halves[:, None] - halves) ** 2).sum(axis=2)
-            _known[layers[-1]] = cls(squares / (np.median(squares) or 1))
+            _known[layers[-1]] = cls((squares / (np.median(squares) or 1)).round(3))
         return _known[layers[-1]]
 
     def distances(self, phones: Phones, others: Sequence[Phones]) -> list[float]:
@@ -77,7 +79,7 @@ class Sounds:
         gaps = _GAP * np.arange(len(others.phones) + 1, dtype=np.float32)[:, None]
         row = gaps.repeat(len(others.lengths), axis=1)
         for phone in phones:
-            replaced = row[:-1] + self._between[_NUMBERS[phone]][others.phones]
+            replaced = row[:-1] + self.between_phones[_NUMBERS[phone]][others.phones]
             row = row + _GAP
             row[1:] = np.minimum(row[1:], replaced)
             row = np.minimum.accumulate(row - gaps) + gaps

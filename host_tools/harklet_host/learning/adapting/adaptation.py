@@ -5,16 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from harklet_host.compiler.graph.pronunciations import Pronouncer
-from harklet_host.learning.adapting.pronouncing import scores_of
 from harklet_host.learning.adapting.tuning import fine_tune
-from harklet_host.learning.alignment import transcript
 from harklet_host.learning.arrays import States
 from harklet_host.learning.bank.passages import Passage
 from harklet_host.learning.bank_cache import SpeechBank
 from harklet_host.learning.network.lanes import LANES
 from harklet_host.learning.network.training import Schedule
 from harklet_host.learning.personal.takes import Take
-from harklet_host.learning.personal.voices import Aligned, aligned, speech_of
+from harklet_host.learning.personal.voices import Aligned, aligned_takes, speech_of
 from harklet_host.learning.scenes.batches import Batches, Voice
 from harklet_host.learning.scenes.maker import Conditions, Surroundings
 from harklet_host.learning.tuning.retraining import with_network
@@ -42,11 +40,8 @@ class NetworkAdapter:
     def __init__(self, model: Model, takes: list[Take], bank: SpeechBank | None = None) -> None:
         units = model.units
         self._model, self._bank = model, None if units.own_words else bank
-        self._aligned: dict[Take, Aligned | None] = {}
-        pronounce = Pronouncer({}, units)
-        for take, scores in zip(takes, scores_of(takes, model), strict=True):
-            ways = [[phones for phones, _ in pronounce(word)] for word in take.words]
-            self._aligned[take] = aligned(take, scores, transcript(ways, units.phones), units)
+        found = aligned_takes(takes, model, Pronouncer({}, units))
+        self._aligned = dict(zip(takes, found, strict=True))
 
     def misfits(self) -> dict[Take, float]:
         """Nats for each step of speech, by which other sounds fit a take better than its text."""

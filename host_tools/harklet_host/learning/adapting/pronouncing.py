@@ -1,13 +1,11 @@
 """Learns how a word sounds from a few takes: the phones that fit them all, and sound English."""
 
-from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from harklet_host import audio
 from harklet_host.compiler import lexicon
 from harklet_host.compiler.lexicon import Phones, dictionary
 from harklet_host.compiler.lexicon.phones import PHONES, VOWELS
@@ -15,11 +13,9 @@ from harklet_host.errors import HarkletError
 from harklet_host.learning.adapting.edits import IMPOSSIBLE, EditScorer
 from harklet_host.learning.alignment import align, any_phones, transcript
 from harklet_host.learning.arrays import Floats
-from harklet_host.learning.bank_making import scorer_of
 from harklet_host.learning.personal.takes import Report, Take
-from harklet_host.learning.scenes.features import features, mel_powers
+from harklet_host.learning.personal.voices import scores_of
 from harklet_host.model.acoustic import Model
-from harklet_host.model.network import SCORE_WEIGHT
 from harklet_host.model.units import Units, english_units
 
 FEWEST_TAKES = 2
@@ -32,14 +28,6 @@ _MOST_EDITS = 3  # beyond which a spelling is taken to be no guide
 _MAX_PHONES = 30
 _MISFIT = 1.2  # nats for each step of speech, above the best-fitting take's
 _NUMBERS = {phone: number for number, phone in enumerate(PHONES)}
-
-
-def scores_of(takes: Iterable[Take], model: Model) -> Iterator[Floats]:
-    """Of each take: (steps, senones), in nats under the best of each step."""
-    scorer = scorer_of(model)
-    for take in takes:
-        scores = scorer(features(mel_powers(audio.resample(take.samples, take.rate, audio.RATE))))
-        yield (scores - scores.max(axis=1, keepdims=True)) * np.float32(SCORE_WEIGHT)
 
 
 class Search:
@@ -110,7 +98,7 @@ def learn(word: str, takes: list[Take], model: Model, report: Report = lambda li
 
 
 def _check(takes: list[Take], model: Model) -> None:
-    if model.has_own_words:
+    if model.is_classic:
         raise HarkletError("a model of your own words needs no pronunciations; give a shipped one")
     if len(takes) < FEWEST_TAKES:
         raise HarkletError(f"give at least {FEWEST_TAKES} usable takes of the word; 3 are better")

@@ -48,12 +48,12 @@ def adapter_for(
     own = model.units.own_words
     for take in takes if own else ():
         untaught = [word for word in take.words if word not in own]
-        if unknown := [word for word in untaught if model.has_own_words or not lexicon.known(word)]:
+        if unknown := [word for word in untaught if model.is_classic or not lexicon.known(word)]:
             raise HarkletError(
                 f"{take.name}: the model was not trained on '{unknown[0]}'; "
                 "leave that take out, or train a new model with it"
             )
-    if model.has_own_words:
+    if model.is_classic:
         return ClassicAdapter(model, takes)
     return NetworkAdapter(model, takes, bank)
 

@@ -147,12 +147,16 @@ class Splicer:
 
     def say(self, words: Sequence[str], rng: np.random.Generator) -> Passage | None:
         """Spoken words, between pauses. None if the bank lacks one of their phones."""
+        return self.say_phones(self.phones_of(words, rng), rng)
+
+    def phones_of(self, words: Sequence[str], rng: np.random.Generator) -> list[int]:
+        """One of the ways to say them, between pauses."""
         wanted = [0]
         for word, (accent, way, pausing) in zip(words, rng.random((len(words), 3)), strict=True):
             every = self._pronouncer.numbered(word)
             ways = [own for own in every if (own[1] > 0) == (accent < _ACCENTED)] or every
             wanted += [*ways[int(way**1.5 * len(ways))][0], *[0] * int(pausing < _PAUSING)]
-        return self.say_phones(wanted + [0] * (wanted[-1] != 0), rng)
+        return wanted + [0] * (wanted[-1] != 0)
 
     def say_phones(self, wanted: Sequence[int], rng: np.random.Generator) -> Passage | None:
         """They begin and end with silence."""

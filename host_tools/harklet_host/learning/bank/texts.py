@@ -11,6 +11,7 @@ from harklet_host.learning.bank.passages import Passage, performed
 from harklet_host.learning.bank.splicing import Splicer
 
 Draw = Callable[[np.random.Generator], Sequence[str]]
+Change = Callable[[Sequence[int], np.random.Generator], Sequence[int]]  # of phones
 
 _FLATTENING = 0.5  # the power of a word's count, by which it is drawn as a free word
 _DICTIONARY_SHARE = 0.15  # of free words, which are then mostly names
@@ -38,10 +39,12 @@ def free_words(counts: Mapping[str, int]) -> Draw:
     return draw
 
 
-def speaker_of(draw: Draw, splicer: Splicer) -> Callable[[np.random.Generator], Passage]:
+def speaker_of(
+    draw: Draw, splicer: Splicer, change: Change = lambda phones, rng: phones
+) -> Callable[[np.random.Generator], Passage]:
     def speak(rng: np.random.Generator) -> Passage:
         for _ in range(_TRIES):
-            if passage := splicer.say(draw(rng), rng):
+            if passage := splicer.say_phones(change(splicer.phones_of(draw(rng), rng), rng), rng):
                 break
         else:
             raise HarkletError("the speech lacks the sounds of the sentences to splice; add more")

@@ -39,10 +39,11 @@ _NOT_FOR_LEFT_OUT = *_MEANS, measure.WORST_WORD, measure.WORST_PHONES, measure.W
 # The trials' true sentences follow no minutes of talk and no wake phrase.
 _UNTRIED = measure.CHATTER, measure.UNDER_SPEAKER, measure.PASSED_OVER
 # These tell of talk, and not of which words were said.
-_LEVELS = measure.TALK_BEFORE, measure.LOUD_AFTER, *_UNTRIED
+_OF_TALK = measure.TALK_BEFORE, measure.LOUD_AFTER, measure.FAINT, *_UNTRIED
 # The trials' keywords have no pauses around them.
 _NOT_FOR_KEYWORDS = (
-    *(*_CHOICES, *_LEVELS, measure.WORD_BEFORE, measure.AHEAD, measure.CLOSENESS, measure.SHORTER),
+    *(*_CHOICES, *_UNTRIED, measure.TALK_BEFORE, measure.LOUD_AFTER, measure.WORD_BEFORE),
+    *(measure.AHEAD, measure.SHORTER, measure.CLOSENESS),
     *(measure.LEAD, measure.TRAIL, measure.FEW_PHONES, measure.FEW_STEPS),
 )
 
@@ -61,6 +62,7 @@ _MUFFLED_SHARE = 0.5  # of those, for talk in another room
 # Hours of talk by changing voices give sentences that are pieced together from its faint parts.
 # The trials are too short to hold enough of those, so this weight is set and not fitted.
 _PASSED_OVER = {measure.PASSED_OVER: -1000}
+_AMID_TALK = -1330  # at most, so that the clearest word between a radio's pauses is refused
 
 # In an hour of talk, for each word or phrase that is listened for.
 _WORD_ALARMS, _KEYWORD_ALARMS, _WAKE_ALARMS = 0.04, 0.04, 0.1
@@ -68,6 +70,8 @@ _CHATTER_WEIGHTS = range(-300, -2001, -50)
 # A pause comes before 5 % of false wake phrases and, we take it, 90 % of true ones: 5.1 nats.
 # One comes after 10 % and 50 % of them: 2.3 nats.
 _WAKE_PAUSES = {measure.LEAD: -650, measure.TRAIL: -295}
+# After minutes of talk as loud as itself it needs about a nat more, as false ones come from there.
+_WAKE_IN_CHATTER = {measure.CHATTER: -170}
 # Log odds in 1/16 nat.
 _CAREFUL_THRESHOLD, _ALWAYS_THRESHOLD = 36, 26
 
@@ -95,7 +99,7 @@ def _fitted(
     """The `rough` weights stand where the trials found nothing to learn from."""
     if true and false and np.any(false_accept_weight):
         return fit_weights(true, false, false_accept_weight, unused, either_way=either_way)
-    return rough
+    return list(rough)
 
 
 def _changed(weights: Weights, changes: Mapping[int, int]) -> Weights:
@@ -112,13 +116,13 @@ def _of_length(sentences: list[Measures], phones: int) -> list[Measures]:
 
 
 def _word_errors(findings: Findings) -> list[Weights]:
-    true = findings.commands
-    more = _fitted(true, findings.word_too_many, _WORD_TOO_MANY_WEIGHT, _LEVELS, either_way=_MEANS)
-    fewer = _fitted(true, findings.left_out, _LEFT_OUT_WEIGHT, _LEVELS + _NOT_FOR_LEFT_OUT)
+    true, unused = findings.commands, (*_OF_TALK, measure.SHORTER)
+    more = _fitted(true, findings.word_too_many, _WORD_TOO_MANY_WEIGHT, unused, either_way=_MEANS)
+    fewer = _fitted(true, findings.left_out, _LEFT_OUT_WEIGHT, _OF_TALK + _NOT_FOR_LEFT_OUT)
     return [
-        _fitted(true, findings.wrong_word, _WRONG_WORD_WEIGHT, _LEVELS, either_way=_MEANS),
+        _fitted(true, findings.wrong_word, _WRONG_WORD_WEIGHT, unused, either_way=_MEANS),
         _guarded(more, measure.WORD_BEFORE),
-        _guarded(fewer, measure.NO_SPEECH),
+        _guarded(fewer, measure.NO_SPEECH, measure.SHORTER),
     ]
 
 
@@ -130,15 +134,16 @@ def _talk(findings: Findings, caution: float) -> list[Weights]:
     weights = _TALK_WEIGHTS | {math.inf: _TALK_WEIGHTS[math.inf] * caution}
     by_length = np.select([phones <= most for most in weights], list(weights.values()))
     of_long_ones = _LONG_TALK_WEIGHT * (phones >= _LONG_PHONES)
-    unused = *_CHOICES, *_UNTRIED, measure.CLOSENESS
+    unused = *_CHOICES, *_UNTRIED, measure.CLOSENESS, measure.SHORTER
     rows = [_fitted(true, false, shares * each, unused) for each in (by_length, of_long_ones)]
+    rows[0][measure.TALK_BEFORE] = min(rows[0][measure.TALK_BEFORE], _AMID_TALK)
     return [_guarded(_changed(own, _PASSED_OVER), measure.UNDER_SPEAKER) for own in rows]
 
 
 def _keyword(findings: Findings) -> list[Weights]:
     """A word may be left out of a key phrase too, and that needs no pauses around it."""
     true, false = findings.keywords.true, findings.keywords.false
-    left_out = _fitted(findings.commands, findings.left_out, _LEFT_OUT_OF_KEYWORD_WEIGHT, _LEVELS)
+    left_out = _fitted(findings.commands, findings.left_out, _LEFT_OUT_OF_KEYWORD_WEIGHT, _OF_TALK)
     in_talk = _fitted(true, false, _KEYWORD_WEIGHT, _NOT_FOR_KEYWORDS, _ROUGH_KEYWORD)
     return [
         _changed(left_out, {measure.LEAD: 0, measure.TRAIL: 0}),
@@ -173,7 +178,7 @@ def _wake(findings: Findings) -> list[Weights]:
         if len(odds) > allowed:
             thresholds.append(odds[-allowed - 1] + 1)
     weights[measure.ONE] -= max(thresholds, default=0) << measure.WEIGHT_SHIFT >> 6
-    return [weights]
+    return [_changed(weights, _WAKE_IN_CHATTER)]
 
 
 def _words(findings: Findings, rows: list[Weights]) -> list[int]:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.evaluation.phrases import phrases_table
 from harklet_host.evaluation.replay import Replay
 from harklet_host.learning.calibration.scenes import Scenes
+from harklet_host.learning.calibration.shifting import accepting_nothing
 from harklet_host.learning.calibration.trials import Said, Trial, Trials, phones_in
 from harklet_host.model.acoustic import Model
 from harklet_host.model.calibration import WEIGHT_SCALE
@@ -24,7 +25,6 @@ Measures = Sequence[int]
 
 WORD_PROBE = 12000, -200, 0  # weights by which a word's confidence tells its cost
 _UNDISPUTED = 40  # a closeness, under which other readings take nothing from that confidence
-_UNREACHABLE = [1000] * 5  # thresholds, since what is accepted no longer counts as talk
 _ROUNDS = 2  # of keyword trials
 _MUFFLED_KEYWORD_GRAMMARS = 2
 # Each grammar's sentences, in words. Talk seldom passes for a long one, so those are tried apart.
@@ -134,8 +134,7 @@ def try_out(model: Model, scenes: Scenes, commands: Automaton | None) -> Finding
     far_off = islice(trials.keywords(scenes.sentences), _MUFFLED_KEYWORD_GRAMMARS)
     keywords.false += _alarms([trial.table for trial in far_off], scenes.muffled)
 
-    calibration = model.info["calibration"] | {"needs": _UNREACHABLE}
-    deaf = replace(model, info=model.info | {"calibration": calibration})
+    deaf = accepting_nothing(model)
     trials = Trials(deaf, speech, random.Random(1))
     short = [trials.unsaid_words(_WORDS) for _ in range(_WORD_GRAMMARS)]
     unsaid = [trials.unsaid(sizes) for sizes in _UNSAID_GRAMMARS]

@@ -1,6 +1,8 @@
 """Moves what a calibrated model accepts, as for one grammar, without fitting it again."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import product
 
 from harklet.command import Command
 from harklet.decision.verifier import ODDS_UNIT
@@ -9,6 +11,7 @@ from harklet_host.model.calibration import BIAS_SCALE
 
 KINDS = "command", "keyword", "wake"  # of sentence, in the order of their weights
 _NEVER = -20.0
+_UNREACHABLE = 1000
 
 
 def is_judged(command: Command) -> bool:
@@ -19,6 +22,27 @@ def is_judged(command: Command) -> bool:
 def log_odds_of(command: Command) -> float:
     """In nats, of a command or a rejection. An ordinary intent needs 0."""
     return command.log_odds / ODDS_UNIT if is_judged(command) else _NEVER
+
+
+def _with(model: Model, **fields: object) -> Model:
+    return replace(model, info=model.info | {"calibration": model.info["calibration"] | fields})
+
+
+def accepting_nothing(model: Model) -> Model:
+    """For trials in talk, since what is accepted no longer counts as talk."""
+    return _with(model, needs=[_UNREACHABLE] * len(model.info["calibration"]["needs"]))
+
+
+def reweighted(
+    model: Model, kind: str, rows: range, measures: Iterable[int], change: Callable[[int], int]
+) -> Model:
+    """Changes the weights of those measures, in those rows of one of the KINDS."""
+    weights = [list(own) for own in model.info["calibration"]["weights"]]
+    own = weights[KINDS.index(kind)]
+    for number, measure in product(rows, measures):
+        own[number] = own[number] + [0] * (measure + 1 - len(own[number]))
+        own[number][measure] = change(own[number][measure])
+    return _with(model, weights=weights)
 
 
 def shifted(
@@ -38,4 +62,4 @@ def shifted(
         ]
         for own, nats in zip(calibration["weights"], (command, keyword, wake), strict=True)
     ]
-    return replace(model, info=model.info | {"calibration": calibration | {"weights": weights}})
+    return _with(model, weights=weights)

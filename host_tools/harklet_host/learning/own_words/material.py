@@ -11,13 +11,12 @@ from harklet_host.compiler.lexicon import Phones
 from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.errors import HarkletError
 from harklet_host.evaluation.phrases import Words
-from harklet_host.learning.adapting.pronouncing import scores_of
 from harklet_host.learning.alignment import any_phones, transcript
 from harklet_host.learning.arrays import Floats
 from harklet_host.learning.own_words import sounds
 from harklet_host.learning.personal.takes import Report, Take, pieces
 from harklet_host.learning.personal.vocabulary import FEWEST_TAKES, word_counts
-from harklet_host.learning.personal.voices import Aligned, aligned
+from harklet_host.learning.personal.voices import Aligned, aligned, scores_of
 from harklet_host.model.acoustic import Model
 
 _HELD_OUT = 5  # one take in so many

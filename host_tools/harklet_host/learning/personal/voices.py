@@ -1,19 +1,22 @@
 """A user's takes as aligned speech, widened into other voices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from harklet_host import audio
-from harklet_host.learning.alignment import Transcript, align, phone_starts
+from harklet_host.compiler.graph.pronunciations import Pronouncer
+from harklet_host.learning.alignment import Transcript, align, phone_starts, transcript
 from harklet_host.learning.arrays import Floats, Indices, States
 from harklet_host.learning.bank.bank import Bank, Speech
 from harklet_host.learning.bank.store import STEP, Store
-from harklet_host.learning.bank_making import plainly_quiet
+from harklet_host.learning.bank_making import plainly_quiet, scorer_of
 from harklet_host.learning.personal.takes import Take
 from harklet_host.learning.scenes.backgrounds import loudest_power
-from harklet_host.learning.scenes.features import mel_powers
+from harklet_host.learning.scenes.features import features, mel_powers
+from harklet_host.model.acoustic import Model
+from harklet_host.model.network import SCORE_WEIGHT
 from harklet_host.model.units import Units
 
 
@@ -33,6 +36,22 @@ def aligned(take: Take, scores: Floats, said: Transcript, units: Units) -> Align
     if not path or not path.states.any():
         return None
     return Aligned(samples, path.states, -path.score / take.steps)
+
+
+def scores_of(takes: Iterable[Take], model: Model) -> Iterator[Floats]:
+    """Of each take: (steps, senones), in nats under the best of each step."""
+    scorer = scorer_of(model)
+    for take in takes:
+        scores = scorer(features(mel_powers(audio.resample(take.samples, take.rate, audio.RATE))))
+        yield (scores - scores.max(axis=1, keepdims=True)) * np.float32(SCORE_WEIGHT)
+
+
+def aligned_takes(
+    takes: Sequence[Take], model: Model, pronounce: Pronouncer
+) -> Iterator[Aligned | None]:
+    for take, scores in zip(takes, scores_of(takes, model), strict=True):
+        ways = [[phones for phones, _ in pronounce(word)] for word in take.words]
+        yield aligned(take, scores, transcript(ways, model.units.phones), model.units)
 
 
 def speech_of(takes: Sequence[Aligned], speeds: Mapping[float, float]) -> Speech:

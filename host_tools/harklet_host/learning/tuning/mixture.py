@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
 from harklet_host.compiler.refusals.near_misses import NearMisses
+from harklet_host.compiler.refusals.sounds import Sounds
 from harklet_host.learning.bank import texts
 from harklet_host.learning.bank.bank import Speech
 from harklet_host.learning.bank.splicing import Splicer
@@ -14,7 +15,9 @@ from harklet_host.learning.bank_cache import SpeechBank
 from harklet_host.learning.network.lanes import LANES
 from harklet_host.learning.scenes.batches import Batches, Voice
 from harklet_host.learning.scenes.maker import Conditions
+from harklet_host.learning.tuning.plan import Plan, plan_for
 from harklet_host.learning.tuning.sentences import Sentences
+from harklet_host.learning.tuning.slips import Slips
 from harklet_host.learning.tuning.subject import Subject
 from harklet_host.model.acoustic import Model
 
@@ -22,22 +25,9 @@ CONDITIONS = replace(Conditions(), room=0.6)
 SHAPES = [(2 * LANES, 128)]
 USES = 3  # of a batch
 
-# The grammar's share, by how many different pairs of phones it has. A wake phrase that filled
-# half of all speech would be heard everywhere.
-_PAIRS, _SHARES = (10, 60, 200), (0.15, 0.33, 0.5)
-_NEAR_MISSES = 0.18
 _TAKES = 0.15
-# A network that hears only whole sentences learns to guess the next word, and stops listening.
-_SHUFFLED = 0.6
+_WAKE = 0.15  # of the sentences, beside its turn among the intents: every command depends on it
 _POOL = 2000  # sentences, whose words are shuffled
-
-
-def phone_pairs(subject: Subject, sentences: Sentences) -> int:
-    rng, pairs = np.random.default_rng(0), set[tuple[int, int]]()
-    for words in {tuple(sentences.bare(rng)) for _ in range(_POOL)}:
-        phones = [0, *(p for word in words for p in subject.pronouncer.numbered(word)[0][0]), 0]
-        pairs.update(pairwise(phones))
-    return len(pairs)
 
 
 def _around_the_change(words: list[str], true: list[str]) -> list[str]:
@@ -50,19 +40,21 @@ def _around_the_change(words: list[str], true: list[str]) -> list[str]:
 
 def mixture(
     subject: Subject, model: Model, bank: SpeechBank, takes: Speech | None
-) -> tuple[Batches, int]:
-    """Also gives the number of different pairs of phones in the grammar."""
+) -> tuple[Batches, Plan]:
     free = texts.free_words(bank.words)
     automaton = subject.tried if subject.lists else subject.automaton
     dictated = subject.dictated(free)
     sentences = Sentences(automaton, free, dictated)
+    plan = plan_for(subject, sentences)
     near_misses = NearMisses(automaton, model, dictated)
     seeded = np.random.default_rng(0)
     pool = [word for _ in range(_POOL) for word in sentences(seeded).spoken]
 
     def sentence(rng: np.random.Generator) -> Sequence[str]:
         words = sentences(rng).spoken
-        if len(words) < 3 or rng.random() >= _SHUFFLED:
+        if automaton.intents[0].wake and rng.random() < _WAKE:
+            return sentences.of_intent(0, rng).spoken
+        if len(words) < 3 or rng.random() >= plan.shuffled:
             return words
         firsts = rng.integers(len(pool), size=len(words) * 2 // 3)
         return [word for first in firsts for word in pool[first : first + rng.integers(1, 3)]]
@@ -76,16 +68,16 @@ def mixture(
         return [
             word
             for own in luck
-            for word in (wrong[rng.integers(len(wrong))] if wrong and own < 0.7 else free(rng))
+            for word in (wrong[rng.integers(len(wrong))] if wrong and own < 0.8 else free(rng))
         ]
 
-    pairs = phone_pairs(subject, sentences)
     store, splicer = bank.taught.store, Splicer(bank.taught.bank, subject.pronouncer)
     voices = [
-        Voice(store, texts.speaker_of(sentence, splicer), float(np.interp(pairs, _PAIRS, _SHARES))),
-        Voice(store, texts.speaker_of(near_miss, splicer), _NEAR_MISSES),
+        Voice(store, texts.speaker_of(sentence, splicer), plan.sentences),
+        Voice(store, texts.speaker_of(sentence, splicer, Slips(Sounds.of(model))), plan.slips),
+        Voice(store, texts.speaker_of(near_miss, splicer), plan.near_misses),
     ]
     voices.append(Voice(store, bank.taught.bank.speak, 1 - sum(v.share for v in voices), True))
     if takes:
         voices.append(Voice(takes.store, takes.bank.speak, _TAKES))
-    return Batches(voices, bank.surroundings, CONDITIONS, USES, SHAPES), pairs
+    return Batches(voices, bank.surroundings, CONDITIONS, USES, SHAPES), plan

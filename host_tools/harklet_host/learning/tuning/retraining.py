@@ -11,6 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from harklet.table.table_format import NETWORK
+from harklet_host.compiler.refusals.sounds import Sounds
 from harklet_host.learning import tying
 from harklet_host.learning.alignment import senone_map
 from harklet_host.learning.arrays import Floats, States
@@ -34,8 +35,8 @@ _QUANTISING_RATE = 6e-4
 _QUANTISING_SHARE = 0.3  # of the batches
 _MMI = 0.7
 _FEWEST_SENONES = 96
-_TYING_BATCHES = 40
-_COUNTED_PASSAGES = 6000
+_TYING_BATCHES = 30
+_COUNTED_PASSAGES = 3000
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,10 @@ class Retraining:
         examples = min(_TYING_BATCHES, self.count // 10 + 2)
         heard = tying.confusions(network, model.units, islice(self.batches(0), examples))
         trees = tying.Trees(heard)
+        distances = Sounds.of(model).between_phones.astype(float).round(3).tolist()
         for count in range(senones, _FEWEST_SENONES - 1, -LANES):
-            if fits(_resized(model, units := trees.cut(count), count)):
+            units = replace(trees.cut(count), learned=model.units.learned, distances=distances)
+            if fits(_resized(model, units, count)):
                 break
         shares = _shares(units, model.units, self._states, len(network.log_prior))
         return self.trained(model, units, shares)

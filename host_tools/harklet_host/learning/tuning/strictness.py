@@ -8,9 +8,16 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from harklet.decision.verifier import ODDS_UNIT, WORD_ERROR_ROWS
+from harklet.kernels import evidence
 from harklet_host.compiler.grammar.automaton import Automaton
 from harklet_host.learning.calibration.logistic import log_odds
-from harklet_host.learning.calibration.shifting import KINDS, is_judged, shifted
+from harklet_host.learning.calibration.shifting import (
+    KINDS,
+    accepting_nothing,
+    is_judged,
+    reweighted,
+    shifted,
+)
 from harklet_host.learning.tuning.subject import Subject
 from harklet_host.learning.tuning.trials import Clip, Trials, outcomes
 from harklet_host.model.acoustic import Model
@@ -18,28 +25,50 @@ from harklet_host.model.acoustic import Model
 Odds = NDArray[np.float64]
 Measures = dict[str, list[Sequence[int]]]  # of false sentences, by kind
 
-_NEAR_MISSES, _TALK_HOURS = 400, 2
+_NEAR_MISSES, _TALK_HOURS = 500, 2
 _LENIENCY = 2.0  # nats, so that the trials show what nearly passes too
-_TALK_SHARE = 0.7  # of the base's false accepts, which may remain
 _NEGLIGIBLE = 0.02  # false accepts
 _STEEPNESS = 2.0
 # Nats. The bank's few hours cannot vouch for more leniency than the base has.
-_SHIFTS = np.arange(0, -6, -0.125)
-_FIRST_NATS = 2  # by which the row for a wrong word moves alone, as that loses fewest true ones
+_SHIFTS = np.arange(0, -8, -0.125)
+# A tuned network gives true words lower costs. So for near misses, the first nats of a shift are
+# taken by weighting the worst word's costs more, which loses fewer true sentences than a bias.
+_WORST = evidence.WORST_WORD, evidence.WORST_PHONES, evidence.WORST_CHOICE
+_WEIGHTED_NATS, _WEIGHT_A_NAT = 4, 0.3
+_NEAR_MISS_SHARE = 0.92  # of the base's, since real ones pass a little oftener than spliced ones
+
+# Two hours of talk hold no false alarm, or one by luck. So the nearest few stand for the rarer
+# ones, whose rate falls by e in about 1.2 nats.
+_NEAREST = 8
+_TALK_LENIENCY, _UNSEEN = 5.0, -8.0  # nats; and the log odds of what is then still not reported
+_HARMLESS = -5.5  # a mean of the nearest, at which there would be one in fifty hours
+_IN_CHATTER = -220  # more weight, which halves the false alarms after minutes of talk
 
 
-def allowed_shift(base: Odds, tuned: Callable[[float], Odds], share: float) -> float:
-    """The highest at which `tuned` passes that `share` of what `base` does, or less.
+def allowed_shift(base: Odds, tuned: Callable[[float], Odds]) -> float:
+    """The highest at which `tuned` passes no more than `base`. Both give false sentences' odds.
 
-    Both give false sentences' log odds. Few pass, so those that nearly do count in part as well.
+    Few pass, so those that nearly do count in part as well.
     """
-    most = share * expit(_STEEPNESS * base).sum() + _NEGLIGIBLE
-    for shift in _SHIFTS:
-        odds = tuned(shift)
-        passed = np.sum(odds >= 0)
-        if expit(_STEEPNESS * odds).sum() <= most and passed <= np.sum(base >= 0):
-            break
-    return float(shift)
+    most = _NEAR_MISS_SHARE * expit(_STEEPNESS * base).sum() + _NEGLIGIBLE
+    return _highest(
+        tuned,
+        lambda odds: expit(_STEEPNESS * odds).sum() <= most and sum(odds >= 0) <= sum(base >= 0),
+    )
+
+
+def allowed_shift_in_talk(base: Odds, tuned: Callable[[float], Odds]) -> float:
+    """The same for false alarms."""
+
+    def nearest(odds: Odds) -> float:
+        return float(np.sort(np.append(odds, [_UNSEEN] * _NEAREST))[-_NEAREST:].mean())
+
+    most = max(nearest(base), _HARMLESS)
+    return _highest(tuned, lambda odds: nearest(odds) <= most)
+
+
+def _highest(tuned: Callable[[float], Odds], will_do: Callable[[Odds], bool]) -> float:
+    return float(next((shift for shift in _SHIFTS if will_do(tuned(shift))), _SHIFTS[-1]))
 
 
 def _kinds(automaton: Automaton) -> dict[str, str]:
@@ -61,14 +90,19 @@ def _measures(table: bytes, clips: Iterable[Clip], kinds: dict[str, str]) -> Mea
     return found
 
 
+def _rows(model: Model, kind: str, in_talk: bool) -> range:
+    """Those that judge such false sentences."""
+    count = len(model.info["calibration"]["weights"][KINDS.index(kind)])
+    if kind == "command":
+        return range(WORD_ERROR_ROWS, count) if in_talk else range(1, WORD_ERROR_ROWS)
+    return range(count - 1 if in_talk else 1, count)
+
+
 def _moved(model: Model, kind: str, in_talk: bool, shift: float) -> Model:
-    rows = len(model.info["calibration"]["weights"][KINDS.index(kind)])
-    if kind != "command":
-        return shifted(model, rows=range(1, rows), **{kind: shift})
-    if in_talk:
-        return shifted(model, shift, rows=range(WORD_ERROR_ROWS, rows))
-    model = shifted(model, shift, rows=range(1, 2))
-    return shifted(model, min(shift + _FIRST_NATS, 0), rows=range(2, WORD_ERROR_ROWS))
+    rows, weighted = _rows(model, kind, in_talk), 0 if in_talk else min(-shift, _WEIGHTED_NATS)
+    factor = 1 + _WEIGHT_A_NAT * weighted
+    model = reweighted(model, kind, rows, _WORST, lambda weight: round(weight * factor))
+    return shifted(model, rows=rows, **{kind: shift + weighted})
 
 
 def _odds(model: Model, kind: str, in_talk: bool, false: Measures, shift: float) -> Odds:
@@ -76,20 +110,33 @@ def _odds(model: Model, kind: str, in_talk: bool, false: Measures, shift: float)
     return log_odds(false[kind], weights[KINDS.index(kind)]) / ODDS_UNIT
 
 
+def _for_trials(model: Model, in_talk: bool) -> Model:
+    nats = _TALK_LENIENCY if in_talk else _LENIENCY
+    lenient = shifted(model, nats, nats, nats)
+    return accepting_nothing(lenient) if in_talk else lenient
+
+
 def calibrated(tuned: Model, base: Model, subject: Subject, trials: Trials, effort: float) -> Model:
     """`effort` is the share of the usual number of trials."""
     every = _kinds(subject.automaton)
     # A near miss of a command follows the true wake phrase.
     commands = {name: kind for name, kind in every.items() if kind != "wake"} or every
-    lenient = (shifted(model, _LENIENCY, _LENIENCY, _LENIENCY) for model in (base, tuned))
-    tables = list(map(subject.table, lenient))
-    for in_talk, clips, kinds, share in (
-        (False, partial(trials.near_misses, round(_NEAR_MISSES * effort), base), commands, 1),
-        (True, partial(trials.talk, _TALK_HOURS * effort), every, _TALK_SHARE),
+    near_misses = partial(trials.near_misses, round(_NEAR_MISSES * effort), base)
+    talk = partial(trials.talk, _TALK_HOURS * effort)
+    for in_talk, clips, kinds, allowed in (
+        (False, near_misses, commands, allowed_shift),
+        (True, talk, every, allowed_shift_in_talk),
     ):
-        before, after = (_measures(table, clips(), kinds) for table in tables)
+        before, after = (
+            _measures(subject.table(_for_trials(model, in_talk)), clips(), kinds)
+            for model in (base, tuned)
+        )
         for kind in KINDS:
             odds = partial(_odds, tuned, kind, in_talk, after)
-            shift = allowed_shift(_odds(base, kind, in_talk, before, 0), odds, share)
-            tuned = _moved(tuned, kind, in_talk, shift)
+            tuned = _moved(
+                tuned, kind, in_talk, allowed(_odds(base, kind, in_talk, before, 0), odds)
+            )
+    for kind in KINDS:
+        rows = _rows(tuned, kind, in_talk=True)
+        tuned = reweighted(tuned, kind, rows, [evidence.CHATTER], lambda own: own + _IN_CHATTER)
     return tuned

@@ -22,6 +22,7 @@ from harklet_host.learning.scenes import rooms
 from harklet_host.learning.scenes.backgrounds import loudest_power
 from harklet_host.learning.scenes.filtering import Response, convolve
 from harklet_host.learning.scenes.maker import Conditions, SceneMaker
+from harklet_host.learning.scenes.muffling import muffle
 from harklet_host.learning.tuning.sentences import Sentences
 from harklet_host.learning.tuning.subject import Subject
 from harklet_host.model.acoustic import Model
@@ -36,6 +37,7 @@ _AROUND = 15  # steps of silence
 _NOTHING = Entry(Path(), labelled=True)
 _CLIPS_A_JOB = 40
 _TALK_IN_A_ROW = 4  # recordings
+_MUFFLED_EVERY = 6
 
 
 class Trials:
@@ -82,7 +84,8 @@ class Trials:
         for number, chosen in enumerate(np.array_split(order, len(order) // _TALK_IN_A_ROW + 1)):
             spans = (self._speech.store.read([(bank.firsts[n], bank.ends[n])]) for n in chosen)
             speech = np.concatenate(list(map(np.multiply, spans, bank.gains[chosen])))
-            yield _NOTHING, in_scene(speech, maker, number % 3 == 0, rng)
+            sound = in_scene(speech, maker, number % 3 == 0, rng)
+            yield _NOTHING, muffle(sound, number) if number % _MUFFLED_EVERY == 1 else sound
             if (left := left - len(speech)) < 0:
                 return
 
