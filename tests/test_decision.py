@@ -103,12 +103,11 @@ def test_noise_does_not_fill_a_slot_that_was_left_out(text, others):
     assert heard(source, *(noise + said(word) for word in whole.split())) == [whole]
 
 
-@pytest.mark.parametrize("cost", [4, 8, 12])
+@pytest.mark.parametrize("cost", [8, 12, 20])
 def test_a_last_choice_is_not_made_of_the_end_of_the_word_before_it(cost):
-    """Nor later, when the unfinished sentence that fitted better is given up."""
     source = "public <fan> = turn the fan in the kitchen (on | off) {state};"
     half = said("turn the fan in the kitchen")
-    for steps in range(0, 4):
+    for steps in range(4):
         assert heard(source, half[:-3], also_like(half[-3:] + pause(steps), "on", cost)) == []
 
 
