@@ -31,7 +31,7 @@ FLOORS = {
     ("talker", "The ten words beside a talker, 10 dB"): (66, 69.5),
     ("home", "Home commands, exact words, across a room"): (91, 83),
     ("home", "Home commands, exact words, near"): (97, 97),
-    ("phone_numbers", "Telephone numbers, all ten digits"): (45, 59),
+    ("phone_numbers", "Telephone numbers, all ten digits"): (50, 59),
     ("orders", "Orders, exact slots, clean"): (96, 98),
     ("orders", "Orders, exact slots, 15 dB"): (95.0, 97.0),
     ("orders", "Orders, exact slots, 6 dB"): (81.5, 86.0),

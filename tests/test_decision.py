@@ -296,6 +296,12 @@ def test_a_radios_words_after_a_command_fill_no_slot_and_the_speakers_do(gap):
     assert heard(HOUSE, order, softer(4, said("with soy milk"))) == [WHOLE_ORDER]
 
 
+def test_a_negation_or_a_correction_counts_though_it_is_said_more_softly():
+    assert heard(HOUSE, softer(12, said("never")), said(FAN)) == []
+    assert heard(HOUSE, softer(12, said("do not")), pause(20), said(FAN)) == []
+    assert heard(HOUSE, said(FAN), softer(12, said("later"))) == []
+
+
 @pytest.mark.parametrize("gap", [0, 3, 6])
 @pytest.mark.parametrize("word", ["don't", "never"])
 def test_a_short_gap_does_not_part_a_command_from_the_word_before_it(word, gap):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STEP_MS = const(30)
+_PLAIN_COST = const(26)  # for a phone: noise that passes for a word mostly costs more
 MARGIN_SCALE = const(8)  # quarter nats for a nat of odds, as steps are not independent
 WIDEST_MARGIN = const(80)
 
@@ -91,16 +92,17 @@ class Reader:
                 if label not in decoded:
                     decoded[label] = table.label(label & ~ENDED)
                 text, actions = decoded[label][:2]
+                phones = search.get(record, TALLY) & (1 << PHONE_BITS) - 1
+                cost = 8 * search.work[record + Record.phone_sum] // (phones + 1)
                 if label >= ENDED:
                     intent, text = table.grammar["intents"][text], ""
                 elif search.get(record, HASH) == search.get(search.follow(record), HASH):
                     level = loudest(verifier.at, since // _STEP_MS, until // _STEP_MS)
-                    if level <= verifier.evidence[Evidence.others]:  # it is someone else's aside
+                    bar = Evidence.others if cost > _PLAIN_COST else Evidence.plain_others
+                    if level <= verifier.evidence[bar]:  # it is someone else's aside
                         text, actions = "", ()
                 labels.append((text, actions))
                 if text:
-                    phones = search.get(record, TALLY) & (1 << PHONE_BITS) - 1
-                    cost = 8 * search.work[record + Record.phone_sum] // (phones + 1)
                     own = chance(bias + of_cost * cost + of_odds * odds >> 8)
                     words.append((text, since / 1000, (until + _STEP_MS) / 1000, own))
                     for action in actions:

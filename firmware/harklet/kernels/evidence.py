@@ -32,7 +32,7 @@ UNDER_SPEAKER = 21  # such talk, up to 4, if it is softer than the wake phrase w
 AHEAD = 22  # by how much an unfinished sentence fits better, in 1/8 nat
 CLOSENESS = 23  # how near the other readings came, in quarter nats, from 0 at 20 nats
 CHATTER = 24  # as TALK_BEFORE, for the minutes before that
-SHORTER = 25  # as AHEAD, for one that paused before a last choice; from 0 at a nat worse
+SHORTER = 25  # as AHEAD, for one that paused before a last choice; from 0 at 4 nats better
 FAINT = 26  # how far VOICE is under that of plain speech: a bark, or talk through a wall
 COUNT = 27
 
@@ -42,15 +42,16 @@ WEIGHT_SHIFT = 8
 _SPEECH = 128  # set in the level of a step in which the scorer heard speech
 _SPEECH_COST = 16  # 1/8 nat: a step is speech if the silence senone costs more
 _KEPT_STEPS = 238  # of the 256 levels, since the newest run ahead of the search
-_TALK_STEPS = 160
+_TALK_STEPS, _LEAST_TALK = 160, 8
 _TALK_SPAN = 14  # under a sentence's peak, from where other speech counts
 _LEAD_STEPS = 14  # before a sentence, in which a word such as "don't" would lie
 _ECHO_STEPS = 4
+_OWN_SPAN = 20  # by which a speaker's own first or last word may be under it
 CLEARLY = 8  # softer
 _MUTING_COST = 16  # 1/8 nat
 _SLOWEST_PHONE = 12  # steps
 _PLAINLY_HEARD = 50  # by which a word beats silence, for an UNHEARD of 0
-_SHORTER_MARGIN = 8  # 1/8 nat
+_SHORTER_MARGIN = -32  # 1/8 nat: a soft last word that was said may lose by so much
 _PLAIN_VOICE = 26
 _HURRY_COST = 24  # for each step that a word has less than two for a phone
 
@@ -67,6 +68,7 @@ class Evidence(Struct):
     peak: i32  # its level
     talk_level: i32  # that someone else stays under, if it rose clearly above their talk; else 0
     others: i32  # the level up to which a word beside it is not its speaker's
+    plain_others: i32  # the same, for a word that was plainly heard
     measures: Annotated[Array[i32], COUNT]
     levels: Annotated[Array[u8], 256]  # of the last steps
     chatter: Annotated[Array[u16], 32]  # 16 for each earlier step of speech, by 3 dB; it decays
@@ -136,7 +138,7 @@ def measure(
             if record.label < evidence.choices:
                 _raise(measures, WORST_CHOICE, mean)
                 if tail:
-                    measures[SHORTER] = min(shorter_lead(state, tail, _SHORTER_MARGIN), 255)
+                    measures[SHORTER] = min(3 * shorter_lead(state, tail, _SHORTER_MARGIN), 255)
                 hurry = _HURRY_COST * max(2 * count - span, 0)
                 _raise(measures, UNHEARD, 3 * record.phone_sum - own_voice + _PLAINLY_HEARD + hurry)
             if record.label < ENDED:  # the others are not the last word
@@ -168,7 +170,12 @@ def measure(
         _raise(measures, WORST_GAP, gap)
         _judge_lead(evidence, record, now - (state.step - record.when & 0xFFFF), now)
     measures[PASSED_OVER] = max(measures[WORST_GAP] - measures[VOICE], 0)
-    _count_talk(evidence, now - since_first(state, Record(state, end).history), now)
+    opened = now - since_first(state, Record(state, end).history)
+    _count_talk(evidence, opened, now)
+    # A soft "don't" is no sign of someone else. Talk before that is.
+    talk = count_over(evidence, max(opened - _TALK_STEPS // 2, now - _KEPT_STEPS), opened, 0)
+    under = CLEARLY if evidence.talk_level and talk >= _LEAST_TALK else _OWN_SPAN
+    evidence.plain_others = max(evidence.peak - under, 0)
 
 
 def _raise(measures: Array[i32], which: int, value: int) -> None:
@@ -206,7 +213,7 @@ def _compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
     other, lead = loudest(evidence, oldest, led), loudest(evidence, led, start - 1)
     louder = count_over(evidence, start, end, max(other, lead) + 3)
     evidence.talk_level = 0
-    is_talking = count_over(evidence, oldest, led, 0) >= 8
+    is_talking = count_over(evidence, oldest, led, 0) >= _LEAST_TALK
     if is_talking and lead <= other + 6 and 5 * louder >= end - start:
         evidence.talk_level = max(min(other + 3, peak - CLEARLY - 1), 1)
         measures[TRAIL] >>= 2 * int(after <= evidence.talk_level)  # the other goes on
