@@ -1,6 +1,6 @@
 """Random sentences to splice."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _TRIES = 200
 # Each piece was cut from running speech. A sentence is said at about that pace, but a word alone
 # takes far longer: the least and most times as long, for these many steps of speech.
 _STEPS, _SHORTEST, _LONGEST = (10, 25, 60), (1.05, 0.85, 0.78), (1.75, 1.45, 1.35)
+_DELIBERATE = 1.0, 1.9  # the same for words that are each stressed, as a row of digits is
 
 
 def free_words(counts: Mapping[str, int]) -> Draw:
@@ -40,16 +41,22 @@ def free_words(counts: Mapping[str, int]) -> Draw:
 
 
 def speaker_of(
-    draw: Draw, splicer: Splicer, change: Change = lambda phones, rng: phones
+    draw: Draw,
+    splicer: Splicer,
+    change: Change = lambda phones, rng: phones,
+    deliberate: Collection[str] = (),
 ) -> Callable[[np.random.Generator], Passage]:
     def speak(rng: np.random.Generator) -> Passage:
         for _ in range(_TRIES):
-            if passage := splicer.say_phones(change(splicer.phones_of(draw(rng), rng), rng), rng):
+            words = draw(rng)
+            if passage := splicer.say_phones(change(splicer.phones_of(words, rng), rng), rng):
                 break
         else:
             raise HarkletError("the speech lacks the sounds of the sentences to splice; add more")
         steps = np.count_nonzero(passage.states)
-        least, most = (np.interp(steps, _STEPS, own) for own in (_SHORTEST, _LONGEST))
+        usual = np.array([np.interp(steps, _STEPS, own) for own in (_SHORTEST, _LONGEST)])
+        share = sum(word in deliberate for word in words) / max(len(words), 1)
+        least, most = usual + share * np.maximum(_DELIBERATE - usual, 0)
         return performed(passage, rng.uniform(least, most), rng)
 
     return speak

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
+from harklet_host.compiler.lexicon.relations import NUMBERS
 from harklet_host.compiler.refusals.near_misses import NearMisses
 from harklet_host.compiler.refusals.sounds import Sounds
 from harklet_host.learning.bank import texts
@@ -72,10 +74,11 @@ def mixture(
         ]
 
     store, splicer = bank.taught.store, Splicer(bank.taught.bank, subject.pronouncer)
+    spliced = partial(texts.speaker_of, splicer=splicer, deliberate={*NUMBERS, "oh"})
     voices = [
-        Voice(store, texts.speaker_of(sentence, splicer), plan.sentences),
-        Voice(store, texts.speaker_of(sentence, splicer, Slips(Sounds.of(model))), plan.slips),
-        Voice(store, texts.speaker_of(near_miss, splicer), plan.near_misses),
+        Voice(store, spliced(sentence), plan.sentences),
+        Voice(store, spliced(sentence, change=Slips(Sounds.of(model))), plan.slips),
+        Voice(store, spliced(near_miss), plan.near_misses),
     ]
     voices.append(Voice(store, bank.taught.bank.speak, 1 - sum(v.share for v in voices), True))
     if takes:

@@ -23,11 +23,13 @@ class Plan(NamedTuple):
     batches: float  # with more, a network learns what only spliced speech has
 
 
-# A wake phrase, ten words, and the orders of a coffee shop.
+# A wake phrase, ten words, a row of digits, and the orders of a coffee shop. Where there are many
+# words, slips cost more in accents and rooms than they gain.
 _GRAMMARS = (
     Plan(10, sentences=0.16, slips=0.24, near_misses=0.18, shuffled=0.8, reach=1.0, batches=900),
-    Plan(60, sentences=0.22, slips=0.16, near_misses=0.27, shuffled=0.8, reach=0.8, batches=1100),
-    Plan(200, sentences=0.27, slips=0.1, near_misses=0.33, shuffled=0.8, reach=0.55, batches=1300),
+    Plan(35, sentences=0.19, slips=0.2, near_misses=0.22, shuffled=0.8, reach=0.9, batches=1000),
+    Plan(100, sentences=0.4, slips=0, near_misses=0.2, shuffled=0.6, reach=0.5, batches=1300),
+    Plan(200, sentences=0.5, slips=0, near_misses=0.18, shuffled=0.6, reach=0.55, batches=1700),
 )
 # Dictation alone refuses nothing, so there a good guess is a gain.
 _DICTATION = Plan(1000, sentences=0.5, slips=0, near_misses=0, shuffled=0, reach=0.7, batches=3000)
