@@ -1,6 +1,6 @@
 """`python -m benchmarks.decisions [MODEL]...`: wrong commands, and what refusing them costs.
 
-It needs flite and espeak-ng. `benchmarks.accuracy` has the false alarms in talk, and the delays.
+It needs flite, espeak-ng and the speech bank. `benchmarks.accuracy` has false alarms and delays.
 """
 
 from collections import Counter, defaultdict
@@ -24,7 +24,7 @@ from .accuracy import ROOT
 from .engines import Harklet
 from .figures import Rows
 from .speech import MISSING_WORDS, Speech
-from .tuned import Tuned
+from .tuned import Tuned, default_bank
 
 _BANDS = (0.5, 0.7, 0.85, 0.95, 1.01)
 _ANSWERS = (("yes", "no"), ("on", "off"), ("up", "down"), ("left", "right"), ("stop", "go"))
@@ -48,8 +48,16 @@ def missing_word(engine: Harklet, speech: Speech) -> Rows:
 
 
 def one_word_away(engine: Harklet, speech: Speech) -> Rows:
+    return _near_misses(engine, "Synthetic", near_misses.synthetic)
+
+
+def spliced(engine: Harklet, speech: Speech) -> Rows:
+    return _near_misses(engine, "Spliced", near_misses.spliced(default_bank()))
+
+
+def _near_misses(engine: Harklet, voices: str, say: near_misses.Say) -> Rows:
     table, tried, accepted = cache(engine.table), Counter[str](), Counter[str]()
-    for case in near_misses.cases(_EACH, _CAREFUL):
+    for case in near_misses.cases(_EACH, _CAREFUL, say):
         texts = [command.text for command in api.recognize(table(case.source), case.samples)]
         tried[case.kind] += 1
         accepted[case.kind] += (
@@ -63,7 +71,7 @@ def one_word_away(engine: Harklet, speech: Speech) -> Rows:
         "true `<CAREFUL>` commands, right": [near_misses.TRUE_CAREFUL],
     }.items():
         counts = (sum(own[kind] for kind in kinds) for own in (accepted, tried))
-        yield f"Synthetic voices: {name}", share(*counts)
+        yield f"{voices} voices: {name}", share(*counts)
 
 
 def lost(engine: Harklet, speech: Speech) -> Rows:
@@ -128,7 +136,9 @@ def narrowing(engine: Harklet, speech: Speech) -> Rows:
         yield f"A word right among {'two' if narrowed else 'ten'}", share(right, len(clips))
 
 
-_PARTS = {own.__name__: own for own in (missing_word, one_word_away, lost, honesty, narrowing)}
+_PARTS = {
+    own.__name__: own for own in (missing_word, one_word_away, spliced, lost, honesty, narrowing)
+}
 
 
 @click.command()

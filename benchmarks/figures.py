@@ -1,5 +1,6 @@
 """The figures. Each function yields rows of a name and a value, for one recogniser."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
@@ -181,29 +182,34 @@ def false_alarms(engine: Harklet, setting: Setting) -> Rows:
         "words.gram": setting.speech.grammar("words"),
         "calls.gram": setting.speech.grammar("calls"),
     }
-    kinds: dict[str, Iterable[audio.Samples]] = {}
+    # Sound is scored once for all the grammars that share a model.
+    tables: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for name, text in grammars.items():
+        tables[engine.model_for(text).hash][name] = engine.table(text)
+    for own in tables.values():
+        for kind, blocks in _backgrounds(setting):
+            replays = {name: Replay(table) for name, table in own.items()}
+            steps = score(next(iter(own.values())), blocks)
+            alarms, hours = dict.fromkeys(own, 0), 0.0
+            while hours < setting.hours and (minute := list(islice(steps, _STEPS_A_MINUTE))):
+                hours += len(minute) / _STEPS_A_MINUTE / 60
+                for name, replay in replays.items():
+                    alarms[name] += len(replay.hear(minute))
+            for name, number in alarms.items():
+                yield f"False alarms in {kind}: {name}", f"{number} in {hours:.1f} h"
+
+
+def _backgrounds(setting: Setting) -> Iterator[tuple[str, Iterable[audio.Samples]]]:
     if setting.background:
         files = [Path(row["path"]) for row in read_listing(setting.background)]
-        kinds["other speech"] = chain.from_iterable(map(audio.stream, files))
-        kinds["speech across a room"] = map(
-            setting.speech.in_a_room, map(audio.read, files), count()
-        )
-        kinds["muffled speech"] = map(muffle, map(audio.read, files[::5]), count())
+        in_a_room = setting.speech.in_a_room
+        yield "other speech", chain.from_iterable(map(audio.stream, files))
+        yield "speech across a room", map(in_a_room, map(audio.read, files), count())
+        yield "muffled speech", map(muffle, map(audio.read, files[::5]), count())
     if setting.noise:
         sounds = (".wav", ".flac", ".ogg", ".mp3")
         files = sorted(file for file in setting.noise.rglob("*") if file.suffix in sounds)
-        kinds["noise and music"] = chain.from_iterable(map(audio.stream, files))
-    for kind, blocks in kinds.items():
-        tables = {name: engine.table(text) for name, text in grammars.items()}
-        replays = {name: Replay(table) for name, table in tables.items()}
-        steps = score(tables["orders.gram"], blocks)
-        alarms, hours = dict.fromkeys(grammars, 0), 0.0
-        while hours < setting.hours and (minute := list(islice(steps, _STEPS_A_MINUTE))):
-            hours += len(minute) / _STEPS_A_MINUTE / 60
-            for name, replay in replays.items():
-                alarms[name] += len(replay.hear(minute))
-        for name, number in alarms.items():
-            yield f"False alarms in {kind}: {name}", f"{number} in {hours:.1f} h"
+        yield "noise and music", chain.from_iterable(map(audio.stream, files))
 
 
 def _right(outcomes: Sequence[Outcome]) -> str:

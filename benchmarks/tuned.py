@@ -24,7 +24,7 @@ def _tell(line: str) -> None:
     click.echo(line, err=True)
 
 
-def _bank() -> bank_cache.SpeechBank:
+def default_bank() -> bank_cache.SpeechBank:
     return bank_cache.speech_bank(None, click.confirm, _tell)
 
 
@@ -41,7 +41,7 @@ class Tuned(Harklet):
 
     @cached_property
     def _bank(self) -> bank_cache.SpeechBank:
-        return _bank()
+        return default_bank()
 
     def model_for(self, source: str) -> Model:
         return self.tuned_to(_subject(source))
@@ -56,5 +56,7 @@ class Tuned(Harklet):
 def estimates(engine: Harklet, source: str) -> Iterator[tuple[str, float]]:
     """What `harklet evaluate` would say with no recordings, in percent."""
     subject = _subject(source)
-    found = estimate(engine.table(source), Trials(subject, _bank()), len(subject.automaton.intents))
+    found = estimate(
+        engine.table(source), Trials(subject, default_bank()), len(subject.automaton.intents)
+    )
     return ((place, found.overall.percent(place)) for place in PLACES)
