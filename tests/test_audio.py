@@ -199,7 +199,7 @@ def test_a_tag_after_a_wav_is_not_sound(tmp_path, tag):
     assert np.array_equal(audio.read(tmp_path / "a.wav"), samples)
 
 
-@pytest.mark.parametrize("quieter_db", [10, 22, 35])
+@pytest.mark.parametrize("quieter_db", [10, 22, 33, 35])
 @pytest.mark.parametrize("quiet_side", [0, 1])
 def test_both_sides_of_a_call_are_heard(heard, tmp_path, quieter_db, quiet_side):
     first, second = said("turn_on_the_lamp"), said("dim_the_lamp")

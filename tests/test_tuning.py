@@ -184,7 +184,7 @@ def test_a_tuned_model_passes_fewer_near_misses_than_its_base(gain):
 
 @pytest.mark.parametrize("gain", [0, 1, 3])
 def test_false_alarms_too_rare_to_be_seen_are_matched_by_those_that_nearly_were(gain):
-    base = np.random.default_rng(0).exponential(1.2, 30) - 7
+    base = np.random.default_rng(0).exponential(1.2, 30) - 7.5
     assert base.max() < 0
     shift = allowed_shift_in_talk(base, lambda shift: base + gain + shift)
     assert shift == pytest.approx(-gain, abs=0.13)

@@ -111,14 +111,15 @@ class Decider:
     def give_up(self) -> None:
         """On an unfinished sentence, when time or records run out. Dictation is passed on."""
         search, endpointer = self._search, self._commands
-        token = search.cheapest_older(0 if search.full else _OPTIONAL_STEPS)
+        age = 0 if search.full else _OPTIONAL_STEPS
+        token = search.cheapest_older(age)
         goes_on, search.full = token * (search.full and self._dictation), False
         if not goes_on:
             self._release(endpointer)
         if token and (goes_on or not self._dictation):
             self._hold(endpointer, self._read(token, 0, 0), 0)
         self._release(endpointer)
-        search.drop_older(0, goes_on)  # a late ending would be left with no rival
+        search.drop_older(0 if token else age, goes_on)  # or its late ending would have no rival
 
     def _follow(self, endpointer: Endpointer, tail: int) -> None:
         search, now = self._search, self._now

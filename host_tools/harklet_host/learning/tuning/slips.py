@@ -31,7 +31,7 @@ class Slips:
         """They begin and end with silence. Pauses stay as they are."""
         said, longest = np.array(phones), min(len(phones) // 2 - 1, _LONGEST_END)
         if longest > 1 and rng.random() < _ANOTHER_END:
-            size = rng.integers(1, longest + 1)
+            size = int(rng.integers(1, longest + 1))
             first = rng.choice((1, len(said) - 1 - size))
             other = rng.integers(1, len(PHONES), size * rng.integers(2))
             return [*phones[:first], *other.tolist(), *phones[first + size :]]
