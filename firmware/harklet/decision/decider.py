@@ -137,9 +137,10 @@ class Decider:
             waits = endpointer.waits(tail, ending & CAN_GO_ON, reasons)
             if at_once or not waits or self.quiet == self.settled:
                 self._release(endpointer)
+                answered = self._answered == end
                 if tail and search.work[tail + AGE] >= now - end:
-                    search.drop(tail, self._answered == end and endpointer.urgent)
-                if (self._answered == end or last.refused) and not endpointer.urgent:
+                    search.drop(tail, answered and endpointer.urgent)
+                if (answered or last.refused) and not endpointer.urgent:
                     search.drop_older(now - end)  # or a worse reading would end later
 
     def _read(self, token: int, tail: int, ahead: int) -> "list[Heard]":

@@ -59,7 +59,7 @@ class Reader:
         best, others = commands[0], sum([it.confidence for it in commands[1:]]) + 1e-9
         closeness = max(WIDEST_MARGIN + int(MARGIN_SCALE * log(others)), 0)
         best.log_odds = self._verifier.among_readings(closeness)
-        best.evidence = unpack_from("<" + "i" * COUNT, self._verifier.evidence, MEASURES)
+        best.evidence = unpack_from("i" * COUNT, self._verifier.evidence, MEASURES)
         sure = 0 if best.reason else chance(best.log_odds)
         # If the sentence is false, then so is some word: its words share at least that doubt.
         doubt = sum([1 - word[3] for word in best.words]) + 1e-9
@@ -80,9 +80,10 @@ class Reader:
 
     def _read(self, records: list[int], odds: int, now: int, decoded: "dict[int, Any]") -> Command:
         search, table, verifier = self._search, self._table, self._verifier
+        intents = table.grammar["intents"]
         bias, of_cost, of_odds = self._word_weights
         labels, words = [], []
-        intent = table.grammar["intents"][0] if self._dictation else ("", 0, ())
+        intent = intents[0] if self._dictation else ("", 0, ())
         chances: dict[str, float] = {}
         start = since = (now - search.steps_since(records[0])) * _STEP_MS
         for record in records:
@@ -95,12 +96,12 @@ class Reader:
                 phones = search.get(record, TALLY) & (1 << PHONE_BITS) - 1
                 cost = 8 * search.work[record + Record.phone_sum] // (phones + 1)
                 if label >= ENDED:
-                    intent, text = table.grammar["intents"][text], ""
+                    intent, text = intents[text], ""
                 elif search.get(record, HASH) == search.get(search.follow(record), HASH):
                     level = loudest(verifier.at, since // _STEP_MS, until // _STEP_MS)
-                    bar = Evidence.others if cost > _PLAIN_COST else Evidence.plain_others
-                    if level <= verifier.evidence[bar]:  # it is someone else's aside
-                        text, actions = "", ()
+                    span = Evidence.own_span if cost > _PLAIN_COST else Evidence.plain_span
+                    if level + verifier.evidence[span] <= verifier.evidence[Evidence.peak]:
+                        text, actions = "", ()  # it is someone else's aside
                 labels.append((text, actions))
                 if text:
                     own = chance(bias + of_cost * cost + of_odds * odds >> 8)

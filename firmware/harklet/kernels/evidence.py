@@ -46,7 +46,7 @@ _TALK_STEPS, _LEAST_TALK = 160, 8
 _TALK_SPAN = 14  # under a sentence's peak, from where other speech counts
 _LEAD_STEPS = 14  # before a sentence, in which a word such as "don't" would lie
 _ECHO_STEPS = 4
-_OWN_SPAN = 20  # by which a speaker's own first or last word may be under it
+_PLAIN_SPAN = 20  # by which a speaker's own first or last word may be under it
 CLEARLY = 8  # softer
 _MUTING_COST = 16  # 1/8 nat
 _SLOWEST_PHONE = 12  # steps
@@ -67,8 +67,8 @@ class Evidence(Struct):
     begun: i32  # the offset of the sentence's BEGUN record
     peak: i32  # its level
     talk_level: i32  # that someone else stays under, if it rose clearly above their talk; else 0
-    others: i32  # the level up to which a word beside it is not its speaker's
-    plain_others: i32  # the same, for a word that was plainly heard
+    own_span: i32  # by which a word beside it must be softer to be someone else's
+    plain_span: i32  # the same, for a word that was plainly heard
     measures: Annotated[Array[i32], COUNT]
     levels: Annotated[Array[u8], 256]  # of the last steps
     chatter: Annotated[Array[u16], 32]  # 16 for each earlier step of speech, by 3 dB; it decays
@@ -138,7 +138,7 @@ def measure(
             if record.label < evidence.choices:
                 _raise(measures, WORST_CHOICE, mean)
                 if tail:
-                    measures[SHORTER] = min(3 * shorter_lead(state, tail, _SHORTER_MARGIN), 255)
+                    measures[SHORTER] = 3 * shorter_lead(state, tail, _SHORTER_MARGIN)
                 hurry = _HURRY_COST * max(2 * count - span, 0)
                 _raise(measures, UNHEARD, 3 * record.phone_sum - own_voice + _PLAINLY_HEARD + hurry)
             if record.label < ENDED:  # the others are not the last word
@@ -170,12 +170,7 @@ def measure(
         _raise(measures, WORST_GAP, gap)
         _judge_lead(evidence, record, now - (state.step - record.when & 0xFFFF), now)
     measures[PASSED_OVER] = max(measures[WORST_GAP] - measures[VOICE], 0)
-    opened = now - since_first(state, Record(state, end).history)
-    _count_talk(evidence, opened, now)
-    # A soft "don't" is no sign of someone else. Talk before that is.
-    talk = count_over(evidence, max(opened - _TALK_STEPS // 2, now - _KEPT_STEPS), opened, 0)
-    under = CLEARLY if evidence.talk_level and talk >= _LEAST_TALK else _OWN_SPAN
-    evidence.plain_others = max(evidence.peak - under, 0)
+    _count_talk(evidence, now - since_first(state, Record(state, end).history), now)
 
 
 def _raise(measures: Array[i32], which: int, value: int) -> None:
@@ -201,7 +196,7 @@ def _compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
     measures = evidence.measures
     evidence.peak = peak = loudest(evidence, start, end)
     after = loudest(evidence, end + _ECHO_STEPS, now + _ECHO_STEPS)
-    measures[LOUD_AFTER] = clamp(after - peak + 16, 0, 20)
+    measures[LOUD_AFTER] = max(after - peak + 16, 0)
     # The network soon takes a held vowel for noise, so the word ends while the sound goes on.
     if measures[TRAIL] < 12 and measures[PHONES] <= 3:
         room = loudest(evidence, start - 4, start - 3)
@@ -212,12 +207,12 @@ def _compare_levels(evidence: Evidence, start: int, end: int, now: int) -> None:
     oldest, led = max(start - _TALK_STEPS // 2, now - _KEPT_STEPS), start - _LEAD_STEPS
     other, lead = loudest(evidence, oldest, led), loudest(evidence, led, start - 1)
     louder = count_over(evidence, start, end, max(other, lead) + 3)
-    evidence.talk_level = 0
+    evidence.talk_level, evidence.own_span = 0, _TALK_SPAN
     is_talking = count_over(evidence, oldest, led, 0) >= _LEAST_TALK
     if is_talking and lead <= other + 6 and 5 * louder >= end - start:
         evidence.talk_level = max(min(other + 3, peak - CLEARLY - 1), 1)
+        evidence.own_span = CLEARLY
         measures[TRAIL] >>= 2 * int(after <= evidence.talk_level)  # the other goes on
-    evidence.others = max(peak - (CLEARLY if evidence.talk_level else _TALK_SPAN), 0)
 
 
 def _judge_lead(evidence: Evidence, begun: Record, start: int, now: int) -> None:
@@ -234,15 +229,20 @@ def _judge_lead(evidence: Evidence, begun: Record, start: int, now: int) -> None
 
 def _count_talk(evidence: Evidence, start: int, now: int) -> None:
     measures, least = evidence.measures, max(evidence.peak - _TALK_SPAN, 0)
-    talk = chatter = 0
+    talk = chatter = spoken = 0
     for step in range(max(start - _TALK_STEPS, now - _KEPT_STEPS), start - 1):
-        talk += clamp(evidence.levels[step & 255] - _SPEECH - least, 0, _TALK_SPAN)
+        level = evidence.levels[step & 255]
+        talk += clamp(level - _SPEECH - least, 0, _TALK_SPAN)
+        spoken += level >> 7
+    # A soft "don't" is no sign of someone else. Talk before that is.
+    evidence.plain_span = evidence.own_span if spoken >= _LEAST_TALK else _PLAIN_SPAN
     for band in range(least >> 2, 32):
         chatter += evidence.chatter[band]
-    talk = min(talk >> 4, 32)
-    if evidence.speaker and evidence.peak + CLEARLY > evidence.speaker:  # who was asked to speak
-        talk = chatter = 0
-    measures[UNDER_SPEAKER] = min(talk, 4) if evidence.speaker else 0
+    talk >>= 4
+    if evidence.speaker:
+        if evidence.peak + CLEARLY > evidence.speaker:  # who was asked to speak
+            talk = chatter = 0
+        measures[UNDER_SPEAKER] = min(talk, 4)
     # Talk seldom passes for a long sentence, whose speaker may well be in noise or in company.
     most = clamp(38 - 2 * measures[PHONES], 0, 32)
     measures[TALK_BEFORE] = min(talk, most)
@@ -263,7 +263,7 @@ def count_over(evidence: Evidence, start: int, end: int, level: int) -> int:
     """The steps of speech that reach that level."""
     count = 0
     for step in range(start, end):
-        count += int(evidence.levels[step & 255] >= _SPEECH + max(level, 0))
+        count += int(evidence.levels[step & 255] >= _SPEECH + level)
     return count
 
 
