@@ -199,6 +199,15 @@ def test_a_tag_after_a_wav_is_not_sound(tmp_path, tag):
     assert np.array_equal(audio.read(tmp_path / "a.wav"), samples)
 
 
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    samples = np.arange(3000, dtype=np.int16)
+    with soundfile.SoundFile(tmp_path / "a.wav", "w", 16000, 1) as file:
+        file.title = "Cafe"
+        file.write(samples)
+    (tmp_path / "b.wav").write_bytes((tmp_path / "a.wav").read_bytes().replace(b"Cafe", b"Caf\xe9"))
+    assert np.array_equal(audio.read(tmp_path / "b.wav"), samples)
+
+
 @pytest.mark.parametrize("quieter_db", [10, 22, 33, 35])
 @pytest.mark.parametrize("quiet_side", [0, 1])
 def test_both_sides_of_a_call_are_heard(heard, tmp_path, quieter_db, quiet_side):

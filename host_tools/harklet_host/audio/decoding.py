@@ -49,9 +49,9 @@ def decode(path: FilePath) -> Iterator[Block]:
                 raise HarkletError(f"{path} is a pipe; save the audio to a file first")
             if not file.peek(1):
                 raise HarkletError(f"{path} holds no sound: the file is empty")
-            options = _OPTIONS | {"ignore_length": str(int(_outruns_wav_header(file)))}
+            options = _OPTIONS | ({"ignore_length": "1"} if _outruns_wav_header(file) else {})
             file.seek(0)
-            with av.open(file, "r", container_options=options, metadata_errors="ignore") as media:
+            with av.open(file, "r", container_options=options) as media:
                 yield from _blocks(media, path)
     except av.FFmpegError as error:
         raise HarkletError(
@@ -67,7 +67,7 @@ def _outruns_wav_header(file: BinaryIO) -> bool:
 
     FFmpeg cannot always be told to read on: it would take a tag at the end for sound.
     """
-    if file.read(12)[:4] != b"RIFF":
+    if not re.match(rb"(?s)RIFF....WAVE", file.read(12)):
         return False
     name = b""
     while name != b"data" and len(header := file.read(8)) == 8:
