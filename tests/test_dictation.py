@@ -217,3 +217,16 @@ def test_working_in_chunks_changes_nothing(text):
         for name in ("ngrams.CHUNK", "backoff.CHUNK", "backoff._SENTENCES_AT_ONCE"):
             patch.setattr(f"harklet_host.compiler.ngram.{name}", 2)
         assert listed() == whole
+
+
+def test_drawn_sentences_come_as_often_as_the_model_expects():
+    drawn = SHOPPING.drawn(SHOPPING.words, 4000, 5)
+    for said in (["soy", "milk"], ["soy", "sauce"], ["bread"], ["milk", "soy"]):
+        marked = BEGIN, *said, END
+        ngrams = [marked[max(end - 3, 0) : end] for end in range(2, len(marked) + 1)]
+        expected = math.prod(SHOPPING.probabilities(ngrams))
+        assert drawn.count(said) / len(drawn) == pytest.approx(expected, abs=0.02)
+    assert {word for said in SHOPPING.drawn(["soy", "bread"], 50, 5) for word in said} == {
+        "soy",
+        "bread",
+    }

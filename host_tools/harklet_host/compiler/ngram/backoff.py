@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -174,6 +174,20 @@ class LanguageModel:
             total += np.log(scores[scores > 0]).sum()
             count += int(np.count_nonzero(scores))
         return math.exp(-total / count)
+
+    def drawn(self, words: Sequence[str], count: int, longest: int) -> list[list[str]]:
+        """Random sentences of those words, the same each time."""
+        rng, choices = np.random.default_rng(0), [*words, END]
+        numbers = self.vocabulary.numbers(choices)
+        histories, picks = self.vocabulary.numbers([BEGIN] * count), []
+        for length in range(1, longest + 1):
+            keys = histories[:, None] << BITS | numbers
+            ends = self.score(keys.ravel(), min(length + 1, ORDER)).reshape(count, -1).cumsum(1)
+            picks.append(np.count_nonzero(ends < rng.random((count, 1)) * ends[:, -1:], axis=1))
+            histories = suffix(keys[np.arange(count), picks[-1]], ORDER - 1, BITS)
+        return [
+            list(takewhile(END.__ne__, (choices[n] for n in row))) for row in np.transpose(picks)
+        ]
 
     @cached_property
     def unigrams(self) -> dict[str, float]:

@@ -22,6 +22,7 @@ from harklet_host.files import FilePath
 MOST_WORDS = 1000
 _HELD_OUT = 10  # every tenth sentence
 _SHOWN = 8
+_DRAWN, _LONGEST_DRAWN = 1500, 12  # sentences of an ARPA model, and their words
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ class Language:
         kept, shuffled = set(words), random.Random(0).sample(sorted(words), len(words))
         found = [shuffled[first : first + 3] for first in range(0, len(words), 3)]
         for source in self._sources:
-            found += ([word for word in said if word in kept] for said in source.sentences)
+            sentences = source.sentences or source.model.drawn(words, _DRAWN, _LONGEST_DRAWN)
+            found += ([word for word in said if word in kept] for said in sentences)
         return [said for said in found if said]
 
     def report(self, model: LanguageModel) -> Iterator[str]:
