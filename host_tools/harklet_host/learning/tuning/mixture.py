@@ -1,7 +1,6 @@
 """What a network hears as it is tuned: the grammar, what is nearly it, and general speech."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -16,17 +15,17 @@ from harklet_host.learning.bank.splicing import Splicer
 from harklet_host.learning.bank_cache import SpeechBank
 from harklet_host.learning.network.lanes import LANES
 from harklet_host.learning.scenes.batches import Batches, Voice
-from harklet_host.learning.scenes.maker import Conditions
+from harklet_host.learning.scenes.maker import NEAR, Conditions
 from harklet_host.learning.tuning.plan import Plan, plan_for
 from harklet_host.learning.tuning.sentences import Sentences
 from harklet_host.learning.tuning.slips import Slips
 from harklet_host.learning.tuning.subject import Subject
 from harklet_host.model.acoustic import Model
 
-CONDITIONS = replace(Conditions(), room=0.6)
 SHAPES = [(2 * LANES, 128)]
 USES = 3  # of a batch
 
+_FAR = Conditions(room=0.6)
 _TAKES = 0.15
 _WAKE = 0.15  # of the sentences, beside its turn among the intents: every command depends on it
 _POOL = 2000  # sentences, whose words are shuffled
@@ -83,4 +82,6 @@ def mixture(
     voices.append(Voice(store, bank.taught.bank.speak, 1 - sum(v.share for v in voices), True))
     if takes:
         voices.append(Voice(takes.store, takes.bank.speak, _TAKES))
-    return Batches(voices, bank.surroundings, CONDITIONS, USES, SHAPES), plan
+    # People dictate close by, and a far microphone's scenes cost that a sixth more errors.
+    conditions = _FAR if subject.grammar else NEAR
+    return Batches(voices, bank.surroundings, conditions, USES, SHAPES), plan

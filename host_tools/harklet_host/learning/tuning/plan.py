@@ -32,7 +32,7 @@ _GRAMMARS = (
     Plan(200, sentences=0.5, slips=0, near_misses=0.18, shuffled=0.6, reach=0.55, batches=1700),
 )
 # Dictation alone refuses nothing, so there a good guess is a gain.
-_DICTATION = Plan(1000, sentences=0.5, slips=0, near_misses=0, shuffled=0, reach=0.7, batches=3000)
+_DICTATION = Plan(1000, sentences=0.3, slips=0, near_misses=0, shuffled=0, reach=0.7, batches=3000)
 
 
 def plan_for(subject: Subject, sentences: Sentences) -> Plan:
