@@ -43,6 +43,9 @@ _NEAREST = 8
 _TALK_LENIENCY, _UNSEEN = 5.0, -8.0  # nats; and the log odds of what is then still not reported
 _HARMLESS = -5.5  # a mean of the nearest, at which there would be one in fifty hours
 _IN_CHATTER = -220  # more weight, which halves the false alarms after minutes of talk
+# Nats. Tuning has heard the bank's kind of talk, so other talk passes oftener than the trials say.
+# A keyword is said amid talk, and would be lost one time in ten.
+_TALK_MARGINS = {"wake": -1.5, "command": -1.5, "keyword": 0.0}
 
 
 def allowed_shift(base: Odds, tuned: Callable[[float], Odds]) -> float:
@@ -139,4 +142,5 @@ def calibrated(tuned: Model, base: Model, subject: Subject, trials: Trials, effo
     for kind in KINDS:
         rows = _rows(tuned, kind, in_talk=True)
         tuned = reweighted(tuned, kind, rows, [evidence.CHATTER], lambda own: own + _IN_CHATTER)
+        tuned = _moved(tuned, kind, True, _TALK_MARGINS[kind])
     return tuned
