@@ -9,6 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from harklet.decision.verifier import ODDS_UNIT, WORD_ERROR_ROWS
+from harklet.kernels import evidence
 from harklet.table import Table
 from harklet_host import api
 from harklet_host.compiler import grammar, tuned
@@ -17,11 +19,16 @@ from harklet_host.compiler.lexicon.phones import PHONES
 from harklet_host.compiler.refusals import with_refusals
 from harklet_host.compiler.refusals.sounds import Sounds
 from harklet_host.learning import cores
+from harklet_host.learning.calibration.logistic import log_odds
 from harklet_host.learning.network import training
 from harklet_host.learning.tuning import pipeline
 from harklet_host.learning.tuning.sentences import Sentences
 from harklet_host.learning.tuning.slips import Slips
-from harklet_host.learning.tuning.strictness import allowed_shift, allowed_shift_in_talk
+from harklet_host.learning.tuning.strictness import (
+    allowed_shift,
+    allowed_shift_in_talk,
+    with_margins,
+)
 from harklet_host.model.acoustic import Model
 
 GATE = "public <gate> = (open | close) {way} the (gate | door); public <halt> = stop the clock;"
@@ -192,6 +199,22 @@ def test_false_alarms_too_rare_to_be_seen_are_matched_by_those_that_nearly_were(
 
 def test_a_phrase_that_talk_never_comes_near_is_made_no_stricter():
     assert allowed_shift_in_talk(np.zeros(0), lambda shift: np.array([-4.0]) + shift) == 0
+
+
+def test_a_small_grammar_and_a_careful_intent_get_a_margin_against_near_misses():
+    base = Model.load("small")
+    shipped, few, many = (
+        model.info["calibration"]
+        for model in (base, with_margins(base, 30), with_margins(base, 200))
+    )
+    wrong_word = np.zeros(evidence.COUNT, int)
+    wrong_word[[evidence.WORST_WORD, evidence.WORST_PHONES, evidence.WORST_CHOICE]] = 200
+    before, small, large = (
+        log_odds([wrong_word], own["weights"][0][:WORD_ERROR_ROWS])[0]
+        for own in (shipped, few, many)
+    )
+    assert small < large == before
+    assert np.subtract(many["needs"], shipped["needs"]).tolist() == [0, 0, 0, ODDS_UNIT, 0]
 
 
 def test_a_slip_changes_some_phones_mostly_to_near_ones_and_keeps_the_pauses():

@@ -12,6 +12,7 @@ from harklet_host.model.calibration import BIAS_SCALE
 KINDS = "command", "keyword", "wake"  # of sentence, in the order of their weights
 _NEVER = -20.0
 _UNREACHABLE = 1000
+_CAREFUL = len(KINDS)  # its threshold follows those of the kinds
 
 
 def is_judged(command: Command) -> bool:
@@ -31,6 +32,13 @@ def _with(model: Model, **fields: object) -> Model:
 def accepting_nothing(model: Model) -> Model:
     """For trials in talk, since what is accepted no longer counts as talk."""
     return _with(model, needs=[_UNREACHABLE] * len(model.info["calibration"]["needs"]))
+
+
+def more_careful(model: Model, nats: float) -> Model:
+    """A `<CAREFUL>` intent needs that much more."""
+    needs = list(model.info["calibration"]["needs"])
+    needs[_CAREFUL] += round(nats * ODDS_UNIT)
+    return _with(model, needs=needs)
 
 
 def reweighted(

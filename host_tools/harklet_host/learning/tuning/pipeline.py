@@ -20,7 +20,7 @@ from harklet_host.learning.tuning.estimate import PLACES, Estimate, estimate
 from harklet_host.learning.tuning.mixture import mixture
 from harklet_host.learning.tuning.plan import Plan
 from harklet_host.learning.tuning.retraining import Retraining
-from harklet_host.learning.tuning.strictness import calibrated
+from harklet_host.learning.tuning.strictness import calibrated, with_margins
 from harklet_host.learning.tuning.subject import Subject
 from harklet_host.learning.tuning.trials import Trials
 from harklet_host.model.acoustic import Model
@@ -90,7 +90,7 @@ def tune(
     trials, intents = Trials(subject, bank), len(subject.automaton.intents)
     if subject.grammar:
         report("Calibrating against talk, and against sentences that are nearly the grammar's.")
-        model = calibrated(model, base, subject, trials, effort)
+        model = with_margins(calibrated(model, base, subject, trials, effort), plan.pairs)
     report("Estimating the gain.")
     before, after = (estimate(t, trials, intents, effort) for t in (untuned, subject.table(model)))
     shutil.rmtree(work, ignore_errors=True)

@@ -15,6 +15,7 @@ from harklet_host.learning.calibration.shifting import (
     KINDS,
     accepting_nothing,
     is_judged,
+    more_careful,
     reweighted,
     shifted,
 )
@@ -46,6 +47,10 @@ _IN_CHATTER = -220  # more weight, which halves the false alarms after minutes o
 # Nats. Tuning has heard the bank's kind of talk, so other talk passes oftener than the trials say.
 # A keyword is said amid talk, and would be lost one time in ten.
 _TALK_MARGINS = {"wake": -1.5, "command": -1.5, "keyword": 0.0}
+# A network learns a small grammar by heart, and then guesses oftener than the trials say. Nats, by
+# the grammar's pairs of phones.
+_PAIRS, _NEAR_MISS_MARGINS = (35, 80, 100), (-1.5, -1.25, 0)
+_CAREFUL_MARGIN = 1.0  # nats
 
 
 def allowed_shift(base: Odds, tuned: Callable[[float], Odds]) -> float:
@@ -119,6 +124,16 @@ def _for_trials(model: Model, in_talk: bool) -> Model:
     return accepting_nothing(lenient) if in_talk else lenient
 
 
+def with_margins(tuned: Model, pairs: float) -> Model:
+    """For what the trials cannot show. `pairs` is as in a `Plan`."""
+    for kind in KINDS:
+        rows = _rows(tuned, kind, in_talk=True)
+        tuned = reweighted(tuned, kind, rows, [evidence.CHATTER], lambda own: own + _IN_CHATTER)
+        tuned = _moved(tuned, kind, True, _TALK_MARGINS[kind])
+    tuned = _moved(tuned, "command", False, float(np.interp(pairs, _PAIRS, _NEAR_MISS_MARGINS)))
+    return more_careful(tuned, _CAREFUL_MARGIN)
+
+
 def calibrated(tuned: Model, base: Model, subject: Subject, trials: Trials, effort: float) -> Model:
     """`effort` is the share of the usual number of trials."""
     every = _kinds(subject.automaton)
@@ -139,8 +154,4 @@ def calibrated(tuned: Model, base: Model, subject: Subject, trials: Trials, effo
             tuned = _moved(
                 tuned, kind, in_talk, allowed(_odds(base, kind, in_talk, before, 0), odds)
             )
-    for kind in KINDS:
-        rows = _rows(tuned, kind, in_talk=True)
-        tuned = reweighted(tuned, kind, rows, [evidence.CHATTER], lambda own: own + _IN_CHATTER)
-        tuned = _moved(tuned, kind, True, _TALK_MARGINS[kind])
     return tuned
