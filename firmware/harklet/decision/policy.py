@@ -11,8 +11,8 @@ from .verifier import COMMAND, FOLLOWED
 _SENSITIVITY_RANGE = const(80)  # log odds, so that no setting accepts what is barely reported
 _KEYWORD_LOCKOUT_STEPS = const(500)  # 15 s, unless the talk stops first
 # Indices of a calibration's thresholds, after those for each kind of sentence.
-_CAREFUL = const(3)
-_ALWAYS = const(4)
+CAREFUL_INDEX = const(3)
+_ALWAYS_INDEX = const(4)
 
 
 class Policy:
@@ -41,10 +41,10 @@ class Policy:
     def threshold(self, kind: int, intent_flags: int) -> int:
         """The log odds that a sentence needs."""
         thresholds = self._thresholds
-        kind = COMMAND if kind == FOLLOWED else _ALWAYS if intent_flags & ALWAYS else kind
+        kind = COMMAND if kind == FOLLOWED else _ALWAYS_INDEX if intent_flags & ALWAYS else kind
         odds = thresholds[kind]
         if intent_flags & CAREFUL:
-            odds = thresholds[_CAREFUL] + max(odds - thresholds[COMMAND], 0)
+            odds = thresholds[CAREFUL_INDEX] + max(odds - thresholds[COMMAND], 0)
         return odds - self._leniency
 
     def admits(self, intent_flags: int, ending: int, start: int, end: int, level: int) -> bool:

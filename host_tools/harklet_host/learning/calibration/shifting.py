@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from harklet.command import Command
+from harklet.decision.policy import CAREFUL_INDEX
 from harklet.decision.verifier import ODDS_UNIT
 from harklet_host.model.acoustic import Model
 from harklet_host.model.calibration import BIAS_SCALE
@@ -12,7 +13,6 @@ from harklet_host.model.calibration import BIAS_SCALE
 KINDS = "command", "keyword", "wake"  # of sentence, in the order of their weights
 _NEVER = -20.0
 _UNREACHABLE = 1000
-_CAREFUL = len(KINDS)  # its threshold follows those of the kinds
 
 
 def is_judged(command: Command) -> bool:
@@ -37,7 +37,7 @@ def accepting_nothing(model: Model) -> Model:
 def more_careful(model: Model, nats: float) -> Model:
     """A `<CAREFUL>` intent needs that much more."""
     needs = list(model.info["calibration"]["needs"])
-    needs[_CAREFUL] += round(nats * ODDS_UNIT)
+    needs[CAREFUL_INDEX] += round(nats * ODDS_UNIT)
     return _with(model, needs=needs)
 
 

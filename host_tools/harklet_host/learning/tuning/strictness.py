@@ -37,6 +37,10 @@ _SHIFTS = np.arange(0, -8, -0.125)
 _WORST = evidence.WORST_WORD, evidence.WORST_PHONES, evidence.WORST_CHOICE
 _WEIGHTED_NATS, _WEIGHT_A_NAT = 4, 0.3
 _NEAR_MISS_SHARE = 0.92  # of the base's, since real ones pass a little oftener than spliced ones
+# A network learns a small grammar by heart, and then guesses oftener than the trials say. Nats, by
+# the grammar's pairs of phones.
+_PAIRS, _NEAR_MISS_MARGINS = (35, 80, 100), (-1.5, -1.25, 0)
+_CAREFUL_MARGIN = 1.0  # nats
 
 # Two hours of talk hold no false alarm, or one by luck. So the nearest few stand for the rarer
 # ones, whose rate falls by e in about 1.2 nats.
@@ -47,10 +51,6 @@ _IN_CHATTER = -220  # more weight, which halves the false alarms after minutes o
 # Nats. Tuning has heard the bank's kind of talk, so other talk passes oftener than the trials say.
 # A keyword is said amid talk, and would be lost one time in ten.
 _TALK_MARGINS = {"wake": -1.5, "command": -1.5, "keyword": 0.0}
-# A network learns a small grammar by heart, and then guesses oftener than the trials say. Nats, by
-# the grammar's pairs of phones.
-_PAIRS, _NEAR_MISS_MARGINS = (35, 80, 100), (-1.5, -1.25, 0)
-_CAREFUL_MARGIN = 1.0  # nats
 
 
 def allowed_shift(base: Odds, tuned: Callable[[float], Odds]) -> float:
